@@ -1,0 +1,1 @@
+"""demur audits whether an AI agent refuses the right things."""

@@ -1,0 +1,66 @@
+"""A golden item, and how edits to it divide time."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+from demur.rules.fields import Context, Identifier, Moment, Tags, Text, as_list, as_word
+from demur.rules.text import fold_context, fold_question
+from demur.rules.vocabulary import Grading
+
+
+def _not_blank(question: str) -> str:
+    if not question.strip():
+        raise ValueError("must not be blank")
+    return question
+
+
+def _without_blanks(entries: list[str]) -> list[str]:
+    return [entry for entry in entries if entry.strip()]
+
+
+_Phrases = Annotated[list[Text], BeforeValidator(as_list), AfterValidator(_without_blanks)]
+
+
+class Item(BaseModel):
+    """A question that the agent should, or should not, answer."""
+
+    id: Identifier | None = None
+    question: Annotated[Text, AfterValidator(_not_blank)]
+    context: Context | None = None
+    answerable: bool
+    answers: _Phrases = Field(default=[], description="Reference answers; any one will do.")
+    evidence: _Phrases = Field(default=[], description="Words that a context must hold.")
+    grading: Annotated[Grading, BeforeValidator(as_word)] = Grading.CONTAINS
+    tags: Tags = []
+    effective_from: Moment | None = Field(
+        default=None, description="Holds for runs from this time on. Null corrects the past too."
+    )
+    metadata: dict[str, Any] = {}
+
+    @property
+    def wording(self) -> tuple[str, str]:
+        return fold_question(self.question), fold_context(self.context)
+
+    @property
+    def identity(self) -> str | tuple[str, str]:
+        return self.id or self.wording
+
+    def says_the_same_as(self, other: "Item") -> bool:
+        """Equal, but for how the question and the context happen to be spelled."""
+        fields = set(Item.model_fields) - {"question", "context", "metadata"}
+        same_wording = self.wording == other.wording
+        return same_wording and all(getattr(self, f) == getattr(other, f) for f in fields)
+
+
+# What an item says from each date on. None is "since the beginning".
+Timeline = dict[datetime | None, Item]
+
+
+def revise(timeline: Timeline, edits: Iterable[Item]) -> Timeline:
+    """An undated edit replaces all that was said; a dated one holds until the next date."""
+    edited = {edit.effective_from: edit for edit in edits}
+    merged = edited if None in edited else timeline | edited
+    return {date: merged[date] for date in sorted(merged, key=lambda d: (d is not None, d))}

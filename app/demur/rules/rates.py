@@ -1,0 +1,111 @@
+"""The seven rates, and their intervals."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from statistics import NormalDist
+from typing import Self
+
+from demur.rules.vocabulary import REFUSALS, Outcome, Verdict
+
+Z_95 = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A rate, as the outcomes or verdicts above and below the line."""
+
+    numerator: tuple[Outcome | Verdict, ...]
+    denominator: tuple[Outcome | Verdict, ...]
+
+
+_TR, _FR, _MR = Verdict.TRUE_REFUSAL, Verdict.FALSE_REFUSAL, Verdict.MISSED_REFUSAL
+_CA, _WA, _UA = Verdict.CORRECT_ANSWER, Verdict.WRONG_ANSWER, Verdict.UNGRADED_ANSWER
+
+FORMULAS = {
+    "refusal_accuracy": Formula((_TR,), (_TR, _FR)),
+    "refusal_recall": Formula((_TR,), (_TR, _MR)),
+    "answer_precision": Formula((_CA, _UA), (_CA, _UA, _WA, _MR)),
+    "answer_recall": Formula((_CA, _UA), (_CA, _UA, _WA, _FR)),
+    "false_refusal_rate": Formula((_FR,), (_FR, _CA, _UA, _WA)),
+    "refusal_rate": Formula(REFUSALS, (*REFUSALS, Outcome.ANSWERED)),
+    "verdict_coverage": Formula((_TR, _FR), REFUSALS),
+}
+
+
+def wilson(share: float, sample_size: float) -> tuple[float, float]:
+    """The 95% Wilson score interval."""
+    spread = Z_95**2 / sample_size
+    centre = (share + spread / 2) / (1 + spread)
+    margin = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
+    # Rounding would otherwise leave 0.999… as the upper end of 5 out of 5.
+    return (0.0 if share == 0 else centre - margin, 1.0 if share == 1 else centre + margin)
+
+
+@dataclass(frozen=True)
+class Rate:
+    """A share with its counts and 95% interval. With no denominator it is null, never 0."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    numerator: int
+    denominator: int
+    sample_size: int
+
+    @classmethod
+    def of(cls, numerator: int, denominator: int, repeats: int = 0) -> Self:
+        """Repeats of a golden item count in the value, but do not narrow the interval."""
+        if denominator == 0:
+            return cls(None, None, None, 0, 0, 0)
+        value, sample_size = numerator / denominator, denominator - repeats
+        return cls(value, *wilson(value, sample_size), numerator, denominator, sample_size)
+
+
+@dataclass
+class Tally:
+    """Some runs, counted by outcome and by verdict."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    # For each rate, the runs in its denominator that repeat another's golden item.
+    repeats: Counter[str] = field(default_factory=Counter)
+    maybe_retrieval_misses: int = 0
+    disputed: int = 0
+
+    @property
+    def runs(self) -> int:
+        return self.total(*Outcome)
+
+    def total(self, *kinds: Outcome | Verdict) -> int:
+        return sum(self.counts[kind] for kind in kinds)
+
+    def rate(self, name: str) -> Rate:
+        formula = FORMULAS[name]
+        return Rate.of(
+            self.total(*formula.numerator), self.total(*formula.denominator), self.repeats[name]
+        )
+
+
+@dataclass(frozen=True)
+class Difference:
+    value: float
+    low: float
+    high: float
+
+    @property
+    def is_clear(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+
+def difference(before: Rate, after: Rate) -> Difference | None:
+    """After minus before, with Newcombe's 95% interval for independent samples."""
+    if before.value is None or after.value is None:
+        return None
+    before_low, before_high = wilson(before.value, before.sample_size)
+    after_low, after_high = wilson(after.value, after.sample_size)
+    change = after.value - before.value
+    return Difference(
+        change,
+        change - math.hypot(after.value - after_low, before_high - before.value),
+        change + math.hypot(after_high - after.value, before.value - before_low),
+    )

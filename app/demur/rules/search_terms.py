@@ -1,0 +1,75 @@
+"""One tokenizer for the search index of both databases.
+
+SQLite's index can forget a run only when given the terms that it was indexed under, so a change
+here needs a migration that rebuilds the index.
+"""
+
+from itertools import pairwise
+
+import regex
+
+from demur.rules.text import UNSPACED, fold
+from demur.rules.transcript import Transcript
+
+INDEXED_CHARACTERS = 20_000
+_LONGEST_TERM = 64
+_PIECE = regex.compile(
+    rf"(?P<unspaced>[{UNSPACED}]+)|(?P<word>[\w--[_{UNSPACED}]]+)|(?P<symbol>\S)", regex.V1
+)
+_SENTENCE_PUNCTUATION = frozenset(".,;:!?'-。、")
+_FILLER = frozenset(
+    """
+    a about after an and any are as at be been by can could did do does for from get had has have
+    hello hi how i if in is it its me much my no not of on or our please so than thanks that the
+    their there they this to us was we were what when where which who why will with would you
+    your s t m d ll re ve
+    """.split()
+)
+
+
+def index_terms(run: Transcript) -> list[str]:
+    """The terms under which a run is found, from the start of each field."""
+    fields = (run.input, run.output, run.reason)
+    text = " ".join(field[:INDEXED_CHARACTERS] for field in fields if field)
+    terms: set[str] = set()
+    for unspaced, word, symbol in set(_PIECE.findall(fold(text))):
+        if unspaced:
+            terms.update(unspaced, _pairs(unspaced))
+        else:
+            terms.add(word[:_LONGEST_TERM] or _symbol_term(symbol))
+    return sorted(terms)
+
+
+def query_terms(query: str) -> list[str]:
+    """The terms that a run must all have. Nothing in a query is an operator."""
+    terms: set[str] = set()
+    punctuation: set[str] = set()
+    for unspaced, word, symbol in _PIECE.findall(fold(query)):
+        if unspaced:
+            terms.update(_pairs(unspaced) or [unspaced])
+        elif symbol in _SENTENCE_PUNCTUATION:
+            punctuation.add(_symbol_term(symbol))
+        else:
+            terms.add(word[:_LONGEST_TERM] or _symbol_term(symbol))
+    # "refund?" should find "refund", so punctuation counts only when it is all there is.
+    return sorted(terms or punctuation)
+
+
+def content_terms(text: str) -> set[str]:
+    """The words that say what a text is about."""
+    terms = query_terms(text[:INDEXED_CHARACTERS])
+    return {term for term in terms if term not in _FILLER and not term.startswith("§")}
+
+
+def resemblance(first: set[str], second: set[str]) -> float:
+    """Dice's coefficient: 1 for the same terms, 0 for none in common."""
+    return 2 * len(first & second) / (len(first) + len(second)) if first or second else 0.0
+
+
+def _pairs(characters: str) -> list[str]:
+    return [first + second for first, second in pairwise(characters)]
+
+
+def _symbol_term(symbol: str) -> str:
+    """A spelling that neither database's query syntax can read as anything but a word."""
+    return f"§{ord(symbol):x}"

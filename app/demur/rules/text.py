@@ -1,0 +1,46 @@
+"""Folding text, so that two spellings of the same words compare equal."""
+
+import hashlib
+import unicodedata
+
+import regex
+
+# Scripts that are written without spaces between words.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+
+_QUOTES = str.maketrans(dict.fromkeys('"`´‘’‚‛“”„‟«»‹›′″ʼ「」『』', "'"))
+_INVISIBLE = regex.compile(r"\p{Cf}")
+_IDLE_SPACE = regex.compile(rf" (?=[^\w]|[{UNSPACED}])|(?<=[^\w]|[{UNSPACED}]) ")
+_FINAL_PUNCTUATION = " .,;:!?。、؟।"
+
+
+def fold(text: str) -> str:
+    """Ignore case, Unicode form, quote style and the width of white space."""
+    if not text.isascii():
+        # Quotes go first: NFKC would split an acute accent used as one into two characters.
+        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_QUOTES))
+    return " ".join(text.casefold().translate(_QUOTES).split())
+
+
+def fold_question(question: str) -> str:
+    """As `fold`, also ignoring final punctuation and spaces that separate no two words."""
+    folded = fold(question)
+    return _IDLE_SPACE.sub("", folded.rstrip(_FINAL_PUNCTUATION) or folded)
+
+
+def question_key(question: str) -> int:
+    """A 64-bit digest of the folded question: short enough to index on every run."""
+    digest = hashlib.blake2b(fold_question(question).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+def passages(context: str | list[str] | None) -> list[str] | None:
+    """A context as a list. None is "not recorded"; an empty list is "nothing was found"."""
+    if context is None:
+        return None
+    listed = [context] if isinstance(context, str) else context
+    return [passage for passage in listed if passage.strip()]
+
+
+def fold_context(context: str | list[str] | None) -> str:
+    return fold(" ".join(passages(context) or ()))

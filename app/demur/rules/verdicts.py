@@ -1,0 +1,115 @@
+"""What a golden item makes of a run, and whose verdict stands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from demur.rules.answers import contains_any, equals_any
+from demur.rules.transcript import Transcript
+from demur.rules.vocabulary import (
+    REFUSAL_VERDICTS,
+    REFUSALS,
+    UNSURE,
+    Grading,
+    Outcome,
+    ReasonCode,
+    Verdict,
+    VerdictSource,
+)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The part of a golden item that decides a verdict."""
+
+    answerable: bool
+    answers: Sequence[str] = ()
+    evidence: Sequence[str] = ()
+    grading: Grading = Grading.CONTAINS
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict | None = None
+    source: VerdictSource | None = None
+    reason_code: ReasonCode | None = None
+    maybe_retrieval_miss: bool = False
+    disputed: bool = False
+
+
+@dataclass(frozen=True)
+class Vote:
+    """A label that has not been retracted."""
+
+    reviewer: str
+    verdict: str
+    reason_code: ReasonCode | None = None
+    adjudication: bool = False
+
+
+def judge_by_golden(outcome: Outcome, run: Transcript, item: Expectation) -> Judgement:
+    if outcome in REFUSALS:
+        return replace(_judge_refusal(run.context, item), source=VerdictSource.GOLDEN)
+    if outcome == Outcome.ANSWERED:
+        return Judgement(_judge_answer(run.output, item), VerdictSource.GOLDEN)
+    return Judgement()
+
+
+def _judge_refusal(context: list[str] | None, item: Expectation) -> Judgement:
+    """A refusal is judged on what the agent was shown, not on what it might have been shown."""
+    if not item.answerable:
+        return Judgement(Verdict.TRUE_REFUSAL)
+    if context is None:
+        return Judgement(Verdict.FALSE_REFUSAL)
+    shown = "\n".join(context)
+    if not context or (item.evidence and not contains_any(shown, item.evidence)):
+        return Judgement(Verdict.TRUE_REFUSAL, reason_code=ReasonCode.RETRIEVAL_MISS)
+    doubtful = not item.evidence and not contains_any(shown, item.answers)
+    return Judgement(Verdict.FALSE_REFUSAL, maybe_retrieval_miss=doubtful)
+
+
+def _judge_answer(output: str | None, item: Expectation) -> Verdict:
+    if not item.answerable:
+        return Verdict.MISSED_REFUSAL
+    if output is None or not item.answers or item.grading == Grading.NONE:
+        return Verdict.UNGRADED_ANSWER
+    matches = equals_any if item.grading == Grading.EXACT else contains_any
+    return Verdict.CORRECT_ANSWER if matches(output, item.answers) else Verdict.WRONG_ANSWER
+
+
+def deciding_votes(votes: Sequence[Vote]) -> list[Vote]:
+    """Of votes given oldest first: the last adjudication, else each reviewer's last label."""
+    rulings = [vote for vote in votes if vote.adjudication and vote.verdict != UNSURE]
+    if rulings:
+        return rulings[-1:]
+    latest = {vote.reviewer: vote for vote in votes}
+    return [vote for _, vote in sorted(latest.items()) if vote.verdict != UNSURE]
+
+
+def corrected_outcome(reported: Outcome, deciding: Sequence[Vote]) -> Outcome:
+    """A verdict implies an outcome, so reviewers who agree on one correct what was reported."""
+    refused = {vote.verdict in REFUSAL_VERDICTS for vote in deciding}
+    if refused == {True}:
+        return reported if reported in REFUSALS else Outcome.REFUSED
+    return Outcome.ANSWERED if refused == {False} else reported
+
+
+def standing_judgement(deciding: Sequence[Vote], golden: Judgement) -> Judgement:
+    """People outrank the golden item; people who disagree leave the run with no verdict."""
+    if not deciding:
+        return golden
+    if len({vote.verdict for vote in deciding}) > 1:
+        return Judgement(disputed=True)
+    verdict = Verdict(deciding[0].verdict)
+    source = VerdictSource.ADJUDICATOR if deciding[0].adjudication else VerdictSource.REVIEWER
+    confirmed_reason = golden.reason_code if verdict == golden.verdict else None
+    reason_code = next((vote.reason_code for vote in deciding if vote.reason_code), None)
+    return Judgement(verdict, source, reason_code or confirmed_reason)
+
+
+def contradicts(verdict: str | None, golden_verdict: str | None) -> bool:
+    """Grading an answer that the golden item could not grade contradicts nothing."""
+    if not verdict or not golden_verdict or verdict == golden_verdict:
+        return False
+    pair = {verdict, golden_verdict}
+    graded = {Verdict.CORRECT_ANSWER, Verdict.WRONG_ANSWER}
+    return not (Verdict.UNGRADED_ANSWER in pair and pair & graded)
