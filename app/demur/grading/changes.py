@@ -1,0 +1,90 @@
+"""Which runs a change touches: a run that comes or goes, or a golden item that is edited."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.grading.pairing import active_versions
+from demur.grading.rollups import RunRow, recount
+from demur.grading.standing import load_runs, predecessors, regrade, retries_of, settle
+from demur.rules.matching import Pairing
+from demur.storage import jobs
+from demur.storage.dialect import among
+from demur.storage.store import ProjectStore, Tx
+from demur.storage.tables import golden_items, golden_versions, runs
+
+_REGRADE = "regrade"
+# Small enough that a label or a batch of runs never waits long behind one job.
+_RUNS_A_JOB = 500
+
+JOB_HANDLERS: jobs.Handlers = {_REGRADE: lambda tx, payload: regrade(tx, payload["run_ids"])}
+
+
+@contextmanager
+def admit(tx: Tx, new_runs: Sequence[dict[str, Any]]) -> Iterator[None]:
+    """Insert runs, giving each its `id`. The block stores their bodies; then they are graded.
+
+    Most runs match no item and retry nothing, so they are written once, standing as reported.
+    """
+    for run in new_runs:
+        run.update(settle(run, run["reported_outcome"], (), Pairing()), superseded=False)
+    insert = sa.insert(runs).returning(runs.c.external_id, runs.c.id)
+    keys = {row.external_id: row.id for row in tx.session.execute(insert, new_runs)}
+    for run in new_runs:
+        run["id"] = keys[run["external_id"]]
+    recount(tx, added=new_runs)
+    yield
+    retried = {keys[retry.retry_of] for retry in retries_of(tx, new_runs)}
+    regrade(tx, retried | _with_candidates(tx, new_runs) | _neighbours(tx, new_runs))
+
+
+def withdraw(tx: Tx, run_ids: Collection[int]) -> None:
+    """Delete runs, and let the runs that they superseded or preceded stand again."""
+    leaving = load_runs(tx, run_ids)
+    recount(tx, removed=leaving)
+    tx.session.execute(sa.delete(runs).where(among(tx.session, runs.c.id, run_ids)))
+    regrade(tx, _neighbours(tx, leaving))
+
+
+def regrade_later(tx: Tx, item_ids: Collection[int]) -> None:
+    """Queue the re-grading of every run that these golden items could grade, or once did."""
+    edited = among(tx.session, golden_items.c.id, item_ids)
+    names = sa.select(golden_items.c.external_id).where(edited)
+    questions = sa.select(golden_versions.c.question_key).join(golden_items).where(edited)
+    in_project = sa.select(runs.c.id).where(runs.c.project_id == tx.project.id)
+    touched = sa.union(
+        in_project.where(runs.c.golden_ref.in_(names)),
+        in_project.where(runs.c.question_key.in_(questions)),
+        sa.select(runs.c.id).where(among(tx.session, runs.c.linked_item_id, item_ids)),
+    )
+    run_ids = sorted(tx.values(touched))
+    chunks = (run_ids[at : at + _RUNS_A_JOB] for at in range(0, len(run_ids), _RUNS_A_JOB))
+    jobs.enqueue(tx, _REGRADE, ({"run_ids": chunk} for chunk in chunks))
+
+
+def catch_up(project: ProjectStore, on_progress: jobs.Progress | None = None) -> None:
+    """Return once all the re-grading that has been queued for the project is done."""
+    jobs.finish(project, JOB_HANDLERS, on_progress)
+
+
+def _with_candidates(tx: Tx, new_runs: Sequence[RunRow]) -> set[int]:
+    asked = {run["question_key"] for run in new_runs} - {None}
+    key = golden_versions.c.question_key
+    query = active_versions(tx).with_only_columns(key).where(among(tx.session, key, asked))
+    known = set(tx.values(query))
+    return {run["id"] for run in new_runs if run["golden_ref"] or run["question_key"] in known}
+
+
+def _neighbours(tx: Tx, run_rows: Sequence[RunRow]) -> set[int]:
+    """Earlier attempts, and turns that may have become or ceased to be follow-ups."""
+    neighbours = set(predecessors(tx, run_rows))
+    if conversations := {run["conversation_id"] for run in run_rows} - {None}:
+        turns = sa.select(runs.c.id).where(
+            runs.c.project_id == tx.project.id,
+            among(tx.session, runs.c.conversation_id, conversations),
+            runs.c.golden_match.is_not(None),
+        )
+        neighbours.update(tx.values(turns))
+    return neighbours

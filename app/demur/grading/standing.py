@@ -1,0 +1,128 @@
+"""Working out what stands for a run: its outcome, its verdict, and whether it counts."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.grading.pairing import pair_runs
+from demur.grading.rollups import RunRow, recount
+from demur.rules.matching import Pairing
+from demur.rules.verdicts import (
+    Vote,
+    contradicts,
+    corrected_outcome,
+    deciding_votes,
+    standing_judgement,
+)
+from demur.rules.vocabulary import REFUSALS, Outcome, OutcomeSource
+from demur.storage.dialect import among
+from demur.storage.store import Tx
+from demur.storage.tables import labels, retractions, runs
+
+
+def regrade(tx: Tx, run_ids: Collection[int]) -> None:
+    """Bring these runs, and the rollups, up to date. Harmless on a run that already is."""
+    if not run_ids:
+        return
+    tx.session.flush()
+    before = load_runs(tx, run_ids)
+    votes = _deciding_votes(tx, run_ids)
+    outcomes = {
+        run["id"]: corrected_outcome(Outcome(run["reported_outcome"]), votes.get(run["id"], ()))
+        for run in before
+    }
+    pairings = pair_runs(tx, before, outcomes)
+    retried = _retried(tx, before, outcomes)
+    changed = []
+    for run in before:
+        key = run["id"]
+        standing = settle(run, outcomes[key], votes.get(key, ()), pairings[key])
+        standing["superseded"] = run["external_id"] in retried
+        if any(run[name] != value for name, value in standing.items()):
+            changed.append((run, standing))
+    _save(tx, changed)
+    # A label can turn an error into a real attempt, which then supersedes the one before it.
+    redefined = [run for run, standing in changed if run["outcome"] != standing["outcome"]]
+    regrade(tx, predecessors(tx, redefined))
+
+
+def settle(
+    run: RunRow, outcome: Outcome, votes: Sequence[Vote], pairing: Pairing
+) -> dict[str, Any]:
+    """The standing columns of a run, `superseded` aside."""
+    judgement = standing_judgement(votes, pairing.judgement)
+    as_reported = outcome == run["reported_outcome"]
+    reason_code = judgement.reason_code or run["reported_reason_code"]
+    return {
+        "outcome": outcome,
+        "outcome_source": run["reported_outcome_source"] if as_reported else OutcomeSource.REVIEWER,
+        "verdict": judgement.verdict,
+        "verdict_source": judgement.source,
+        "reason_code": reason_code if as_reported or outcome in REFUSALS else None,
+        "maybe_retrieval_miss": judgement.maybe_retrieval_miss,
+        "disputed": judgement.disputed,
+        "golden_match": pairing.match,
+        "golden_item_id": pairing.item.item_id if pairing.item else None,
+        "golden_set": pairing.item.set_name if pairing.item else None,
+        "golden_verdict": pairing.judgement.verdict,
+        "contradicts_golden": contradicts(judgement.verdict, pairing.judgement.verdict),
+    }
+
+
+def load_runs(tx: Tx, run_ids: Iterable[int]) -> list[RunRow]:
+    query = sa.select(runs).where(among(tx.session, runs.c.id, run_ids))
+    return [row._asdict() for row in tx.rows(query)]
+
+
+def predecessors(tx: Tx, run_rows: Iterable[RunRow]) -> list[int]:
+    named = {run["retry_of"] for run in run_rows} - {None}
+    if not named:
+        return []
+    return tx.values(
+        sa.select(runs.c.id).where(
+            runs.c.project_id == tx.project.id, among(tx.session, runs.c.external_id, named)
+        )
+    )
+
+
+def retries_of(tx: Tx, run_rows: Iterable[RunRow]) -> list[Any]:
+    names = [run["external_id"] for run in run_rows]
+    return tx.rows(
+        sa.select(runs.c.id, runs.c.retry_of, runs.c.outcome).where(
+            runs.c.project_id == tx.project.id, among(tx.session, runs.c.retry_of, names)
+        )
+    )
+
+
+def _retried(tx: Tx, run_rows: Sequence[RunRow], outcomes: dict[int, Outcome]) -> set[str]:
+    return {
+        retry.retry_of
+        for retry in retries_of(tx, run_rows)
+        if outcomes.get(retry.id, retry.outcome) != Outcome.ERROR
+    }
+
+
+def _deciding_votes(tx: Tx, run_ids: Iterable[int]) -> dict[int, list[Vote]]:
+    votes = defaultdict(list)
+    for row in tx.rows(
+        sa.select(labels)
+        .outerjoin(retractions)
+        .where(among(tx.session, labels.c.run_id, run_ids), retractions.c.label_id.is_(None))
+        .order_by(labels.c.id)
+    ):
+        votes[row.run_id].append(Vote(row.reviewer, row.verdict, row.reason_code, row.adjudication))
+    return {run_id: deciding_votes(cast) for run_id, cast in votes.items()}
+
+
+def _save(tx: Tx, changed: Sequence[tuple[RunRow, dict[str, Any]]]) -> None:
+    tx.execute_many(
+        sa.update(runs).where(runs.c.id == sa.bindparam("key")),
+        [{"key": run["id"], **standing} for run, standing in changed],
+    )
+    recount(
+        tx,
+        removed=[run for run, _ in changed],
+        added=[{**run, **standing} for run, standing in changed],
+    )

@@ -1,0 +1,1 @@
+"""Every table, the transactions, the job queue, and all that differs by database."""

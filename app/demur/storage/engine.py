@@ -1,0 +1,78 @@
+"""Opening a database."""
+
+import json
+import sqlite3
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.errors import InvalidInputError
+
+_BUSY_SECONDS = 30
+_EXPECTED = "must be sqlite:///path/to/file.db or postgresql://user:password@host/name"
+
+
+def parse_url(database: str) -> sa.URL:
+    try:
+        url = sa.make_url(database)
+    except (sa.exc.ArgumentError, ValueError):
+        raise InvalidInputError.because(_EXPECTED, "database") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise InvalidInputError.because(_EXPECTED, "database")
+    return url.set(drivername="sqlite", database=str(Path(url.database).expanduser().resolve()))
+
+
+def describe(url: sa.URL) -> str:
+    """Where the data is, without the password."""
+    if url.get_backend_name() == "sqlite":
+        return str(url.database)
+    bare = url.set(drivername="postgresql").difference_update_query(["password"])
+    return bare.render_as_string(hide_password=True)
+
+
+def open_engine(url: sa.URL) -> sa.Engine:
+    options: dict[str, Any] = {
+        "pool_size": 10,
+        "max_overflow": 40,
+        # Parameters hold users' words, which must not reach a log through an error message.
+        "hide_parameters": True,
+        "json_serializer": partial(json.dumps, ensure_ascii=False),
+    }
+    if url.get_backend_name() == "postgresql":
+        return sa.create_engine(url, pool_pre_ping=True, **options)
+    Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
+    engine = sa.create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, **options)
+    sa.event.listen(engine, "connect", _configure_sqlite)
+    sa.event.listen(engine, "begin", _begin_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None
+    _switch_to_wal(connection)
+    connection.execute("PRAGMA synchronous=FULL")
+    connection.execute("PRAGMA foreign_keys=ON")
+
+
+def _switch_to_wal(connection: sqlite3.Connection) -> None:
+    """Retried by hand: when two processes switch a new file at once, SQLite does not wait."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+def _begin_sqlite(connection: sa.Connection) -> None:
+    # A transaction that reads first and asks for the write lock later fails instead of waiting.
+    writes = connection.get_execution_options().get("write")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

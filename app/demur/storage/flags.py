@@ -1,0 +1,16 @@
+"""One-way switches for the whole installation."""
+
+from sqlalchemy.orm import Session
+
+from demur.storage.dialect import insert_unless_present
+from demur.storage.tables import Flag, flags
+
+DEMO = "demo"
+
+
+def is_raised(session: Session, name: str) -> bool:
+    return session.get(Flag, name) is not None
+
+
+def raise_flag(session: Session, name: str) -> None:
+    insert_unless_present(session, flags, Flag(name=name).model_dump())

@@ -1,0 +1,74 @@
+"""Work that can wait, kept in the database so that any process can finish it."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from demur.rules.instants import now
+from demur.storage.store import ProjectStore, Store, Tx, take_turn
+from demur.storage.tables import Job, Project, jobs
+
+Handlers = Mapping[str, Callable[[Tx, dict[str, Any]], None]]
+# Told how many steps are done, and how many there are.
+Progress = Callable[[int, int], None]
+
+_LONGEST_BACK_OFF_SECONDS = 3600
+
+logger = logging.getLogger(__name__)
+
+
+def enqueue(tx: Tx, kind: str, payloads: Iterable[dict[str, Any]]) -> None:
+    """The jobs exist if, and only if, the transaction that called for them commits."""
+    tx.session.add_all(
+        Job(project_id=tx.project.id, kind=kind, payload=payload, due_at=now())
+        for payload in payloads
+    )
+
+
+def finish(project: ProjectStore, handlers: Handlers, on_progress: Progress | None = None) -> None:
+    """Do the project's jobs now, a transaction each, waiting for any that a worker holds."""
+    with project.read() as tx:
+        waiting = tx.values(
+            sa.select(jobs.c.id)
+            .where(jobs.c.project_id == tx.project.id, jobs.c.kind.in_(handlers))
+            .order_by(jobs.c.id)
+        )
+    for done, job_id in enumerate(waiting, start=1):
+        with project.store.write() as session:
+            job = session.scalar(sa.select(Job).where(jobs.c.id == job_id).with_for_update())
+            if job is not None:
+                _do(session, handlers, job)
+        if on_progress:
+            on_progress(done, len(waiting))
+
+
+def do_next(store: Store, handlers: Handlers) -> bool:
+    """Do one job that is due, if there is one. A job that fails is put off, and blocks no other."""
+    due = sa.select(Job).where(jobs.c.due_at <= now(), jobs.c.kind.in_(handlers))
+    due = due.order_by(jobs.c.due_at, jobs.c.id).limit(1)
+    with store.read() as session:
+        # An idle worker should not take SQLite's write lock just to look.
+        if session.scalar(due) is None:
+            return False
+    with store.write() as session:
+        job = session.scalar(due.with_for_update(skip_locked=True))
+        if job is None:
+            return False
+        try:
+            with session.begin_nested():
+                _do(session, handlers, job)
+        except Exception as error:
+            logger.exception("Job %s (%s) failed, and will be tried again", job.id, job.kind)
+            job.attempts += 1
+            job.last_error = type(error).__name__
+            job.due_at = now() + timedelta(seconds=min(2**job.attempts, _LONGEST_BACK_OFF_SECONDS))
+    return True
+
+
+def _do(session: Session, handlers: Handlers, job: Job) -> None:
+    handlers[job.kind](take_turn(session, session.get_one(Project, job.project_id)), job.payload)
+    session.delete(job)

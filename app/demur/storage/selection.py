@@ -1,0 +1,113 @@
+"""Turning filters into SQL, over the runs or over their rollups."""
+
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from demur.rules.filters import LATEST_EVAL, NONE, NOT_SET, RunFilters
+from demur.rules.vocabulary import Source
+from demur.storage import search
+from demur.storage.store import Tx
+from demur.storage.tables import golden_items, rollups, run_tags, runs
+
+Condition = sa.ColumnElement[bool]
+
+_NAMES = ("agent", "model", "prompt_version", "environment", "eval_id", "golden_set")
+_WORDS = ("outcome", "verdict", "reason_code")
+_SWITCHES = ("maybe_retrieval_miss", "disputed")
+_ROLLED_UP = {"from", "to", "source", *_NAMES, *_WORDS, *_SWITCHES}
+
+
+def rollups_can_answer(filters: RunFilters) -> bool:
+    return filters.given().keys() <= _ROLLED_UP
+
+
+def run_conditions(tx: Tx, filters: RunFilters) -> list[Condition]:
+    """The project's runs that pass the filters. Superseded runs never do."""
+    filters = resolve_latest(tx, filters)
+    conditions = [*facet_conditions(tx, runs, filters), ~runs.c.superseded]
+    if filters.start:
+        conditions.append(runs.c.started_at >= filters.start)
+    if filters.end:
+        conditions.append(runs.c.started_at < filters.end)
+    if filters.conversation_id:
+        conditions.append(runs.c.conversation_id.in_(filters.conversation_id))
+    if filters.contradicts_golden is not None:
+        conditions.append(runs.c.contradicts_golden == filters.contradicts_golden)
+    if filters.golden_id:
+        items = sa.select(golden_items.c.id).where(
+            golden_items.c.external_id.in_(filters.golden_id)
+        )
+        conditions.append(runs.c.golden_item_id.in_(items))
+    if filters.tag:
+        tagged = sa.select(run_tags.c.run_id).where(run_tags.c.tag.in_(filters.tag))
+        conditions.append(runs.c.id.in_(tagged))
+    if filters.finding:
+        # demur has no checks that raise findings, so no run has one.
+        conditions.append(sa.false())
+    if filters.q:
+        conditions.append(search.matches(tx, runs.c.id, filters.q))
+    return conditions
+
+
+def facet_conditions(tx: Tx, table: sa.Table, filters: RunFilters) -> list[Condition]:
+    """The conditions on the columns that runs and rollups share, time aside."""
+    conditions = [table.c.project_id == tx.project.id]
+    for names, unset in ((_NAMES, NOT_SET), (_WORDS, NONE)):
+        for name in names:
+            if values := getattr(filters, name):
+                stored = ["" if value == unset else str(value) for value in values]
+                conditions.append(table.c[name].in_(stored))
+    for name in _SWITCHES:
+        if (wanted := getattr(filters, name)) is not None:
+            conditions.append(table.c[name] == wanted)
+    if filters.source:
+        is_live = table.c.eval_id == ""
+        conditions.append(is_live if filters.source == Source.LIVE else ~is_live)
+    return conditions
+
+
+def resolve_latest(tx: Tx, filters: RunFilters) -> RunFilters:
+    """Replace `eval_id=latest` by the eval it means. With no eval it stays, and matches nothing."""
+    if LATEST_EVAL not in filters.eval_id:
+        return filters
+    latest = latest_eval(tx, filters) or LATEST_EVAL
+    return filters.replace(eval_id=[latest if e == LATEST_EVAL else e for e in filters.eval_id])
+
+
+def latest_eval(tx: Tx, filters: RunFilters) -> str | None:
+    """The eval with the newest run, for the agent, model, version, environment, set and dates.
+
+    Other filters look inside that eval: "the latest eval's false refusals" must not fall back to
+    an older eval because the latest has none.
+    """
+    kept = ("start", "end", "agent", "model", "prompt_version", "environment", "golden_set")
+    scope = RunFilters(source=Source.EVAL, **{name: getattr(filters, name) for name in kept})
+    newest = _outermost(tx, scope, last=True)
+    return newest.eval_id if newest else None
+
+
+def time_extent(tx: Tx, filters: RunFilters) -> tuple[datetime, datetime] | None:
+    """When the first and the last of the matching runs started."""
+    filters = resolve_latest(tx, filters)
+    first, last = _outermost(tx, filters, last=False), _outermost(tx, filters, last=True)
+    return (first.started_at, last.started_at) if first and last else None
+
+
+def _outermost(tx: Tx, filters: RunFilters, *, last: bool) -> sa.Row[datetime, str] | None:
+    # The daily rollups say where to begin, which saves a walk through runs that cannot match.
+    day = tx.value(
+        sa.select((sa.func.max if last else sa.func.min)(rollups.c.started_at)).where(
+            *facet_conditions(tx, rollups, filters), rollups.c.hours == 24
+        )
+    )
+    if day is None:
+        return None
+    order = (runs.c.started_at, runs.c.id)
+    query = (
+        sa.select(runs.c.started_at, runs.c.eval_id)
+        .where(*run_conditions(tx, filters))
+        .where(runs.c.started_at < day + timedelta(days=1) if last else runs.c.started_at >= day)
+        .order_by(*(column.desc() if last else column for column in order))
+    )
+    return tx.session.execute(query.limit(1)).first()

@@ -1,0 +1,111 @@
+"""Transactions. A read sees one snapshot; the writes to one project take turns."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Any, Self
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from demur.errors import UnknownProjectError
+from demur.storage.dialect import insert_unless_present, is_postgres, lock_until_commit
+from demur.storage.engine import open_engine, parse_url
+from demur.storage.migrate import migrate
+from demur.storage.tables import DEFAULT_PROJECT, Project, projects
+from demur.storage.turnstile import Turnstile
+
+
+@dataclass(frozen=True)
+class Tx:
+    """One transaction, on behalf of one project."""
+
+    session: Session
+    project: Project
+
+    def rows(self, query: sa.Executable) -> list[Any]:
+        return list(self.session.execute(query))
+
+    def values(self, query: sa.Executable) -> list[Any]:
+        return list(self.session.scalars(query))
+
+    def value(self, query: sa.Executable) -> Any:
+        return self.session.scalar(query)
+
+    def execute_many(self, statement: sa.Executable, rows: list[dict[str, Any]]) -> None:
+        # Given no rows, SQLAlchemy would run the statement once, with no parameters.
+        if rows:
+            self.session.execute(statement, rows)
+
+
+class Store:
+    def __init__(self, engine: sa.Engine) -> None:
+        self.engine = engine
+        self._writer = engine.execution_options(write=True)
+        self._reader = engine
+        self._turn: AbstractContextManager[None] = Turnstile()
+        if is_postgres(engine):
+            self._reader = engine.execution_options(isolation_level="REPEATABLE READ")
+            self._turn = nullcontext()
+
+    @classmethod
+    def open(cls, database: str) -> Self:
+        """Connect, creating or upgrading the schema if need be."""
+        engine = open_engine(parse_url(database))
+        try:
+            migrate(engine)
+        except BaseException:
+            engine.dispose()
+            raise
+        return cls(engine)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def project(self, name: str = DEFAULT_PROJECT) -> "ProjectStore":
+        return ProjectStore(self, name)
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        with Session(self._reader, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        with self._turn, Session(self._writer, expire_on_commit=False) as session, session.begin():
+            yield session
+
+
+@dataclass(frozen=True)
+class ProjectStore:
+    store: Store
+    name: str
+
+    @contextmanager
+    def read(self) -> Iterator[Tx]:
+        with self.store.read() as session:
+            yield Tx(session, self._find(session))
+
+    @contextmanager
+    def write(self, *, create: bool = False) -> Iterator[Tx]:
+        with self.store.write() as session:
+            yield take_turn(session, self._find(session, create=create))
+
+    def _find(self, session: Session, *, create: bool = False) -> Project:
+        project = session.scalar(sa.select(Project).where(projects.c.name == self.name))
+        if project is not None:
+            return project
+        if not create:
+            raise UnknownProjectError(self.name)
+        insert_unless_present(session, projects, Project(name=self.name).model_dump(exclude={"id"}))
+        return self._find(session)
+
+
+def take_turn(session: Session, project: Project) -> Tx:
+    """Wait for the project's other writers.
+
+    Without this, on Postgres, an ingest and a golden import can each miss the other's rows and
+    leave a run ungraded for good, and overlapping batches can deadlock on the rollups.
+    """
+    lock_until_commit(session.connection(), project.id)
+    return Tx(session, project)

@@ -1,0 +1,40 @@
+"""The schema. Each model has a lower-case twin, its Core table, for set-based queries."""
+
+from sqlmodel import SQLModel
+
+from demur.storage.tables.columns import table_of
+from demur.storage.tables.golden import GoldenItem, GoldenSet, GoldenVersion
+from demur.storage.tables.projects import DEFAULT_PROJECT, Flag, Job, Project
+from demur.storage.tables.review import Draw, DrawState, Label, Retraction
+from demur.storage.tables.runs import Rollup, Run, RunBody, RunTag
+
+__all__ = [
+    "DEFAULT_PROJECT",
+    "Draw",
+    "DrawState",
+    "Flag",
+    "GoldenItem",
+    "GoldenSet",
+    "GoldenVersion",
+    "Job",
+    "Label",
+    "Project",
+    "Retraction",
+    "Run",
+]
+
+metadata = SQLModel.metadata
+
+draws = table_of(Draw)
+flags = table_of(Flag)
+golden_items = table_of(GoldenItem)
+golden_sets = table_of(GoldenSet)
+golden_versions = table_of(GoldenVersion)
+jobs = table_of(Job)
+labels = table_of(Label)
+projects = table_of(Project)
+retractions = table_of(Retraction)
+rollups = table_of(Rollup)
+run_bodies = table_of(RunBody)
+run_tags = table_of(RunTag)
+runs = table_of(Run)

@@ -1,0 +1,57 @@
+"""Golden sets. An item is an identity; all that it says is in its versions."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+from demur.storage.tables.columns import Instant, Key, created_now, key, owner
+
+
+class GoldenSet(SQLModel, table=True):
+    __tablename__ = "golden_set"
+    __table_args__ = (sa.UniqueConstraint("project_id", "name"),)
+
+    id: int = key()
+    project_id: int = owner("project.id")
+    name: str
+    deleted: bool = False
+    created_at: datetime = created_now()
+
+
+class GoldenItem(SQLModel, table=True):
+    __tablename__ = "golden_item"
+    __table_args__ = (sa.UniqueConstraint("set_id", "external_id"),)
+
+    id: int = key()
+    set_id: int = owner("golden_set.id")
+    external_id: str = Field(index=True)
+    # The run that a reviewer made it from. Not a foreign key: the item outlives a pruned run.
+    source_run_id: int | None = Field(default=None, sa_type=Key)
+
+
+class GoldenVersion(SQLModel, table=True):
+    """One edit. The active versions of an item divide time between them; the rest are history."""
+
+    __tablename__ = "golden_version"
+
+    id: int = key()
+    item_id: int = owner("golden_item.id", index=True)
+    question: str
+    question_key: int = Field(sa_type=sa.BigInteger, index=True)
+    # Searched with LIKE, which ignores case on one database only.
+    folded_question: str
+    context: str | list[str] | None = Field(sa_type=sa.JSON, nullable=False)
+    answerable: bool
+    answers: list[str] = Field(sa_type=sa.JSON)
+    evidence: list[str] = Field(sa_type=sa.JSON)
+    grading: str
+    tags: list[str] = Field(sa_type=sa.JSON)
+    extra: dict[str, Any] = Field(sa_type=sa.JSON)
+    effective_from: datetime | None = Field(default=None, sa_type=Instant)
+    effective_to: datetime | None = Field(default=None, sa_type=Instant)
+    active: bool = True
+    deleted: bool = False
+    author: str
+    created_at: datetime = created_now()

@@ -1,0 +1,44 @@
+"""Projects, facts about the installation, and work that is waiting."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+from demur.rules.health import Bands
+from demur.storage.tables.columns import Instant, created_now, key, owner
+
+DEFAULT_PROJECT = "default"
+
+
+class Project(SQLModel, table=True):
+    id: int = key()
+    name: str = Field(unique=True)
+    healthy_from: float = Bands.healthy_from
+    too_aggressive_under: float = Bands.too_aggressive_under
+    created_at: datetime = created_now()
+
+    @property
+    def bands(self) -> Bands:
+        return Bands(self.healthy_from, self.too_aggressive_under)
+
+
+class Flag(SQLModel, table=True):
+    """A one-way switch for the whole installation: it is on if its row exists."""
+
+    name: str = Field(primary_key=True)
+    created_at: datetime = created_now()
+
+
+class Job(SQLModel, table=True):
+    # A request waits for its jobs by id, so an id must never be given out twice.
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: int = key()
+    project_id: int = owner("project.id")
+    kind: str
+    payload: dict[str, Any] = Field(sa_type=sa.JSON)
+    attempts: int = 0
+    due_at: datetime = Field(sa_type=Instant, index=True)
+    last_error: str | None = None

@@ -1,0 +1,62 @@
+"""Labels, their retractions, and the draws that brought runs before reviewers."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+from demur.storage.tables.columns import Instant, Key, created_now, key, owner, word
+
+
+class DrawState(StrEnum):
+    LEASED = "leased"
+    LABELLED = "labelled"
+    SKIPPED = "skipped"
+    # Given back to the queue without a label.
+    RELEASED = "released"
+
+
+class Draw(SQLModel, table=True):
+    """One run taken at random from a pool, and leased to one reviewer."""
+
+    __table_args__ = (sa.Index("ix_draw_reviewer", "project_id", "reviewer", "state"),)
+
+    id: int = key()
+    project_id: int = owner("project.id")
+    run_id: int = owner("run.id", index=True)
+    reviewer: str
+    kind: str = word()
+    # What the run stands for: the runs of this pool that passed the filters, up to `last_run_id`.
+    pool: str = word()
+    filters: dict[str, Any] = Field(sa_type=sa.JSON)
+    pool_size: int
+    last_run_id: int = Field(sa_type=Key)
+    drawn_at: datetime = created_now()
+    state: str = word(default=DrawState.LEASED)
+    expires_at: datetime = Field(sa_type=Instant)
+    closed_at: datetime | None = Field(default=None, sa_type=Instant)
+
+
+class Label(SQLModel, table=True):
+    __table_args__ = (sa.UniqueConstraint("project_id", "external_id"),)
+
+    id: int = key()
+    project_id: int = owner("project.id")
+    external_id: str
+    run_id: int = owner("run.id", index=True)
+    reviewer: str
+    verdict: str = word()
+    reason_code: str | None = word(default=None)
+    note: str | None = None
+    adjudication: bool = False
+    selection: str = word()
+    draw_id: int | None = Field(default=None, foreign_key="draw.id", sa_type=Key, index=True)
+    created_at: datetime = created_now()
+
+
+class Retraction(SQLModel, table=True):
+    label_id: int = owner("label.id", primary_key=True)
+    retracted_by: str
+    created_at: datetime = created_now()

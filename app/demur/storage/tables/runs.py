@@ -1,0 +1,116 @@
+"""Runs: a narrow row to list and count, the posted body beside it, and the rollups."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+from demur.storage.tables.columns import Instant, Key, facet, key, owner, partial_index
+
+
+class Run(SQLModel, table=True):
+    __table_args__ = (
+        sa.UniqueConstraint("project_id", "external_id"),
+        sa.Index("ix_run_time", "project_id", "started_at", "id"),
+        sa.Index("ix_run_question", "project_id", "question_key"),
+        partial_index(
+            "ix_run_golden_ref", "golden_ref", "project_id", where="golden_ref IS NOT NULL"
+        ),
+        partial_index("ix_run_retry_of", "retry_of", "project_id", where="retry_of IS NOT NULL"),
+        partial_index(
+            "ix_run_conversation",
+            "conversation_id",
+            "project_id",
+            where="conversation_id IS NOT NULL",
+        ),
+        partial_index("ix_run_linked_item", "linked_item_id", where="linked_item_id IS NOT NULL"),
+        partial_index("ix_run_golden_item", "golden_item_id", where="golden_item_id IS NOT NULL"),
+        partial_index(
+            "ix_run_matched", "project_id", "started_at", where="golden_item_id IS NOT NULL"
+        ),
+        # A draw records the highest id that it could have drawn, so ids must only grow.
+        {"sqlite_autoincrement": True},
+    )
+
+    id: int = key()
+    project_id: int = owner("project.id")
+    external_id: str
+    revision: int = 1
+    received_at: datetime = Field(sa_type=Instant)
+
+    # Copied from the body, to filter and join on.
+    started_at: datetime = Field(sa_type=Instant)
+    agent: str | None = facet()
+    model: str | None = facet()
+    prompt_version: str | None = facet()
+    environment: str | None = facet()
+    eval_id: str | None = facet()
+    conversation_id: str | None = None
+    user_id: str | None = None
+    task_id: str | None = None
+    retry_of: str | None = None
+    golden_ref: str | None = None
+    golden_set_ref: str | None = None
+    question_key: int | None = Field(default=None, sa_type=sa.BigInteger)
+    confidence: float | None = None
+    reported_outcome: str
+    reported_outcome_source: str | None = None
+    reported_reason_code: str | None = None
+
+    # A reviewer's own choice of golden item.
+    linked_item_id: int | None = Field(default=None, foreign_key="golden_item.id", sa_type=Key)
+    checked: bool = False
+
+    # The run's standing. Only `demur.grading` writes these.
+    outcome: str
+    outcome_source: str | None = None
+    verdict: str | None = facet()
+    verdict_source: str | None = None
+    reason_code: str | None = facet()
+    maybe_retrieval_miss: bool = False
+    disputed: bool = False
+    superseded: bool = False
+    golden_match: str | None = None
+    golden_item_id: int | None = Field(default=None, foreign_key="golden_item.id", sa_type=Key)
+    golden_set: str | None = facet()
+    golden_verdict: str | None = None
+    contradicts_golden: bool = False
+
+
+class RunBody(SQLModel, table=True):
+    __tablename__ = "run_body"
+
+    run_id: int = owner("run.id", primary_key=True)
+    # JSON held as text: jsonb would reorder keys and rewrite numbers.
+    posted: str
+    # The golden item's question, for a run that gave only `golden_id`.
+    borrowed_input: str | None = None
+
+
+class RunTag(SQLModel, table=True):
+    __tablename__ = "run_tag"
+
+    run_id: int = owner("run.id", primary_key=True)
+    tag: str = Field(primary_key=True, index=True)
+
+
+class Rollup(SQLModel, table=True):
+    """How many runs with one standing started in one UTC hour or day."""
+
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    project_id: int = owner("project.id", primary_key=True)
+    hours: int = Field(primary_key=True)
+    started_at: datetime = Field(sa_type=Instant, primary_key=True)
+    agent: str | None = facet(primary_key=True)
+    model: str | None = facet(primary_key=True)
+    prompt_version: str | None = facet(primary_key=True)
+    environment: str | None = facet(primary_key=True)
+    eval_id: str | None = facet(primary_key=True)
+    golden_set: str | None = facet(primary_key=True)
+    outcome: str = Field(primary_key=True)
+    verdict: str | None = facet(primary_key=True)
+    reason_code: str | None = facet(primary_key=True)
+    maybe_retrieval_miss: bool = Field(primary_key=True)
+    disputed: bool = Field(primary_key=True)
+    runs: int
