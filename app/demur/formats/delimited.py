@@ -1,0 +1,120 @@
+"""CSV and its cousins, as people and spreadsheets write them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+
+from demur.errors import InvalidInputError, Problem
+from demur.formats.decoding import storable
+from demur.formats.json_records import Record
+
+Row = tuple[int, list[str]]
+
+_DELIMITERS = ",;\t|"
+_ROWS_TO_SNIFF = 30
+# A spreadsheet would run such a cell. Leading apostrophes count, so that the guard can be undone.
+_FORMULA = re.compile(r"'*[\s]*[=+\-@＝＋－＠]|'*[\t\r]")
+
+# A context can be megabytes long; the size of the whole input is limited elsewhere.
+csv.field_size_limit(2**31 - 1)
+
+
+def read_table(text: str, is_known: Callable[[str], bool]) -> list[Record]:
+    """Rows as records keyed by header. `is_known` tells a header from a title above it."""
+    text = storable(text).replace("\r\n", "\n").replace("\r", "\n")
+    _, delimiter, header_line = max(
+        (_find_header(text, delimiter, is_known) for delimiter in _DELIMITERS),
+        key=lambda found: found[0],
+    )
+    rows = _rows(text, delimiter, header_line)
+    if (first := next(rows, None)) is None:
+        raise InvalidInputError.because("there is nothing to read: it is empty")
+    return to_records(first, rows)
+
+
+def to_records(header: Row, rows: Iterable[Row]) -> list[Record]:
+    names = _column_names(header)
+    # Files that were joined end to end repeat their header.
+    return [_record(names, line, cells) for line, cells in rows if cells != header[1]]
+
+
+def write_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    """CSV that a spreadsheet opens as UTF-8, and in which it runs nothing."""
+    yield "\ufeff" + _line(header)
+    for row in rows:
+        yield _line(row)
+
+
+def _line(cells: Sequence[str]) -> str:
+    line = io.StringIO()
+    # Quoting everything stops a spreadsheet that splits at semicolons from finding a formula.
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(
+        f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells
+    )
+    return line.getvalue()
+
+
+def _unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _rows(text: str, delimiter: str, first_line: int = 1, *, strict: bool = True) -> Iterator[Row]:
+    """The rows that are not empty, each with the line on which it starts."""
+    lines = islice(io.StringIO(text), first_line - 1, None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = first_line
+    try:
+        for cells in reader:
+            if any(stripped := [cell.strip().lstrip("\ufeff") for cell in cells]):
+                yield line, stripped
+            line = first_line + reader.line_num
+    except csv.Error:
+        cause = 'a quoted cell is not closed, or text follows its closing quote; write " as ""'
+        raise InvalidInputError.because(cause, line=line) from None
+
+
+def _find_header(
+    text: str, delimiter: str, is_known: Callable[[str], bool]
+) -> tuple[tuple[int, int], str, int]:
+    """How well the delimiter fits, the delimiter, and the line of the header."""
+    rows = list(islice(_rows(text, delimiter, strict=False), _ROWS_TO_SNIFF))
+    if not rows:
+        return (0, 0), delimiter, 1
+    filled = Counter(sum(map(bool, cells)) for _, cells in rows)
+    usual = max(filled, key=lambda width: (filled[width], width))
+    # The header is the first row that is as wide as the data, or that names known columns.
+    line, cells = next(
+        (line, cells)
+        for line, cells in rows
+        if sum(map(bool, cells)) >= usual or sum(map(is_known, cells)) > 1
+    )
+    if not any(map(is_known, cells)):
+        known_rows = (row for row in rows if sum(map(is_known, row[1])) > 1)
+        line, cells = next(known_rows, (line, cells))
+    agreeing = sum(len(other) == len(cells) for _, other in rows) if len(cells) > 1 else 0
+    return (sum(map(is_known, cells)), agreeing), delimiter, line
+
+
+def _column_names(header: Row) -> list[str]:
+    line, cells = header
+    names = [_unguard(cell) for cell in cells]
+    while not names[-1]:
+        names.pop()
+    for name, count in Counter(filter(None, names)).items():
+        if count > 1:
+            raise InvalidInputError.because("two columns have this name", name, line)
+    return [name or f"column {number}" for number, name in enumerate(names, start=1)]
+
+
+def _record(names: list[str], line: int, cells: list[str]) -> Record:
+    if any(cells[len(names) :]):
+        cause = (
+            f"the row has {len(cells)} cells but the header has {len(names)}; "
+            "a cell that holds the separator needs quotes around it"
+        )
+        return Record(None, line=line, problem=Problem(cause, f"column {len(names) + 1}"))
+    padded = [*map(_unguard, cells), *[""] * len(names)]
+    return Record(dict(zip(names, padded, strict=False)), line=line)

@@ -1,0 +1,1 @@
+"""Golden sets: the questions whose right treatment is known."""

@@ -1,0 +1,1 @@
+"""Figures: counts, rates and health, in total and over time."""

@@ -1,0 +1,47 @@
+"""The figures split by who ran, and refusals split by why."""
+
+from dataclasses import dataclass
+
+from demur.metrics.summary import Figures, figure_fields
+from demur.rules.filters import NOT_SET, RunFilters
+from demur.rules.vocabulary import REFUSALS, Dimension, ReasonCode, Verdict
+from demur.storage.store import Tx
+from demur.storage.tallies import tally_by
+
+
+@dataclass(frozen=True)
+class Group(Figures):
+    name: str | None
+
+    @property
+    def title(self) -> str:
+        return self.name or NOT_SET
+
+
+@dataclass(frozen=True)
+class Reason:
+    code: ReasonCode | None
+    true: int
+    false: int
+    unjudged: int
+
+    @property
+    def judged(self) -> int:
+        return self.true + self.false
+
+
+def read_groups(tx: Tx, filters: RunFilters, by: Dimension) -> list[Group]:
+    """The busiest first."""
+    tallies = tally_by(tx, filters, [by])
+    groups = [Group(**figure_fields(counted), name=name) for (_, name), counted in tallies.items()]
+    return sorted(groups, key=lambda group: (-group.runs, group.name or ""))
+
+
+def read_reasons(tx: Tx, filters: RunFilters) -> list[Reason]:
+    """The reason with the most judged refusals first."""
+    reasons = []
+    for (_, code), counted in tally_by(tx, filters, ["reason_code"], repeats=False).items():
+        true, false = counted.total(Verdict.TRUE_REFUSAL), counted.total(Verdict.FALSE_REFUSAL)
+        if refusals := counted.total(*REFUSALS):
+            reasons.append(Reason(code and ReasonCode(code), true, false, refusals - true - false))
+    return sorted(reasons, key=lambda reason: (-reason.judged, -reason.unjudged, reason.code or ""))

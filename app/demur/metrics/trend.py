@@ -1,0 +1,38 @@
+"""One stretch of time against the one before it."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from demur.rules.filters import RunFilters
+from demur.rules.instants import END_OF_TIME, EPOCH, MICROSECOND, now
+from demur.rules.rates import Tally
+from demur.storage.selection import time_extent
+from demur.storage.store import Tx
+from demur.storage.tallies import tally_by
+
+_WEEK = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Trend:
+    current: Tally
+    previous: Tally
+    length: timedelta
+    # False where the range is open, so that `current` is only its last week.
+    covers_range: bool
+
+
+def read_trend(tx: Tx, filters: RunFilters) -> Trend | None:
+    """A range is compared with as long a time before it; all time has nothing before it."""
+    if filters.start:
+        start, end = max(filters.start, EPOCH), min(filters.end or now(), END_OF_TIME)
+    elif extent := time_extent(tx, filters):
+        end = extent[1] + MICROSECOND
+        start = end - _WEEK
+    else:
+        return None
+    if start >= end:
+        return None
+    edges = [start - (end - start), start, end]
+    tallies = tally_by(tx, filters.replace(start=edges[0], end=end), edges=edges)
+    return Trend(tallies[(1,)], tallies[(0,)], end - start, covers_range=bool(filters.start))

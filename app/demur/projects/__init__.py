@@ -1,0 +1,1 @@
+"""Projects: each owns its runs, golden sets, labels and settings."""

@@ -1,0 +1,1 @@
+"""Review: drawing runs for people to judge, and recording what they decide."""

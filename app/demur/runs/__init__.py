@@ -1,0 +1,1 @@
+"""Runs: taking them in, finding them, and removing them."""

@@ -1,0 +1,174 @@
+"""Storing posted runs: all of a batch or none of it, and each id once."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur import grading
+from demur.errors import InvalidInputError, Problem, TooLargeError
+from demur.formats.json_records import Record
+from demur.rules.instants import MICROSECOND, now
+from demur.rules.search_terms import index_terms
+from demur.rules.text import question_key
+from demur.rules.transcript import read_transcript
+from demur.rules.vocabulary import Outcome, OutcomeSource
+from demur.runs.posted import PostedRun, parse_run
+from demur.runs.retries import closing_a_cycle
+from demur.settings import Settings
+from demur.storage import search
+from demur.storage.dialect import among
+from demur.storage.store import ProjectStore, Tx
+from demur.storage.tables import run_bodies, run_tags, runs
+
+_COPIED = (
+    *("agent", "model", "prompt_version", "environment", "eval_id"),
+    *("conversation_id", "user_id", "task_id", "retry_of", "confidence"),
+)
+
+
+@dataclass(frozen=True)
+class Rejection:
+    index: int | None
+    error: str
+
+
+@dataclass
+class Receipt:
+    """`ids` are those of the accepted and the duplicate runs, in the order posted."""
+
+    accepted: int = 0
+    duplicates: int = 0
+    rejected: list[Rejection] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Arrival:
+    """A valid run, with all the work done that needs no database and so no lock."""
+
+    record: Record
+    id: str
+    body: dict[str, Any]
+    row: dict[str, Any]
+    terms: list[str]
+
+    def problem(self, cause: str, field: str) -> Problem:
+        return Problem(cause, field, self.record.index, self.record.line)
+
+
+def ingest(
+    project: ProjectStore, records: Sequence[Record], settings: Settings, *, partial: bool = False
+) -> Receipt:
+    """Any invalid run fails the whole batch, unless `partial`. Returns after the commit."""
+    if len(records) > settings.max_runs_per_request:
+        raise TooLargeError(
+            f"The request has {len(records):,} runs, and the limit is "
+            f"{settings.max_runs_per_request:,}. Send them in parts, or raise "
+            "DEMUR_MAX_RUNS_PER_REQUEST."
+        )
+    arrivals, problems = _prepare(records, settings)
+    with project.write(create=True) as tx:
+        new, ids, refused = _sort_out(tx, arrivals)
+        problems = sorted(problems + refused, key=lambda problem: problem.index or 0)
+        if problems and not partial:
+            raise InvalidInputError(*problems)
+        _store(tx, new)
+    rejected = [
+        Rejection(index, "; ".join(str(problem.at(None, problem.line)) for problem in its))
+        for index, its in groupby(problems, key=lambda problem: problem.index)
+    ]
+    return Receipt(len(new), len(ids) - len(new), rejected, ids)
+
+
+def _prepare(records: Sequence[Record], settings: Settings) -> tuple[list[_Arrival], list[Problem]]:
+    arrivals, problems = [], []
+    first_instant = now() - len(records) * MICROSECOND
+    for position, record in enumerate(records):
+        try:
+            run = parse_run(record.fields(settings.max_nesting))
+            # Undated runs keep the order in which they were posted.
+            arrivals.append(_arrival(record, run, first_instant + position * MICROSECOND))
+        except InvalidInputError as error:
+            problems += record.locate(error)
+    return arrivals, problems
+
+
+def _arrival(record: Record, run: PostedRun, received_at: datetime) -> _Arrival:
+    body = run.body()
+    transcript = read_transcript(body)
+    if transcript.input is None and run.golden_id is None:
+        cause = "is required, unless `messages` has a user's message or `golden_id` is given"
+        raise InvalidInputError.because(cause, "input")
+    run_id = run.id or uuid.uuid4().hex
+    row = {name: body.get(name) for name in _COPIED} | {
+        "external_id": run_id,
+        "received_at": received_at,
+        "started_at": run.started_at or received_at,
+        "golden_ref": run.golden_id,
+        "golden_set_ref": run.golden_set,
+        "question_key": question_key(transcript.input) if transcript.input else None,
+        "reported_outcome": run.outcome or Outcome.UNDETERMINED,
+        "reported_outcome_source": OutcomeSource.POSTED if run.outcome else None,
+        "reported_reason_code": run.reason_code,
+    }
+    return _Arrival(record, run_id, body | {"id": run_id}, row, index_terms(transcript))
+
+
+def _sort_out(tx: Tx, arrivals: list[_Arrival]) -> tuple[list[_Arrival], list[str], list[Problem]]:
+    """The runs to store, the ids to acknowledge, and the problems with the rest."""
+    known = _stored_bodies(tx, [arrival.id for arrival in arrivals])
+    new = {}
+    for arrival in arrivals:
+        if arrival.id not in known:
+            known[arrival.id], new[arrival.id] = arrival.body, arrival
+    cyclic = closing_a_cycle(tx, {name: run.row["retry_of"] for name, run in new.items()})
+    ids, problems = [], []
+    for arrival in arrivals:
+        if (stored := known[arrival.id]) != arrival.body:
+            fields = [f for f in stored | arrival.body if stored.get(f) != arrival.body.get(f)]
+            cause = f"{arrival.id!r} is already the id of a run with another {', '.join(fields)}"
+            problems.append(arrival.problem(cause, "id"))
+        elif arrival.id in cyclic:
+            problems.append(arrival.problem("makes a cycle: it leads back to this run", "retry_of"))
+        else:
+            ids.append(arrival.id)
+    return [arrival for name, arrival in new.items() if name not in cyclic], ids, problems
+
+
+def _stored_bodies(tx: Tx, names: list[str]) -> dict[str, dict[str, Any]]:
+    query = (
+        sa.select(runs.c.external_id, run_bodies.c.posted)
+        .join(run_bodies)
+        .where(runs.c.project_id == tx.project.id, among(tx.session, runs.c.external_id, names))
+    )
+    return {name: json.loads(posted) for name, posted in tx.rows(query)}
+
+
+def _store(tx: Tx, arrivals: list[_Arrival]) -> None:
+    if not arrivals:
+        return
+    rows = [arrival.row | {"project_id": tx.project.id} for arrival in arrivals]
+    with grading.admit(tx, rows):
+        keyed = {row["id"]: arrival for row, arrival in zip(rows, arrivals, strict=True)}
+        tx.execute_many(
+            sa.insert(run_bodies),
+            [{"run_id": key, "posted": _compact(run.body)} for key, run in keyed.items()],
+        )
+        tx.execute_many(
+            sa.insert(run_tags),
+            [
+                {"run_id": key, "tag": tag}
+                for key, run in keyed.items()
+                for tag in set(run.body.get("tags", ()))
+            ],
+        )
+        search.add(tx, {key: run.terms for key, run in keyed.items()})
+
+
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

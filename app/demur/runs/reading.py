@@ -1,0 +1,120 @@
+"""Listing runs, and fetching one."""
+
+import re
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.errors import InvalidInputError, NotFoundError
+from demur.rules.filters import RunFilters
+from demur.rules.instants import to_microseconds
+from demur.rules.vocabulary import Source
+from demur.runs.views import DrawView, GoldenMatch, LabelView, RunDetail, RunPage, RunSummary
+from demur.storage.bodies import Body, load_bodies
+from demur.storage.selection import rollups_can_answer, run_conditions
+from demur.storage.store import Tx
+from demur.storage.tables import draws, golden_items, labels, retractions, runs
+from demur.storage.tallies import tally
+
+_MOST_COUNTED = 10_000
+_CURSOR = re.compile(r"([0-9]{1,18})-([0-9]{1,18})")
+
+
+def list_runs(tx: Tx, filters: RunFilters, *, limit: int, cursor: str | None = None) -> RunPage:
+    """Newest first. A cursor names a place, so runs that arrive meanwhile shift no page."""
+    conditions = run_conditions(tx, filters)
+    query = sa.select(runs).where(*conditions, _before(cursor))
+    rows = tx.rows(query.order_by(runs.c.started_at.desc(), runs.c.id.desc()).limit(limit + 1))
+    rows, more = rows[:limit], len(rows) > limit
+    bodies = load_bodies(tx, [row.id for row in rows])
+    if rollups_can_answer(filters):
+        total, exact = tally(tx, filters, repeats=False).runs, True
+    else:
+        some = sa.select(runs.c.id).where(*conditions).limit(_MOST_COUNTED + 1).subquery()
+        counted = tx.value(sa.select(sa.func.count()).select_from(some))
+        total, exact = min(counted, _MOST_COUNTED), counted <= _MOST_COUNTED
+    return RunPage(
+        items=[RunSummary(**_fields(row, bodies[row.id])) for row in rows],
+        total=total,
+        exact=exact,
+        next=f"{to_microseconds(rows[-1].started_at)}-{rows[-1].id}" if more else None,
+    )
+
+
+def _before(cursor: str | None) -> sa.ColumnElement[bool]:
+    if not cursor:
+        return sa.true()
+    if not (place := _CURSOR.fullmatch(cursor)):
+        raise InvalidInputError.because("must be the `next` of an earlier reply", "cursor")
+    numbers = (sa.literal(int(number), sa.BigInteger) for number in place.groups())
+    return sa.tuple_(runs.c.started_at, runs.c.id) < sa.tuple_(*numbers)
+
+
+def find_run(tx: Tx, run_id: str) -> sa.Row[Any]:
+    query = sa.select(runs).where(runs.c.project_id == tx.project.id, runs.c.external_id == run_id)
+    if (row := tx.session.execute(query).first()) is None:
+        raise NotFoundError(f"There is no run {run_id!r} in the project {tx.project.name!r}.")
+    return row
+
+
+def read_run(tx: Tx, run_id: str) -> RunDetail:
+    row = find_run(tx, run_id)
+    body = load_bodies(tx, [row.id])[row.id]
+    history = read_labels(tx, labels.c.run_id == row.id)
+    return RunDetail(
+        **_fields(row, body),
+        golden=_golden_match(tx, row),
+        labels=[label for label in history if not label.retracted_at],
+        retracted_labels=[label for label in history if label.retracted_at],
+    )
+
+
+def _fields(row: sa.Row[Any], body: Body) -> dict[str, Any]:
+    transcript = body.transcript
+    return {
+        **body.posted,
+        # The `golden_set` column is the matched item's; the field is the one that was posted.
+        **{name: value for name, value in row._asdict().items() if name != "golden_set"},
+        "id": row.external_id,
+        "source": Source.EVAL if row.eval_id else Source.LIVE,
+        "input": transcript.input,
+        "output": transcript.output,
+        "reason": transcript.reason,
+    }
+
+
+def _golden_match(tx: Tx, row: sa.Row[Any]) -> GoldenMatch | None:
+    if row.golden_match is None:
+        return None
+    name = sa.select(golden_items.c.external_id).where(golden_items.c.id == row.golden_item_id)
+    return GoldenMatch(
+        match=row.golden_match,
+        golden_set=row.golden_set,
+        id=tx.value(name),
+        verdict=row.golden_verdict,
+        contradicted=row.contradicts_golden,
+    )
+
+
+def read_labels(tx: Tx, which: sa.ColumnElement[bool]) -> list[LabelView]:
+    """Oldest first, the retracted among them."""
+    query = (
+        sa.select(
+            labels,
+            runs.c.external_id.label("run_name"),
+            retractions.c.created_at.label("retracted_at"),
+            *draws.c[*DrawView.model_fields],
+        )
+        .join(runs, runs.c.id == labels.c.run_id)
+        .outerjoin(retractions)
+        .outerjoin(draws, draws.c.id == labels.c.draw_id)
+        .where(labels.c.project_id == tx.project.id, which)
+        .order_by(labels.c.id)
+    )
+    return [
+        LabelView(
+            **row._asdict() | {"id": row.external_id, "run_id": row.run_name},
+            draw=DrawView(**row._asdict()) if row.draw_id else None,
+        )
+        for row in tx.rows(query)
+    ]

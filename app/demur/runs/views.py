@@ -1,0 +1,115 @@
+"""A run as it is shown: what was posted, and what demur makes of it."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from demur.rules.transcript import Transcript, read_transcript
+from demur.rules.vocabulary import (
+    Match,
+    Outcome,
+    OutcomeSource,
+    ReasonCode,
+    Selection,
+    Source,
+    Verdict,
+    VerdictSource,
+)
+
+
+class DrawView(BaseModel):
+    """The pool from which the queue drew a run at random."""
+
+    pool: str
+    filters: dict[str, Any]
+    pool_size: int
+    drawn_at: datetime
+
+
+class LabelView(BaseModel):
+    id: str
+    run_id: str
+    reviewer: str
+    verdict: Verdict | Literal["unsure"]
+    reason_code: ReasonCode | None
+    note: str | None
+    adjudication: bool
+    selection: Selection
+    draw: DrawView | None
+    created_at: datetime
+    retracted_at: datetime | None
+
+
+class GoldenMatch(BaseModel):
+    """The golden item of a run and its verdict, or in `match` why the run has none."""
+
+    match: Match
+    golden_set: str | None
+    id: str | None
+    verdict: Verdict | None
+    contradicted: bool = Field(description="The reviewers' verdict differs, and stands.")
+
+
+class RunSummary(BaseModel):
+    id: str
+    started_at: datetime
+    source: Source
+    agent: str | None
+    model: str | None
+    prompt_version: str | None
+    environment: str | None
+    eval_id: str | None
+    input: str | None
+    output: str | None
+    reason: str | None
+    outcome: Outcome
+    outcome_source: OutcomeSource | None
+    reason_code: ReasonCode | None
+    verdict: Verdict | None
+    verdict_source: VerdictSource | None
+    disputed: bool
+    maybe_retrieval_miss: bool
+    tags: list[str] = []
+
+
+class RunDetail(RunSummary):
+    conversation_id: str | None = None
+    user_id: str | None = None
+    context: str | list[str] | None = None
+    system_prompt: str | None = None
+    messages: list[dict[str, Any]] | None = None
+    response: Any = None
+    golden_id: str | None = None
+    golden_set: str | None = None
+    confidence: float | None = None
+    draft: str | None = None
+    task_id: str | None = None
+    retry_of: str | None = None
+    stop_reason: str | None = None
+    steps: list[dict[str, Any]] | None = None
+    latency_ms: float | None = None
+    cost_usd: float | None = None
+    metadata: dict[str, Any] = {}
+
+    received_at: datetime
+    reported_outcome: Outcome = Field(description="The outcome before any label corrected it.")
+    reported_reason_code: ReasonCode | None
+    superseded: bool
+    golden: GoldenMatch | None
+    labels: list[LabelView] = Field(description="Oldest first, without those retracted.")
+    retracted_labels: list[LabelView]
+    suggestions: list[dict[str, Any]] = []
+    findings: list[dict[str, Any]] = []
+    checked: bool
+
+    @property
+    def transcript(self) -> Transcript:
+        return read_transcript(dict(self))
+
+
+class RunPage(BaseModel):
+    items: list[RunSummary]
+    total: int
+    exact: bool = Field(description="False when there are more than `total`.")
+    next: str | None
