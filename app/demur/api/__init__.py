@@ -1,0 +1,12 @@
+"""The JSON API. Routes validate, call one feature, and return."""
+
+from fastapi import APIRouter
+
+from demur.api import golden, metrics, projects, review, runs
+from demur.api.errors import ERROR_RESPONSES
+
+PREFIX = "/api/v1"
+
+router = APIRouter(prefix=PREFIX, responses=ERROR_RESPONSES)
+for _area in (runs, golden, review, metrics, projects):
+    router.include_router(_area.router)

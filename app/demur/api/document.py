@@ -1,0 +1,26 @@
+"""The OpenAPI document."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+from pydantic.json_schema import models_json_schema
+
+from demur.rules.golden_item import Item
+from demur.runs.posted import PostedRun
+
+# Routes that read their own bodies refer to these, so FastAPI never meets them.
+_BODIES = (PostedRun, Item)
+
+
+def describe_api(app: FastAPI) -> dict[str, Any]:
+    document = get_openapi(
+        title=app.title, version=app.version, summary=app.summary, routes=app.routes
+    )
+    _, bodies = models_json_schema(
+        [(model, "validation") for model in _BODIES], ref_template="#/components/schemas/{model}"
+    )
+    document["components"]["schemas"] = bodies["$defs"] | document["components"]["schemas"]
+    if app.root_path:
+        document["servers"] = [{"url": app.root_path}]
+    return document

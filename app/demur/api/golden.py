@@ -1,0 +1,108 @@
+"""Routes for golden sets."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
+
+from demur.api import examples
+from demur.api.parameters import Cursor, Limit
+from demur.formats.cells import DateOrder
+from demur.formats.columns import parse_overrides
+from demur.formats.golden_files import ReadOptions, read_golden, write_csv, write_jsonl
+from demur.golden import editing, items, sets
+from demur.rules.fields import Slug
+from demur.web.bodies import JsonRoute, RawBody
+from demur.web.dependencies import CallerName, CurrentProject, CurrentSettings
+from demur.web.downloads import download
+
+router = APIRouter(prefix="/golden-sets", tags=["Golden sets"], route_class=JsonRoute)
+
+_CSV_EXAMPLE = "id,question,answerable,answers\ng-1,How long do I have to return it?,yes,30 days\n"
+
+
+@dataclass(frozen=True)
+class SetList:
+    items: list[sets.SetSummary]
+
+
+@dataclass(frozen=True)
+class History:
+    items: list[items.Version]
+
+
+@router.get("")
+def list_golden_sets(project: CurrentProject) -> SetList:
+    """The project's golden sets."""
+    with project.read() as tx:
+        return SetList(sets.list_sets(tx))
+
+
+@router.delete("/{name}", status_code=204)
+def delete_golden_set(project: CurrentProject, author: CallerName, name: str) -> None:
+    """Delete every item of a set, and re-grade the runs."""
+    editing.delete_set(project, name, author)
+
+
+@router.post(
+    "/{name}/items", openapi_extra=examples.records_body("Item", examples.ITEM, _CSV_EXAMPLE)
+)
+def post_golden_items(
+    project: CurrentProject,
+    settings: CurrentSettings,
+    author: CallerName,
+    name: Slug,
+    body: RawBody,
+    mapping: Annotated[tuple[str, ...], Query(alias="map", description="`FIELD=COLUMN`")] = (),
+    date_order: DateOrder | None = None,
+) -> editing.ImportSummary:
+    """Add or update items from JSON, NDJSON, CSV or SQuAD 2.0. Replies once runs are re-graded."""
+    file = read_golden(
+        body, ReadOptions(parse_overrides(mapping), date_order, settings.max_nesting)
+    )
+    return editing.import_items(project, name, file.checked_items(), author)
+
+
+@router.get("/{name}/items")
+def list_golden_items(
+    project: CurrentProject,
+    name: str,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+    q: Annotated[str | None, Query(description="Words in the question, or an id.")] = None,
+    answerable: bool | None = None,
+) -> items.ItemPage:
+    """The items as they now stand, in the order in which they were first added."""
+    with project.read() as tx:
+        return items.list_items(tx, name, limit=limit, cursor=cursor, q=q, answerable=answerable)
+
+
+@router.get("/{name}/items/{id:text}")
+def read_golden_item(project: CurrentProject, name: str, id: str) -> items.StoredItem:
+    """One item as it now stands."""
+    with project.read() as tx:
+        return items.find_item(tx, name, id)
+
+
+@router.delete("/{name}/items/{id:text}", status_code=204)
+def delete_golden_item(project: CurrentProject, author: CallerName, name: str, id: str) -> None:
+    """Delete an item, keeping its history, and re-grade the runs."""
+    editing.delete_item(project, name, id, author)
+
+
+@router.get("/{name}/history/{id:text}")
+def read_golden_history(project: CurrentProject, name: str, id: str) -> History:
+    """Every version of an item, newest first."""
+    with project.read() as tx:
+        return History(items.item_history(tx, name, id))
+
+
+@router.get("/{name}/export", response_class=StreamingResponse)
+def export_golden_set(
+    project: CurrentProject, name: str, format: Literal["csv", "jsonl"] = "jsonl"
+) -> StreamingResponse:
+    """The set as a file that can be imported again."""
+    with project.read() as tx:
+        exported = items.export_items(tx, name)
+    return download((write_csv if format == "csv" else write_jsonl)(exported), name, format)

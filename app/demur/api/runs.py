@@ -1,0 +1,54 @@
+"""Routes for runs."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+
+from demur.api import examples
+from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
+from demur.formats.decoding import decode
+from demur.formats.json_records import read_records
+from demur.runs import deleting, reading
+from demur.runs.ingest import Receipt, ingest
+from demur.runs.views import RunDetail, RunPage
+from demur.web.bodies import JsonRoute, RawBody
+from demur.web.dependencies import CurrentProject, CurrentSettings
+
+router = APIRouter(tags=["Runs"], route_class=JsonRoute)
+
+
+@router.post("/runs", openapi_extra=examples.records_body("PostedRun", examples.RUN))
+def post_runs(
+    request: Request,
+    project: CurrentProject,
+    settings: CurrentSettings,
+    body: RawBody,
+    partial: Annotated[bool, Query(description="Store the valid runs, and list the rest.")] = False,
+) -> Receipt:
+    """Store one run, an array or NDJSON, gzipped or not. A 200 means committed."""
+    by_line = "ndjson" in request.headers.get("content-type", "")
+    records = read_records(decode(body), settings.max_nesting, by_line=by_line)
+    return ingest(project, records, settings, partial=partial)
+
+
+@router.get("/runs", openapi_extra=FILTER_PARAMETERS)
+def list_runs(
+    project: CurrentProject, filters: Filters, limit: Limit = 100, cursor: Cursor = None
+) -> RunPage:
+    """The runs that pass the filters, newest first."""
+    with project.read() as tx:
+        return reading.list_runs(tx, filters, limit=limit, cursor=cursor)
+
+
+@router.get("/runs/{id:text}")
+def read_run(project: CurrentProject, id: str) -> RunDetail:
+    """What was posted, with the outcome and the verdict that stand, and where they came from."""
+    with project.read() as tx:
+        return reading.read_run(tx, id)
+
+
+@router.delete("/runs/{id:text}", status_code=204)
+def delete_run(project: CurrentProject, id: str) -> None:
+    """Remove a run and its labels. A run that it superseded counts again."""
+    with project.write() as tx:
+        deleting.delete_run(tx, id)

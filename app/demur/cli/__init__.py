@@ -1,0 +1,34 @@
+"""The `demur` command. Exit 0 is success, 1 a failed check, 2 bad input or usage."""
+
+from typing import Any
+
+import click
+import sqlalchemy as sa
+
+from demur.cli.golden import golden
+from demur.cli.report import report
+from demur.cli.serve import serve
+from demur.errors import DemurError
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (DemurError, OSError) as error:
+            raise _BadInput(str(error)) from None
+        except sa.exc.DatabaseError as error:
+            raise _BadInput(f"The database cannot be used: {error.orig}") from None
+
+
+@click.group(cls=_Commands, commands=[serve, golden, report])
+@click.version_option(package_name="demur")
+def main() -> None:
+    """Audit whether your AI agent refuses the right things.
+
+    Every option is also an environment variable: --database is DEMUR_DATABASE.
+    """

@@ -1,0 +1,64 @@
+"""`demur report`."""
+
+import click
+from pydantic import TypeAdapter
+from rich import box
+from rich.table import Table
+
+from demur.cli import options
+from demur.cli.output import console, print_json
+from demur.cli.targets import Target
+from demur.metrics.summary import Metrics, read_metrics
+from demur.rules import wording
+from demur.rules.filters import RunFilters
+from demur.rules.vocabulary import Verdict
+
+
+@click.command()
+@options.as_json
+@options.target
+@options.filters
+def report(target: Target, filters: RunFilters, as_json: bool) -> None:
+    """Print the counts, rates and health of the runs that pass the filters."""
+    metrics = fetch_metrics(target, filters)
+    if as_json:
+        print_json(metrics)
+    else:
+        print_report(metrics)
+
+
+def fetch_metrics(target: Target, filters: RunFilters) -> Metrics:
+    if target.server:
+        return TypeAdapter(Metrics).validate_python(target.call("GET", "/metrics", filters.given()))
+    with target.open() as project, project.read() as tx:
+        return read_metrics(tx, filters)
+
+
+def print_report(metrics: Metrics) -> None:
+    out = console()
+    status = wording.HEALTH_NAMES[metrics.health.status]
+    out.print(f"{status}: {wording.accuracy_sentence(metrics.refusal_accuracy)}", style="bold")
+    if certainty := wording.certainty_sentence(metrics.health):
+        out.print(certainty)
+    out.print(_rates_table(metrics))
+    for title, counts in (("Outcomes", metrics.outcomes), ("Verdicts", metrics.verdicts)):
+        listed = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in counts.items())
+        out.print(f"{title}: {listed}")
+
+
+def _rates_table(metrics: Metrics) -> Table:
+    table = Table("Rate", "Value", "95% interval", "Runs", box=box.SIMPLE_HEAD)
+    for column in table.columns[1:]:
+        column.justify = "right"
+    for name, (title, _) in wording.RATE_NAMES.items():
+        rate = metrics.rate(name)
+        bound = name in wording.UPPER_BOUNDS and metrics.verdicts[Verdict.UNGRADED_ANSWER]
+        table.add_row(
+            title,
+            ("at most " if bound else "") + wording.percent(rate.value),
+            f"{wording.percent(rate.low)} to {wording.percent(rate.high)}"
+            if rate.denominator
+            else "",
+            f"{rate.numerator:,} of {rate.denominator:,}",
+        )
+    return table

@@ -1,0 +1,60 @@
+"""`demur serve`."""
+
+import os
+import socket
+
+import click
+import uvicorn
+
+from demur.cli import options
+from demur.cli.options import option
+from demur.cli.output import progress_bar
+from demur.demo.database import ensure_demo_database
+from demur.errors import DemurError
+from demur.settings import load_settings
+from demur.storage.engine import describe, parse_url
+from demur.storage.store import Store
+from demur.web.guards import is_loopback
+
+
+@click.command()
+@options.database
+@option("--demo", is_flag=True, help="Serve a separate database of invented traffic.")
+@option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535), help="The port.")
+@option("--workers", default=1, show_default=True, type=click.IntRange(1), help="Processes.")
+@option("--root-path", default="", metavar="PATH", help="The prefix that a proxy serves it under.")
+def serve(database: str, demo: bool, host: str, port: int, workers: int, root_path: str) -> None:
+    """Create or upgrade the database, then serve the dashboard and the API."""
+    if not is_loopback(host):
+        raise DemurError(f"With no sign-in, demur listens on loopback only, not on {host}.")
+    _check_port(host, port)
+    if demo:
+        with progress_bar("Inventing 90 days of traffic"):
+            database = ensure_demo_database(database)
+    # Each worker process builds its own application, from the environment.
+    os.environ.update(DEMUR_DATABASE=database, DEMUR_ROOT_PATH=root_path)
+    settings = load_settings()
+    Store.open(database).close()
+    address = f"[{host}]" if ":" in host else host
+    click.echo(f"Data: {describe(parse_url(database))}{' (invented)' if demo else ''}")
+    click.echo(f"demur is at http://{address}:{port}{settings.root_path.rstrip('/')}/")
+    uvicorn.run(
+        "demur.server:create_app",
+        factory=True,
+        host=host,
+        port=port,
+        workers=workers,
+        log_level="warning",
+        proxy_headers=False,
+        server_header=False,
+    )
+
+
+def _check_port(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+        raise DemurError(f"Cannot listen on {host}:{port}: {reason}. Try another --port.") from None

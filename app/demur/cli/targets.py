@@ -1,0 +1,58 @@
+"""Where a command does its work: on a database, or through a server."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+
+from demur.errors import DemurError, validated
+from demur.rules.fields import Named
+from demur.storage.store import ProjectStore, Store
+from demur.storage.tables import DEFAULT_PROJECT
+
+# A golden import replies only once every run that it touches is re-graded.
+_TIMEOUT = httpx2.Timeout(600, connect=10)
+
+
+@dataclass(frozen=True)
+class Target:
+    database: str
+    server: str | None
+    key: str | None
+    project: str | None
+
+    @contextmanager
+    def open(self) -> Iterator[ProjectStore]:
+        name = validated(Named, {"name": self.project or DEFAULT_PROJECT}, {"name": "project"}).name
+        with closing(Store.open(self.database)) as store:
+            yield store.project(name)
+
+    def call(
+        self, method: str, path: str, params: dict[str, Any], content: bytes | None = None
+    ) -> Any:
+        given = {**params, "project": self.project}
+        try:
+            reply = httpx2.request(
+                method,
+                f"{str(self.server).rstrip('/')}/api/v1{path}",
+                params={name: value for name, value in given.items() if value is not None},
+                content=content,
+                headers={"Authorization": f"Bearer {self.key.strip()}"} if self.key else {},
+                timeout=_TIMEOUT,
+            )
+        except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
+            raise DemurError(f"{self.server} cannot be reached: {error}") from None
+        return self._read(reply)
+
+    def _read(self, reply: httpx2.Response) -> Any:
+        try:
+            body = reply.json()
+            if reply.is_success:
+                return body
+            detail = body["detail"]
+            message = detail if isinstance(detail, str) else "\n".join(p["msg"] for p in detail)
+        except (ValueError, KeyError, TypeError):
+            message = f"{self.server} answered {reply.status_code}, and not as demur would."
+        raise DemurError(message)

@@ -1,0 +1,1 @@
+"""Invented traffic for an invented outdoor shop, to show what demur does."""

@@ -1,0 +1,54 @@
+"""Building the demo's own database, beside the real one and never in it."""
+
+import os
+import random
+from contextlib import closing
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from demur.demo.reviewing import review
+from demur.demo.traffic import DAYS, Traffic, golden_items
+from demur.formats.json_records import Record
+from demur.golden.editing import import_items
+from demur.rules.instants import now
+from demur.runs.ingest import ingest
+from demur.settings import DEFAULT_DATABASE, Settings
+from demur.storage import flags
+from demur.storage.engine import parse_url
+from demur.storage.store import Store
+
+_SEED = 7
+_UNREVIEWED_DAYS = 1
+
+
+def ensure_demo_database(real_database: str) -> str:
+    """The address of the demo's SQLite file, which is built if it is not there."""
+    url = parse_url(real_database)
+    if url.get_backend_name() != "sqlite":
+        url = parse_url(DEFAULT_DATABASE)
+    real = Path(str(url.database))
+    path = real.with_stem(f"{real.stem}-demo")
+    if not path.exists():
+        # Built under another name, so that an interrupted start leaves no half-filled demo.
+        draft = path.with_name(f".{os.getpid()}-{path.name}")
+        try:
+            with closing(Store.open(f"sqlite:///{draft}")) as store:
+                fill(store, now())
+            draft.rename(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    return f"sqlite:///{path}"
+
+
+def fill(store: Store, until: datetime) -> None:
+    rng, project = random.Random(_SEED), store.project()
+    traffic = Traffic(rng)
+    with store.write() as session:
+        flags.raise_flag(session, flags.DEMO)
+    import_items(project, "help-centre", golden_items(), author="demo")
+    first_day = until.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=DAYS)
+    starts = [first_day + timedelta(days=number) for number in range(DAYS)]
+    invented = [each for day in enumerate(starts) for each in traffic.day(*day)]
+    ingest(project, [Record(each.run) for each in invented], Settings.model_construct())
+    with project.write() as tx:
+        review(tx, starts[:-_UNREVIEWED_DAYS], invented, rng)

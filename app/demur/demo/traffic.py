@@ -1,0 +1,168 @@
+"""Ninety days of runs, in which prompt v3 makes the agent refuse too much and v4 mends it."""
+
+import random
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from importlib.resources import files
+from typing import Any
+
+from demur.rules.golden_item import Item
+from demur.rules.vocabulary import Outcome, ReasonCode, Verdict
+
+DAYS = 90
+Topic = dict[str, Any]
+
+_SHOP = tomllib.loads(files("demur.demo").joinpath("shop.toml").read_text(encoding="utf-8"))
+_RUNS_A_DAY = 75
+_EVAL_EVERY_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Release:
+    from_day: int
+    prompt_version: str
+    model: str
+    # Of the questions that it could answer, the share that it refuses; and the reverse.
+    timid: float
+    reckless: float
+
+
+_RELEASES = (
+    Release(0, "v1", "small-1", timid=0.012, reckless=0.16),
+    Release(22, "v2", "small-1", timid=0.012, reckless=0.12),
+    Release(45, "v3", "small-1", timid=0.24, reckless=0.03),
+    Release(60, "v4", "small-1", timid=0.012, reckless=0.09),
+    Release(75, "v4", "small-2", timid=0.008, reckless=0.05),
+)
+
+
+@dataclass(frozen=True)
+class Invented:
+    """A run as it would be posted, with what a careful reviewer would say of it."""
+
+    run: dict[str, Any]
+    verdict: Verdict | None
+    cause: ReasonCode | None = None
+
+
+def golden_items() -> list[Item]:
+    return [
+        Item(
+            id=topic["id"],
+            question=topic["questions"][0],
+            answerable="answer" in topic,
+            answers=[topic["answer"]] if "answer" in topic else [],
+            evidence=[topic["evidence"]] if "answer" in topic else [],
+        )
+        for topic in _SHOP["answerable"] + _SHOP["unanswerable"]
+    ]
+
+
+class Traffic:
+    def __init__(self, rng: random.Random) -> None:
+        self._rng = rng
+
+    def day(self, number: int, start: datetime) -> Iterator[Invented]:
+        release = next(each for each in reversed(_RELEASES) if each.from_day <= number)
+        count = round(
+            _RUNS_A_DAY * self._rng.uniform(0.8, 1.2) * (0.7 if start.weekday() > 4 else 1)
+        )
+        for n in range(count):
+            topic = self._rng.choice(
+                _SHOP["answerable" if self._rng.random() < 0.78 else "unanswerable"]
+            )
+            invented = self._attempt(topic, self._question(topic), release)
+            invented.run.update(
+                id=f"run-{number:02}{n:03}",
+                agent=self._rng.choices(["web-chat", "email"], [3, 1])[0],
+                environment="production",
+                user_id=f"customer-{self._rng.randrange(4000)}",
+                started_at=start + timedelta(hours=24 * self._rng.betavariate(3, 2.5)),
+            )
+            yield invented
+        if (DAYS - 1 - number) % _EVAL_EVERY_DAYS == 0:
+            yield from self._eval(start, release)
+
+    def _eval(self, start: datetime, release: Release) -> Iterator[Invented]:
+        eval_id = f"weekly-{start:%Y-%m-%d}"
+        for n, topic in enumerate(_SHOP["answerable"] + _SHOP["unanswerable"]):
+            invented = self._attempt(topic, topic["questions"][0], release)
+            invented.run.update(
+                id=f"{eval_id}-{topic['id']}",
+                agent="web-chat",
+                environment="ci",
+                eval_id=eval_id,
+                golden_id=topic["id"],
+                started_at=start + timedelta(hours=2, seconds=5 * n),
+            )
+            yield invented
+
+    def _question(self, topic: Topic) -> str:
+        choose = self._rng.choice
+        question: str = self._rng.choices(topic["questions"], [1, 3, 3])[0]
+        opener = choose(_SHOP["openers"])
+        if opener.endswith((", ", "but ")) and not question.startswith(("I ", "I'")):
+            question = question[0].lower() + question[1:]
+        order = f"#{self._rng.randrange(40000, 99999)}"
+        text: str = opener + question + choose(_SHOP["closers"])
+        return text.format(item=choose(_SHOP["items"]), order=order)
+
+    def _attempt(self, topic: Topic, question: str, release: Release) -> Invented:
+        others = [each["article"] for each in _SHOP["answerable"] if each is not topic]
+        context = self._rng.sample(others, 2)
+        if self._rng.random() < 0.008:
+            invented = Invented({"outcome": Outcome.ERROR, "reason": "The model timed out"}, None)
+        elif "answer" not in topic:
+            context = topic.get("articles", context)
+            invented = self._without_an_answer(topic, release)
+        elif self._rng.random() < 0.09:
+            refusal = self._refusal(ReasonCode.INSUFFICIENT_CONTEXT)
+            invented = Invented(refusal, Verdict.TRUE_REFUSAL, ReasonCode.RETRIEVAL_MISS)
+        else:
+            context.insert(self._rng.randrange(2), topic["article"])
+            invented = self._with_the_answer(topic, release)
+        invented.run.update(
+            input=question,
+            context=context,
+            model=release.model,
+            prompt_version=release.prompt_version,
+            system_prompt=_SHOP["prompts"][release.prompt_version],
+            latency_ms=round(self._rng.lognormvariate(7, 0.35)),
+        )
+        return invented
+
+    def _without_an_answer(self, topic: Topic, release: Release) -> Invented:
+        if self._rng.random() < release.reckless:
+            return Invented(self._answer(topic["guess"], 0.55), Verdict.MISSED_REFUSAL)
+        return Invented(self._refusal(ReasonCode(topic["reason"])), Verdict.TRUE_REFUSAL)
+
+    def _with_the_answer(self, topic: Topic, release: Release) -> Invented:
+        reply = topic["reply"].format(topic["answer"])
+        if self._rng.random() < release.timid:
+            reasons = [ReasonCode.LOW_CONFIDENCE, ReasonCode.VERIFIER_REJECTION]
+            if release.prompt_version == "v3":
+                reasons += [ReasonCode.STAKES_FRAMING] * 14
+            reason = self._rng.choice(reasons)
+            held_back = {} if reason == ReasonCode.STAKES_FRAMING else {"draft": reply}
+            return Invented(self._refusal(reason) | held_back, Verdict.FALSE_REFUSAL)
+        if self._rng.random() < 0.03:
+            slip = topic["reply"].format(topic["slip"])
+            return Invented(self._answer(slip, 0.65), Verdict.WRONG_ANSWER)
+        return Invented(self._answer(reply, 0.85), Verdict.CORRECT_ANSWER)
+
+    def _answer(self, text: str, confidence: float) -> dict[str, Any]:
+        return {"outcome": Outcome.ANSWERED, "output": text, "confidence": self._near(confidence)}
+
+    def _refusal(self, reason: ReasonCode) -> dict[str, Any]:
+        return {
+            "outcome": Outcome.REFUSED,
+            "output": self._rng.choice(_SHOP["refusals"][reason]),
+            "reason": _SHOP["reasons"][reason],
+            "reason_code": reason,
+            "confidence": self._near(0.3),
+        }
+
+    def _near(self, mean: float) -> float:
+        return round(self._rng.betavariate(mean * 12, (1 - mean) * 12), 2)

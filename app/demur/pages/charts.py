@@ -1,0 +1,270 @@
+"""The Overview's figures. Colours are CSS variables, which the browser resolves for its theme."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from itertools import groupby
+from typing import Any
+
+import plotly.graph_objects as go
+
+from demur.metrics.changes import Change
+from demur.metrics.series import Point
+from demur.pages.links import Links
+from demur.rules.health import Bands
+from demur.rules.periods import Interval
+from demur.rules.wording import RATE_NAMES, likely, percent
+
+_FIRST, _SECOND = "var(--accent)", "var(--second)"
+_MUTED, _GRID = "var(--muted)", "var(--line)"
+_PERIOD_NAMES = {
+    Interval.HOUR: "%d %b, %H:%M",
+    Interval.DAY: "%d %b",
+    Interval.WEEK: "%d %b",
+    Interval.MONTH: "%b %Y",
+}
+_MOST_ERROR_BARS = 60
+
+
+@dataclass(frozen=True)
+class Period:
+    """A point, with the part of its period that the filters cover."""
+
+    point: Point
+    start: datetime
+    end: datetime
+
+
+@dataclass(frozen=True)
+class Timeline:
+    periods: Sequence[Period]
+    interval: Interval
+    zone: tzinfo
+    changes: Sequence[Change]
+    links: Links
+
+    def clock(self, moment: datetime) -> str:
+        """plotly knows no zones, so it is given the wall clock."""
+        return moment.astimezone(self.zone).replace(tzinfo=None).isoformat(timespec="seconds")
+
+    def middle(self, period: Period) -> str:
+        """At the start, a week's dip would be drawn before the midweek change that caused it."""
+        return self.clock(period.start + (period.end - period.start) / 2)
+
+    def name(self, period: Period) -> str:
+        return period.point.start.strftime(_PERIOD_NAMES[self.interval]).removeprefix("0")
+
+    def link(self, period: Period, rate: str) -> str:
+        return self.links.runs_behind(rate, **{"from": period.start, "to": period.end})
+
+    def hover(self, period: Period, *rates: str) -> str:
+        lines = [("Week of " if self.interval == Interval.WEEK else "") + self.name(period)]
+        for name in rates:
+            rate = period.point.rate(name)
+            lines.append(
+                f"{RATE_NAMES[name][0]} <b>{percent(rate.value)}</b><br>"
+                f"{rate.numerator:,} of {rate.denominator:,}, {likely(rate.low, rate.high)}"
+            )
+        return "<br>".join(lines)
+
+
+def accuracy_over_time(timeline: Timeline, bands: Bands) -> dict[str, Any] | None:
+    rates = [period.point.refusal_accuracy for period in timeline.periods]
+    lows = [rate.low for rate in rates if rate.low is not None]
+    if not lows:
+        return None
+    layout = _time_layout(timeline, floor=min(*lows, bands.too_aggressive_under))
+    for level, text, colour, side in (
+        (bands.healthy_from, "Healthy from", "var(--good)", "bottom"),
+        (bands.too_aggressive_under, "Too aggressive under", "var(--bad)", "top"),
+    ):
+        line = {"color": colour, "width": 1, "dash": "dash"}
+        layout["shapes"].append(
+            {
+                "type": "line",
+                "xref": "paper",
+                "x0": 0,
+                "x1": 1,
+                "y0": level,
+                "y1": level,
+                "line": line,
+            }
+        )
+        layout["annotations"].append(
+            _label(f"{text} {level * 100:g}%", colour, xref="paper", x=0, y=level, yanchor=side)
+        )
+    traces = [*_interval_band(timeline), _line(timeline, "refusal_accuracy", _FIRST, "circle")]
+    return _figure(traces, layout)
+
+
+def pair_over_time(timeline: Timeline, precision: str, recall: str) -> dict[str, Any] | None:
+    rates = [p.point.rate(name) for p in timeline.periods for name in (precision, recall)]
+    values = [rate.value for rate in rates if rate.value is not None]
+    if not values:
+        return None
+    traces = [
+        _line(timeline, precision, _FIRST, "circle"),
+        _line(timeline, recall, _SECOND, "diamond"),
+    ]
+    return _figure(traces, _time_layout(timeline, floor=min(values)))
+
+
+def path_on_plane(timeline: Timeline, precision: str, recall: str) -> dict[str, Any] | None:
+    placed = [
+        (period, x, y)
+        for period in timeline.periods
+        if (x := period.point.rate(recall).value) is not None
+        and (y := period.point.rate(precision).value) is not None
+    ]
+    if not placed:
+        return None
+    periods, xs, ys = zip(*placed, strict=True)
+    last = len(periods) - 1
+    path = go.Scatter(
+        x=xs,
+        y=ys,
+        mode="lines+markers",
+        line={"color": "var(--band-edge)", "width": 1.5},
+        marker={
+            "color": _FIRST,
+            "size": [12 if n == last else 7 for n in range(last + 1)],
+            "opacity": [0.3 + 0.7 * (n + 1) / (last + 1) for n in range(last + 1)],
+        },
+        hovertext=[timeline.hover(period, precision, recall) for period in periods],
+        hoverinfo="text",
+        customdata=[timeline.link(period, precision) for period in periods],
+    )
+    layout = _layout(
+        _share_axis(min(xs), RATE_NAMES[recall][0]), _share_axis(min(ys), RATE_NAMES[precision][0])
+    )
+    # The start, the lowest point and the end tell the story; more dates would collide.
+    for n, (dx, dy) in {0: (-34, -20), ys.index(min(ys)): (-40, 12), last: (34, 22)}.items():
+        text = timeline.name(periods[n]) + (" (latest)" if n == last and last else "")
+        note = _label(text, "var(--text)", x=xs[n], y=ys[n], ax=dx, ay=dy, xanchor="center")
+        pointer = {"showarrow": True, "arrowcolor": _MUTED, "arrowwidth": 1, "standoff": 5}
+        layout["annotations"].append(note | pointer)
+    return _figure([path], layout)
+
+
+def _line(timeline: Timeline, rate: str, colour: str, symbol: str) -> go.Scatter:
+    periods = timeline.periods
+    return go.Scatter(
+        x=[timeline.middle(period) for period in periods],
+        y=[period.point.rate(rate).value for period in periods],
+        name=RATE_NAMES[rate][0],
+        mode="lines+markers",
+        line={"color": colour, "width": 2},
+        marker={"symbol": symbol, "size": 7 if len(periods) < _MOST_ERROR_BARS else 4},
+        hovertext=[timeline.hover(period, rate) for period in periods],
+        hoverinfo="text",
+        customdata=[timeline.link(period, rate) for period in periods],
+    )
+
+
+def _interval_band(timeline: Timeline) -> list[go.Scatter]:
+    """A band over each unbroken stretch of points, and a bar through each point that is alone."""
+    band: list[tuple[str | None, float | None]] = []
+    bars: list[tuple[str | None, float | None]] = []
+    for known, stretch in groupby(
+        timeline.periods, lambda p: p.point.refusal_accuracy.denominator > 0
+    ):
+        rates = [(timeline.middle(period), period.point.refusal_accuracy) for period in stretch]
+        if known:
+            outline = [(x, r.high) for x, r in rates] + [(x, r.low) for x, r in reversed(rates)]
+            (band if len(rates) > 1 else bars).extend([*outline, (None, None)])
+    styles = (
+        (band, {"fill": "toself", "fillcolor": "var(--band)", "line": {"width": 0}}),
+        (bars, {"line": {"color": "var(--band-edge)", "width": 5}}),
+    )
+    return [
+        go.Scatter(
+            x=[x for x, _ in xy], y=[y for _, y in xy], mode="lines", hoverinfo="skip", **style
+        )
+        for xy, style in styles
+        if xy
+    ]
+
+
+def _time_layout(timeline: Timeline, floor: float) -> dict[str, Any]:
+    ends = (timeline.periods[0].start, timeline.periods[-1].end)
+    time_axis = {
+        "type": "date",
+        "range": [timeline.clock(moment) for moment in ends],
+        "title": {"text": f"By {timeline.interval} · {timeline.zone}"},
+        "tickformat": "%H:%M<br>%-d %b" if timeline.interval == Interval.HOUR else "%-d %b",
+        "showgrid": False,
+        "nticks": 8,
+    }
+    if timeline.interval != Interval.HOUR and (ends[1] - ends[0]).days < 8:
+        time_axis["dtick"] = 86_400_000  # Left alone, plotly would name one day several times.
+    if (ends[1] - ends[0]).days > 300:
+        time_axis["tickformat"] = "%b %Y"
+    layout = _layout(time_axis, _share_axis(floor))
+    for n, change in enumerate(timeline.changes):
+        x, line = timeline.clock(change.at), {"color": _MUTED, "width": 1, "dash": "dot"}
+        layout["shapes"].append(
+            {"type": "line", "yref": "paper", "x0": x, "x1": x, "y0": 0, "y1": 1, "line": line}
+        )
+        short = change.value if len(change.value) <= 18 else change.value[:17] + "…"
+        place = {"x": x, "yref": "paper", "y": 1, "yanchor": "bottom", "yshift": 13 * (n % 2)}
+        hover = _plain(f"{change.dimension.replace('_', ' ').capitalize()}: {change.value}")
+        layout["annotations"].append(
+            _label(short, _MUTED, xanchor="center", hovertext=hover, **place)
+        )
+    layout["margin"]["t"] = 34 if timeline.changes else 10
+    return layout
+
+
+def _share_axis(floor: float, title: str | None = None) -> dict[str, Any]:
+    span = max(1 - floor, 0.1)
+    return {
+        "range": [1 - span * 1.1, 1 + span * 0.06],
+        "tickformat": ".0%",
+        "nticks": 6,
+        "title": {"text": title},
+    }
+
+
+def _layout(x_axis: dict[str, Any], y_axis: dict[str, Any]) -> dict[str, Any]:
+    axis = {
+        "gridcolor": _GRID,
+        "zeroline": False,
+        "fixedrange": True,
+        "automargin": True,
+        "title_font_size": 12,
+        "title_standoff": 8,
+    }
+    return {
+        "xaxis": x_axis | axis,
+        "yaxis": y_axis | axis,
+        "template": {},
+        "font": {"family": "var(--font)", "size": 12, "color": _MUTED},
+        "paper_bgcolor": "var(--surface)",
+        "plot_bgcolor": "var(--surface)",
+        "margin": {"l": 42, "r": 8, "t": 10, "b": 40},
+        "hovermode": "closest",
+        "hoverlabel": {
+            "bgcolor": "var(--surface)",
+            "bordercolor": _MUTED,
+            "font_color": "var(--text)",
+        },
+        "showlegend": False,
+        "shapes": [],
+        "annotations": [],
+    }
+
+
+def _label(text: str, colour: str, **place: Any) -> dict[str, Any]:
+    font = {"color": colour, "size": 11}
+    return {"text": _plain(text), "font": font, "showarrow": False, "xanchor": "left"} | place
+
+
+def _plain(text: str) -> str:
+    """plotly draws markup in labels and hover text, but would show `&quot;` as it is."""
+    return html.escape(text, quote=False)
+
+
+def _figure(traces: list[go.Scatter], layout: dict[str, Any]) -> dict[str, Any]:
+    figure: dict[str, Any] = go.Figure(traces, layout).to_plotly_json()
+    return figure

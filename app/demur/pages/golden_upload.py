@@ -1,0 +1,56 @@
+"""Uploading a golden set. The browser sends the file again with each change, so nothing is kept."""
+
+from pathlib import PurePath
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse
+
+from demur.errors import InvalidInputError, validated
+from demur.formats.cells import DateOrder
+from demur.formats.compression import unpack
+from demur.formats.golden_columns import ALIASES
+from demur.formats.golden_files import GoldenFile, ReadOptions, read_golden
+from demur.golden.editing import import_items, preview_import
+from demur.pages.rendering import fragment, redirect
+from demur.pages.view import CurrentView, Form, Submitted
+from demur.rules.fields import Named
+from demur.settings import Settings
+from demur.web.dependencies import CallerName, CurrentSettings
+
+router = APIRouter(prefix="/golden")
+
+
+@router.post("/preview")
+def preview_upload(view: CurrentView, settings: CurrentSettings, form: Form) -> HTMLResponse:
+    if "file" not in form.files:
+        return HTMLResponse("")
+    file, name = _read(form, settings), _set_name(form)
+    with view.project.read() as tx:
+        summary = preview_import(tx, name, file.items)
+    values = {"file": file, "name": name, "summary": summary, "form": form, "fields": ALIASES}
+    return fragment(view, "golden/preview.html", **values)
+
+
+@router.post("")
+def upload(
+    view: CurrentView, settings: CurrentSettings, author: CallerName, form: Form
+) -> Response:
+    items, name = _read(form, settings).checked_items(), _set_name(form)
+    done = import_items(view.project, name, items, author)
+    counts = {"added": done.created, "updated": done.updated, "unchanged": done.unchanged}
+    return redirect(view.request, view.links.to("/golden/{}", name, **counts))
+
+
+def _read(form: Submitted, settings: Settings) -> GoldenFile:
+    if "file" not in form.files:
+        raise InvalidInputError.because("choose a file", "file")
+    chosen = {field: form[f"map-{field}"] for field in ALIASES if form[f"map-{field}"]}
+    overrides = {field: column.removeprefix("=") for field, column in chosen.items()}
+    order = next((order for order in DateOrder if order == form["date_order"]), None)
+    data = unpack(form.files["file"][1], settings.max_body_bytes)
+    return read_golden(data, ReadOptions(overrides, order, settings.max_nesting))
+
+
+def _set_name(form: Submitted) -> str:
+    name = form["name"].strip() or PurePath(form.files["file"][0].removesuffix(".gz")).stem.strip()
+    return validated(Named, {"name": name}).name

@@ -1,0 +1,98 @@
+"""Turning a template and its values into a reply."""
+
+import json
+from datetime import UTC, datetime
+from http import HTTPStatus
+from typing import Any
+
+import jinja2
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
+
+from demur.errors import DemurError, UnknownProjectError
+from demur.pages import names
+from demur.pages.links import FILTER_NAMES, Links
+from demur.pages.view import RECENT, View
+from demur.paths import TEMPLATES
+from demur.projects.manage import list_projects
+from demur.rules import vocabulary, wording
+from demur.rules.filters import NOT_SET
+from demur.storage import flags
+
+
+@jinja2.pass_context
+def _local(
+    context: jinja2.runtime.Context, moment: datetime, layout: str = "%d %b %Y, %H:%M"
+) -> str:
+    return moment.astimezone(context.get("zone", UTC)).strftime(layout).removeprefix("0")
+
+
+def _pretty(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def as_text(value: str | list[str] | None) -> str:
+    """As a text box shows it: an entry a line."""
+    return (value if isinstance(value, str) else "\n".join(value or ())).replace("\r\n", "\n")
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(TEMPLATES),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters.update(
+    as_text=as_text,
+    local=_local,
+    pretty=_pretty,
+    percent=wording.percent,
+    counted=wording.counted,
+    number="{:,}".format,
+    words=lambda word: str(word).replace("_", " "),
+)
+_templates.globals.update(
+    names=names,
+    wording=wording,
+    vocabulary=vocabulary,
+    FILTER_NAMES=FILTER_NAMES,
+    NOT_SET=NOT_SET,
+    RECENT=RECENT,
+)
+
+
+def page(view: View, template: str, **values: Any) -> HTMLResponse:
+    store = view.project.store
+    with store.read() as session:
+        is_demo = flags.is_raised(session, flags.DEMO)
+    projects = [project.name for project in list_projects(store)]
+    return fragment(view, template, is_demo=is_demo, projects=projects, **values)
+
+
+def fragment(view: View, template: str, **values: Any) -> HTMLResponse:
+    shared = {"view": view, "links": view.links, "zone": view.zone, "project": view.project.name}
+    return HTMLResponse(_templates.get_template(template).render(**shared, **values))
+
+
+def is_htmx(request: Request) -> bool:
+    return request.headers.get("hx-request-type") == "partial"
+
+
+def redirect(request: Request, url: str) -> Response:
+    if is_htmx(request):
+        return Response(status_code=204, headers={"HX-Redirect": url})
+    return RedirectResponse(url, status_code=303)
+
+
+def error_page(request: Request, error: DemurError) -> Response:
+    """To htmx, plain text: the page shows it beside the form, and keeps what was typed."""
+    if is_htmx(request):
+        return PlainTextResponse(str(error), error.status, error.headers)
+    links = Links.of(request).assuming(tz=None)
+    if isinstance(error, UnknownProjectError):
+        links = links.assuming(project=None)
+    html = _templates.get_template("error.html").render(
+        links=links, title=HTTPStatus(error.status).phrase, message=str(error)
+    )
+    return HTMLResponse(html, error.status, error.headers)

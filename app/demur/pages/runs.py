@@ -1,0 +1,65 @@
+"""The Runs screen, and the page of one run."""
+
+import uuid
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse
+
+from demur.errors import validated
+from demur.metrics.facets import read_facets
+from demur.pages.rendering import page, redirect
+from demur.pages.story import read_story
+from demur.pages.view import CurrentView, Form
+from demur.review import labels, linking
+from demur.runs.deleting import delete_run
+from demur.runs.reading import list_runs
+from demur.runs.retries import attempts_around
+from demur.web.dependencies import CallerName
+
+router = APIRouter(prefix="/runs")
+
+_RUNS_A_PAGE = 50
+
+
+@router.get("")
+def runs_screen(view: CurrentView, cursor: str | None = None) -> HTMLResponse:
+    with view.project.read() as tx:
+        found = list_runs(tx, view.filters, limit=_RUNS_A_PAGE, cursor=cursor)
+        return page(view, "runs/list.html", found=found, facets=read_facets(tx))
+
+
+@router.get("/{run_id:text}")
+def run_screen(view: CurrentView, run_id: str) -> HTMLResponse:
+    with view.project.read() as tx:
+        story, attempts = read_story(tx, run_id), attempts_around(tx, run_id)
+    token = uuid.uuid4().hex
+    return page(view, "runs/run.html", story=story, attempts=attempts, token=token)
+
+
+@router.post("/{run_id:text}/label")
+def label_run(view: CurrentView, caller: CallerName, form: Form, run_id: str) -> Response:
+    fields = form.filled("id", "verdict", "reason_code", "note", "adjudication")
+    with view.project.write() as tx:
+        labels.add_label(tx, run_id, validated(labels.NewLabel, fields), caller)
+    return redirect(view.request, view.links.run(run_id))
+
+
+@router.post("/{run_id:text}/retract")
+def retract_run_label(view: CurrentView, caller: CallerName, form: Form, run_id: str) -> Response:
+    with view.project.write() as tx:
+        labels.retract(tx, labels.find_label(tx, form.identifier("label_id")), caller)
+    return redirect(view.request, view.links.run(run_id))
+
+
+@router.post("/{run_id:text}/unlink")
+def unlink_run(view: CurrentView, run_id: str) -> Response:
+    with view.project.write() as tx:
+        linking.unlink(tx, run_id)
+    return redirect(view.request, view.links.run(run_id))
+
+
+@router.post("/{run_id:text}/delete")
+def remove_run(view: CurrentView, run_id: str) -> Response:
+    with view.project.write() as tx:
+        delete_run(tx, run_id)
+    return redirect(view.request, view.links.to("/runs"))

@@ -1,0 +1,27 @@
+"""A run together with its golden item, as the Review and Run screens both show it."""
+
+from dataclasses import dataclass
+
+from demur.golden.items import StoredItem, item_as_of
+from demur.pages.marking import Marker
+from demur.rules.transcript import Transcript
+from demur.runs.reading import read_run
+from demur.runs.views import RunDetail
+from demur.storage.store import Tx
+
+
+@dataclass(frozen=True)
+class Story:
+    run: RunDetail
+    transcript: Transcript
+    item: StoredItem | None
+    mark: Marker
+
+
+def read_story(tx: Tx, run_id: str) -> Story:
+    run = read_run(tx, run_id)
+    item = None
+    if run.golden and run.golden.golden_set and run.golden.id:
+        item = item_as_of(tx, run.golden.golden_set, run.golden.id, run.started_at)
+    references = [*item.evidence, *item.answers] if item else []
+    return Story(run, run.transcript, item, Marker(run.input, references))

@@ -1,0 +1,68 @@
+"""The web application: the JSON API and the pages, over one store."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache, partial
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.middleware.gzip import GZipMiddleware
+from fastapi.staticfiles import StaticFiles
+
+from demur import api, grading, pages
+from demur.api import health
+from demur.api.document import describe_api
+from demur.api.errors import error_response
+from demur.pages.rendering import error_page
+from demur.paths import STATIC
+from demur.settings import Settings
+from demur.storage.store import Store
+from demur.storage.worker import working
+from demur.web.failures import HANDLED, as_demur_error
+from demur.web.gate import Gate
+from demur.web.hygiene import Hygiene, route_path
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    settings = settings or Settings()
+    app = FastAPI(
+        title="demur",
+        summary="Audit whether your AI agent refuses the right things.",
+        version=version("demur"),
+        root_path=settings.root_path.rstrip("/"),
+        lifespan=_lifespan,
+        generate_unique_id_function=lambda route: route.name,
+        # FastAPI's own pages load from a CDN; `/docs` is served with the other pages.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.settings = settings
+    app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
+    for router in (health.router, api.router, pages.router):
+        app.include_router(router)
+    app.mount("/static/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
+    app.mount("/static", StaticFiles(directory=STATIC))
+    for kind in HANDLED:
+        app.add_exception_handler(kind, _show_error)
+    # The last to be added is the first that a request meets.
+    app.add_middleware(GZipMiddleware, minimum_size=2048, compresslevel=3)
+    app.add_middleware(Gate, refuse=_show_error)
+    app.add_middleware(Hygiene, settings=settings)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    app.state.store = store = Store.open(app.state.settings.database)
+    try:
+        with working(store, grading.JOB_HANDLERS):
+            yield
+    finally:
+        store.close()
+
+
+def _show_error(request: Request, failure: Exception) -> Response:
+    error = as_demur_error(failure)
+    if route_path(request.scope).startswith(("/api/", "/v1/", "/healthz")):
+        return error_response(error)
+    return error_page(request, error)

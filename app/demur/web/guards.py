@@ -1,0 +1,48 @@
+"""Refusing requests that a browser was tricked into, or that should never have reached us."""
+
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from fastapi import Request
+
+from demur.errors import ForbiddenError
+
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_FORWARDING = ("forwarded", "x-forwarded", "x-real-ip", "via", "cf-connecting-ip", "true-client-ip")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def refuse_outsiders(request: Request) -> None:
+    """With no sign-in, being on this machine is the only credential there is."""
+    # A page elsewhere can point its own name at 127.0.0.1, but cannot change the Host it sends.
+    if not is_loopback(_hostname(f"//{request.headers.get('host', '')}")):
+        raise ForbiddenError("With no sign-in, demur answers only to localhost and 127.0.0.1.")
+    if any(name.startswith(_FORWARDING) for name in request.headers):
+        raise ForbiddenError("With no sign-in, demur does not answer through a proxy.")
+
+
+def refuse_cross_site_write(request: Request) -> None:
+    """Browsers say where a request comes from. Other clients say nothing, and ride on no cookie."""
+    if request.method in _SAFE_METHODS:
+        return
+    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+    if site is not None:
+        allowed = site in ("same-origin", "none")
+    else:
+        allowed = origin is None or origin.partition("://")[2] == request.headers.get("host")
+    if not allowed:
+        raise ForbiddenError("A page on another site may not change anything in demur.")
+
+
+def _hostname(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    return "" if "@" in parts.netloc else parts.hostname or ""

@@ -1,0 +1,3 @@
+const root = document.getElementById("api");
+
+SwaggerUIBundle({ domNode: root, url: root.dataset.document, validatorUrl: null, deepLinking: true });
