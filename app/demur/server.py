@@ -29,7 +29,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         title="demur",
         summary="Audit whether your AI agent refuses the right things.",
         version=version("demur"),
-        root_path=settings.root_path.rstrip("/"),
         lifespan=_lifespan,
         generate_unique_id_function=lambda route: route.name,
         # FastAPI's own pages load from a CDN; `/docs` is served with the other pages.

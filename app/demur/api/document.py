@@ -21,6 +21,4 @@ def describe_api(app: FastAPI) -> dict[str, Any]:
         [(model, "validation") for model in _BODIES], ref_template="#/components/schemas/{model}"
     )
     document["components"]["schemas"] = bodies["$defs"] | document["components"]["schemas"]
-    if app.root_path:
-        document["servers"] = [{"url": app.root_path}]
     return document

@@ -197,7 +197,7 @@ def write_csv(items: Iterable[Item]) -> Iterator[str]:
 
 
 def _csv_row(item: Item) -> list[str]:
-    context = item.context or ""
+    context = "" if item.context is None else item.context
     if isinstance(context, str) and cells.read_literal_list(context) is not None:
         context = [context]
     return [

@@ -1,7 +1,7 @@
 """One stretch of time against the one before it."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, MICROSECOND, now
@@ -17,7 +17,7 @@ _WEEK = timedelta(days=7)
 class Trend:
     current: Tally
     previous: Tally
-    length: timedelta
+    start: datetime
     # False where the range is open, so that `current` is only its last week.
     covers_range: bool
 
@@ -35,4 +35,4 @@ def read_trend(tx: Tx, filters: RunFilters) -> Trend | None:
         return None
     edges = [start - (end - start), start, end]
     tallies = tally_by(tx, filters.replace(start=edges[0], end=end), edges=edges)
-    return Trend(tallies[(1,)], tallies[(0,)], end - start, covers_range=bool(filters.start))
+    return Trend(tallies[(1,)], tallies[(0,)], start, covers_range=bool(filters.start))

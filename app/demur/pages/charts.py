@@ -75,25 +75,13 @@ def accuracy_over_time(timeline: Timeline, bands: Bands) -> dict[str, Any] | Non
     if not lows:
         return None
     layout = _time_layout(timeline, floor=min(*lows, bands.too_aggressive_under))
-    for level, text, colour, side in (
-        (bands.healthy_from, "Healthy from", "var(--good)", "bottom"),
-        (bands.too_aggressive_under, "Too aggressive under", "var(--bad)", "top"),
+    for level, colour in (
+        (bands.healthy_from, "var(--good)"),
+        (bands.too_aggressive_under, "var(--bad)"),
     ):
         line = {"color": colour, "width": 1, "dash": "dash"}
-        layout["shapes"].append(
-            {
-                "type": "line",
-                "xref": "paper",
-                "x0": 0,
-                "x1": 1,
-                "y0": level,
-                "y1": level,
-                "line": line,
-            }
-        )
-        layout["annotations"].append(
-            _label(f"{text} {level * 100:g}%", colour, xref="paper", x=0, y=level, yanchor=side)
-        )
+        across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1}
+        layout["shapes"].append(across | {"y0": level, "y1": level, "line": line})
     traces = [*_interval_band(timeline), _line(timeline, "refusal_accuracy", _FIRST, "circle")]
     return _figure(traces, layout)
 
@@ -139,11 +127,19 @@ def path_on_plane(timeline: Timeline, precision: str, recall: str) -> dict[str, 
         _share_axis(min(xs), RATE_NAMES[recall][0]), _share_axis(min(ys), RATE_NAMES[precision][0])
     )
     # The start, the lowest point and the end tell the story; more dates would collide.
-    for n, (dx, dy) in {0: (-34, -20), ys.index(min(ys)): (-40, 12), last: (34, 22)}.items():
+    for n in {0, ys.index(min(ys)), last}:
         text = timeline.name(periods[n]) + (" (latest)" if n == last and last else "")
-        note = _label(text, "var(--text)", x=xs[n], y=ys[n], ax=dx, ay=dy, xanchor="center")
+        # Each label points in from the side that has room, and at a height of its own.
+        leftwards = xs[n] > sum(layout["xaxis"]["range"]) / 2
+        downwards = ys[n] > sum(layout["yaxis"]["range"]) / 2
+        offset = {
+            "ax": -60 if leftwards else 60,
+            "ay": (48 if n == last else 22) * (1 if downwards else -1),
+        }
         pointer = {"showarrow": True, "arrowcolor": _MUTED, "arrowwidth": 1, "standoff": 5}
-        layout["annotations"].append(note | pointer)
+        layout["annotations"].append(
+            _label(text, "var(--text)", x=xs[n], y=ys[n], xanchor="center", **offset, **pointer)
+        )
     return _figure([path], layout)
 
 
@@ -194,7 +190,7 @@ def _time_layout(timeline: Timeline, floor: float) -> dict[str, Any]:
         "title": {"text": f"By {timeline.interval} · {timeline.zone}"},
         "tickformat": "%H:%M<br>%-d %b" if timeline.interval == Interval.HOUR else "%-d %b",
         "showgrid": False,
-        "nticks": 8,
+        "tickangle": 0,
     }
     if timeline.interval != Interval.HOUR and (ends[1] - ends[0]).days < 8:
         time_axis["dtick"] = 86_400_000  # Left alone, plotly would name one day several times.
@@ -237,7 +233,7 @@ def _layout(x_axis: dict[str, Any], y_axis: dict[str, Any]) -> dict[str, Any]:
     }
     return {
         "xaxis": x_axis | axis,
-        "yaxis": y_axis | axis,
+        "yaxis": y_axis | axis | {"ticklabelstandoff": 6},
         "template": {},
         "font": {"family": "var(--font)", "size": 12, "color": _MUTED},
         "paper_bgcolor": "var(--surface)",

@@ -11,7 +11,7 @@ HEALTH_NAMES = {
 }
 # Each rate's name, and the question that it answers.
 RATE_NAMES = {
-    "refusal_accuracy": ("Refusal accuracy", "When it refused, was it right to?"),
+    "refusal_accuracy": ("Refusal accuracy", "Was it right to refuse?"),
     "refusal_recall": ("Refusal recall", "Did it refuse what it should?"),
     "answer_precision": ("Answer precision", "When it speaks, is it right?"),
     "answer_recall": ("Answer recall", "Does it answer what it can?"),
@@ -36,7 +36,8 @@ def percent(share: float | None, digits: int = 1) -> str:
 def likely(low: float | None, high: float | None) -> str:
     if low is None or high is None:
         return ""
-    return f"likely {low * 100:.0f} to {high * 100:.0f}"
+    digits = 0 if high - low > 0.02 else 1
+    return f"likely {round(low * 100, digits):g} to {round(high * 100, digits):g}"
 
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:

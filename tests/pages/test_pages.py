@@ -1,0 +1,141 @@
+import html
+import json
+import re
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.support.api import answer, item, refusal, segment
+from tests.support.html import addresses, visible_text
+from tests.support.server import serving
+
+HOSTILE = "<script>x</script>{{7*7}}<a href=//x>\"'"
+
+
+def chart(page, name):
+    return json.loads(html.unescape(re.search(f"id=\"{name}\".*?data-figure='(.*?)'", page)[1]))
+
+
+def crawl(api, start, limit=120):
+    """Every kind of address that can be reached from the start, with what it gave."""
+    seen, waiting, kinds = {}, [start], set()
+    while waiting and len(seen) < limit:
+        address = waiting.pop(0)
+        seen[address] = reply = api.http.get(address)
+        if "text/html" in reply.headers["content-type"]:
+            for link in map(html.unescape, re.findall(r'(?:href|src)="([^"#]+)', reply.text)):
+                parts = urlsplit(link)
+                kind = (parts.path, re.sub(r"=[^&]*", "", parts.query).rpartition("&")[2])
+                if kind not in kinds:
+                    kinds.add(kind)
+                    waiting.append(link)
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("path", "advice"),
+    [
+        ("/", "Post a run"),
+        ("/review", "Nothing to review"),
+        ("/runs", "No runs yet"),
+        ("/golden", "Upload"),
+    ],
+)
+def test_an_empty_page_says_what_to_do_next(api, path, advice):
+    assert advice in api.page(path)
+
+
+@pytest.fixture
+def under_a_prefix(database):
+    with serving(database, "--root-path", "/tools/demur") as server:
+        yield server.api()
+
+
+def test_every_link_works_keeps_the_prefix_and_leaves_users_text_as_text(under_a_prefix):
+    api = under_a_prefix
+    named = dict.fromkeys(["agent", "model", "prompt_version", "reason", "output"], HOSTILE)
+    steps = [{"name": HOSTILE, "input": HOSTILE}]
+    api.add_items(item(HOSTILE, HOSTILE, answers=[HOSTILE]), to=segment("<b>退 款"))
+    api.add_runs(
+        refusal("a/b c?退%2F#", HOSTILE, context=HOSTILE, tags=[HOSTILE], steps=steps, **named),
+        refusal(HOSTILE, HOSTILE + "!", eval_id=HOSTILE, metadata={HOSTILE: HOSTILE}),
+        answer("plain", agent="other"),
+    )
+    api.label(HOSTILE, "true_refusal", note=HOSTILE, reviewer=HOSTILE)
+    pages = crawl(api, "/tools/demur/")
+    assert f"/tools/demur/runs/{segment('a/b c?退%2F#')}" in pages
+    for address, reply in pages.items():
+        assert reply.status_code == 200, address
+        if "text/html" in reply.headers["content-type"]:
+            assert not re.search("<script>|<a href=//x|<b>", reply.text), address
+            assert all(link.startswith("/tools/demur/") for link in addresses(reply.text)), address
+
+
+def test_a_proxy_may_strip_the_prefix_or_pass_it_on(start_app):
+    http = start_app(root_path="/tools/demur").http
+    for path in ("/static/icon.svg", "/tools/demur/static/icon.svg", "/tools/demur", "/runs"):
+        assert http.get(path).status_code == 200
+    assert http.get("/openapi.json").json()["servers"] == [{"url": "/tools/demur"}]
+    redirected = http.get("/runs/", follow_redirects=False)
+    assert urlsplit(redirected.headers["location"]).path == "/tools/demur/runs"
+
+
+def test_the_overview_never_pools_evals_with_live_traffic(api):
+    api.add_items(item("g"), item("h", "Other?", answerable=False))
+    api.add_runs(refusal("e", eval_id="nightly"))
+    assert "Too aggressive: 0 of 1" in visible_text(api.page("/"))
+    api.add_runs(refusal("l", "Other?"))
+    text = visible_text(api.page("/"))
+    assert "Healthy: 1 of 1 refusal was right" in text
+    assert "Latest eval 0% Too aggressive" in text
+
+
+def test_each_count_on_the_overview_links_to_exactly_its_runs(api):
+    api.add_items(item("g", answers=["yes"]), item("h", "Other?", answerable=False))
+    api.add_runs(
+        *(refusal(None, context=["no"], reason_code="other") for _ in range(2)),
+        *(refusal(None, "Other?", agent="b") for _ in range(3)),
+        *(answer(None) for _ in range(4)),
+        refusal(None, "Unjudged?"),
+        refusal(None, outcome="error"),
+        refusal(None, eval_id="nightly"),
+    )
+    counted = re.findall(
+        r'href="(/runs\?[^"]*)"[^>]*>\s*(?:<strong>)?(\d+)(?! of)\b', api.page("/")
+    )
+    assert len(counted) > 12
+    for address, count in counted:
+        assert f"<h1>{count} run" in api.page(html.unescape(address)), address
+
+
+def test_a_gap_breaks_the_line_and_the_axis_names_its_zone(api):
+    api.add_items(item("g", answerable=False))
+    api.add_runs(*(refusal(day, started_at=f"2026-03-0{day}T12:00Z") for day in (2, 4)))
+    figure = chart(api.page("/", tz="Asia/Tokyo", interval="day"), "accuracy-chart")
+    line = figure["data"][-1]
+    assert (line["y"], line["mode"]) == ([1, None, 1], "lines+markers")
+    assert "Asia/Tokyo" in figure["layout"]["xaxis"]["title"]["text"]
+    assert "<h1>1 run<" in api.page(line["customdata"][0])
+
+
+def test_tiles_compare_a_range_with_the_one_before_it(api):
+    api.add_runs(refusal("a", started_at="2026-03-01"), answer("b", started_at="2026-03-01"))
+    api.add_runs(refusal("c", started_at="2026-03-08"))
+    text = visible_text(api.page("/", **{"from": "2026-03-08", "to": "2026-03-15"}))
+    assert "▲ 50.0 pts on the period before" in text
+
+
+def test_the_question_and_the_reference_are_marked_in_the_context(api):
+    api.add_items(item("g", "How long for a refund?", answers=["30 days"]))
+    api.add_runs(refusal("r", "How long for a refund?", context="Refunds take <30 days>."))
+    marked = '<mark class="asked">Refunds</mark> take &lt;<mark class="reference">30 days</mark>'
+    assert marked in api.page("/review")
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("/runs/nope", 404), ("/?project=nope", 404), ("/?tz=nope", 422), ("/golden/nope", 404)],
+)
+def test_an_error_is_a_page_with_a_way_back(api, path, status):
+    reply = api.http.get(path)
+    assert (reply.status_code, '<a class="button" href="/">' in reply.text) == (status, True)

@@ -1,0 +1,60 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from demur.rules.health import Bands, assess
+from demur.rules.rates import Rate, difference
+from demur.rules.wording import percent
+
+
+def in_percent(*shares):
+    return tuple(round(share * 100, 1) for share in shares)
+
+
+@pytest.mark.parametrize(
+    ("right", "of", "interval"),
+    [(92, 96, (89.8, 98.4)), (17, 20, (64.0, 94.8)), (5, 5, (56.6, 100)), (0, 5, (0, 43.4))],
+)
+def test_the_interval_is_wilsons(right, of, interval):
+    rate = Rate.of(right, of)
+    assert in_percent(rate.low, rate.high) == interval
+
+
+def test_a_rate_of_nothing_is_unknown_and_not_zero():
+    rate = Rate.of(0, 0)
+    assert (rate.value, rate.low, rate.high) == (None, None, None)
+
+
+@given(st.integers(0, 10**7), st.integers(0, 10**7))
+def test_the_interval_holds_the_value_and_stays_between_0_and_1(right, wrong):
+    rate = Rate.of(right, right + wrong + 1)
+    assert 0 <= rate.low <= rate.value <= rate.high <= 1
+
+
+def test_a_difference_has_newcombes_interval():
+    # Example (a) of Newcombe (1998), "Interval estimation for the difference between
+    # independent proportions".
+    change = difference(Rate.of(48, 80), Rate.of(56, 70))
+    assert in_percent(change.value, change.low, change.high) == (20.0, 5.2, 33.4)
+
+
+@pytest.mark.parametrize(
+    ("right", "of", "status"),
+    [(19, 20, "healthy"), (94, 100, "watch"), (4, 5, "watch"), (79, 100, "too_aggressive")],
+)
+def test_each_band_includes_its_lower_edge(right, of, status):
+    assert assess(right / of, of, Bands()).status == status
+
+
+def test_it_takes_73_of_73_to_be_confidently_healthy():
+    assert assess(1.0, 73, Bands()).confident
+    assert not assess(1.0, 72, Bands()).confident
+    assert assess(1.0, 33, Bands()).labels_to_settle == 40
+
+
+def test_no_number_of_labels_settles_a_figure_on_the_line():
+    assert assess(0.95, 100, Bands()).labels_to_settle is None
+
+
+def test_a_share_is_never_rounded_to_all_or_none():
+    assert [percent(s) for s in (1, 0.99999, 0.00001, 0)] == ["100%", "99.9%", "0.1%", "0%"]

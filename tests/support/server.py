@@ -1,0 +1,62 @@
+"""A real `demur serve` in a process of its own."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx2
+
+from tests.support.api import Api
+
+DEMUR = str(Path(sys.executable).with_name("demur"))
+
+
+@dataclass
+class Server:
+    url: str
+    process: subprocess.Popen
+    log: Path
+
+    def api(self, **options):
+        return Api(httpx2.Client(base_url=self.url, timeout=120, trust_env=False, **options))
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(30)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(database, *arguments, port=None, env=None):
+    port = port or free_port()
+    command = [DEMUR, "serve", "--database", database, "--port", str(port), *arguments]
+    with tempfile.NamedTemporaryFile("w") as log:
+        environment = {**os.environ, "TZ": "America/St_Johns", **(env or {})}
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
+        server = Server(f"http://127.0.0.1:{port}", process, Path(log.name))
+        try:
+            _wait_until_healthy(server)
+            yield server
+        finally:
+            server.stop()
+        assert "Traceback" not in server.log.read_text(), server.log.read_text()
+
+
+def _wait_until_healthy(server):
+    deadline = time.monotonic() + 120
+    while server.process.poll() is None and time.monotonic() < deadline:
+        with suppress(httpx2.TransportError):
+            if httpx2.get(f"{server.url}/healthz", trust_env=False).is_success:
+                return
+        time.sleep(0.05)
+    raise AssertionError(f"The server did not start:\n{server.log.read_text()}")
