@@ -1,6 +1,4 @@
-"""Projects, runs, golden sets, labels and jobs."""
-
-import time
+"""The first schema."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -24,6 +22,13 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("healthy_from", sa.Float(), nullable=False),
         sa.Column("too_aggressive_under", sa.Float(), nullable=False),
+        sa.Column("guidelines", sa.String(), nullable=False),
+        sa.Column("daily_target", sa.Integer(), nullable=False),
+        sa.Column("answers_share", sa.Float(), nullable=False),
+        sa.Column("golden_share", sa.Float(), nullable=False),
+        sa.Column("second_review_share", sa.Float(), nullable=False),
+        sa.Column("redact", sa.JSON(), nullable=False),
+        sa.Column("redact_patterns", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_project"),
         sa.UniqueConstraint("name", name="uq_project_name"),
@@ -297,12 +302,6 @@ def upgrade() -> None:
     )
 
     _create_search_index()
-    op.execute(
-        sa.text(
-            "INSERT INTO project (name, healthy_from, too_aggressive_under, created_at)"
-            " VALUES ('default', 0.95, 0.8, :now)"
-        ).bindparams(sa.bindparam("now", time.time_ns() // 1000, sa.BigInteger))
-    )
 
 
 def _create_search_index() -> None:

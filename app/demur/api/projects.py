@@ -42,7 +42,7 @@ def read_settings(project: CurrentProject) -> manage.ProjectView:
 @router.patch("/settings")
 def change_settings(
     project: CurrentProject,
-    changes: Annotated[manage.ProjectChanges, Body(examples=[{"healthy_from": 0.9}])],
+    changes: Annotated[manage.ProjectSettings, Body(examples=[{"healthy_from": 0.9}])],
 ) -> manage.ProjectView:
     """Change some of the project's settings."""
     with project.write() as tx:

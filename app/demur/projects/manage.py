@@ -3,30 +3,35 @@
 from typing import Annotated
 
 import sqlalchemy as sa
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from demur.errors import InvalidInputError
+from demur.rules.redaction import Sensitive, check_pattern
 from demur.storage.store import Store, Tx
 from demur.storage.tables import Project
 
 _Share = Annotated[float, Field(ge=0, le=1)]
+_Pattern = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(check_pattern)]
 
 
-class ProjectView(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
+class ProjectSettings(BaseModel):
+    """In a change, what is left out stays as it is."""
 
-    name: str
-    healthy_from: float
-    too_aggressive_under: float
-
-
-class ProjectChanges(BaseModel):
-    """What is left out stays as it is."""
-
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", from_attributes=True)
 
     healthy_from: _Share | None = None
     too_aggressive_under: _Share | None = None
+    guidelines: str | None = Field(None, max_length=20_000, description="Shown to reviewers.")
+    daily_target: int | None = Field(None, ge=0, le=100_000, description="Labels a day; 0 is none.")
+    answers_share: _Share | None = Field(None, description="Of the daily target.")
+    golden_share: _Share | None = Field(None, description="Of the daily target.")
+    second_review_share: _Share | None = Field(None, description="Goes to a second reviewer.")
+    redact: list[Sensitive] | None = None
+    redact_patterns: list[_Pattern] | None = Field(None, max_length=50)
+
+
+class ProjectView(ProjectSettings):
+    name: str
 
 
 def list_projects(store: Store) -> list[ProjectView]:
@@ -41,8 +46,11 @@ def create_project(store: Store, name: str) -> ProjectView:
         return ProjectView.model_validate(tx.project)
 
 
-def change_project(tx: Tx, changes: ProjectChanges) -> ProjectView:
+def change_project(tx: Tx, changes: ProjectSettings) -> ProjectView:
     tx.project.sqlmodel_update(changes.model_dump(exclude_none=True))
     if tx.project.too_aggressive_under > tx.project.healthy_from:
         raise InvalidInputError.because("must not be above `healthy_from`", "too_aggressive_under")
+    if tx.project.answers_share + tx.project.golden_share > 1:
+        cause = "and `golden_share` must not add up to more than 1"
+        raise InvalidInputError.because(cause, "answers_share")
     return ProjectView.model_validate(tx.project)

@@ -37,6 +37,7 @@ def add_label(tx: Tx, run_id: str, new: NewLabel, reviewer: str) -> LabelView:
         raise InvalidInputError.because("an adjudication cannot be `unsure`", "verdict")
     run = find_run(tx, run_id)
     content = {**new.model_dump(exclude={"id"}), "run_id": run.id, "reviewer": reviewer}
+    content["note"] = tx.project.redactor().value(new.note)
     if new.id and (earlier := _look_up(tx, new.id)):
         if earlier.model_dump(include=set(content)) != content:
             raise ConflictError(f"The id {new.id!r} already belongs to a different label.")

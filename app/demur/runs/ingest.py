@@ -1,10 +1,8 @@
 """Storing posted runs: all of a batch or none of it, and each id once."""
 
 import json
-import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import groupby
 from typing import Any
 
@@ -13,23 +11,13 @@ import sqlalchemy as sa
 from demur import grading
 from demur.errors import InvalidInputError, Problem, TooLargeError
 from demur.formats.json_records import Record
-from demur.rules.instants import MICROSECOND, now
-from demur.rules.search_terms import index_terms
-from demur.rules.text import question_key
-from demur.rules.transcript import read_transcript
-from demur.rules.vocabulary import Outcome, OutcomeSource
-from demur.runs.posted import PostedRun, parse_run
+from demur.runs.arrivals import Arrival, Preparer
 from demur.runs.retries import closing_a_cycle
 from demur.settings import Settings
 from demur.storage import search
 from demur.storage.dialect import among
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import run_bodies, run_tags, runs
-
-_COPIED = (
-    *("agent", "model", "prompt_version", "environment", "eval_id"),
-    *("conversation_id", "user_id", "task_id", "retry_of", "confidence"),
-)
 
 
 @dataclass(frozen=True)
@@ -48,20 +36,6 @@ class Receipt:
     ids: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Arrival:
-    """A valid run, with all the work done that needs no database and so no lock."""
-
-    record: Record
-    id: str
-    body: dict[str, Any]
-    row: dict[str, Any]
-    terms: list[str]
-
-    def problem(self, cause: str, field: str) -> Problem:
-        return Problem(cause, field, self.record.index, self.record.line)
-
-
 def ingest(
     project: ProjectStore, records: Sequence[Record], settings: Settings, *, partial: bool = False
 ) -> Receipt:
@@ -72,7 +46,7 @@ def ingest(
             f"{settings.max_runs_per_request:,}. Send them in parts, or raise "
             "DEMUR_MAX_RUNS_PER_REQUEST."
         )
-    arrivals, problems = _prepare(records, settings)
+    arrivals, problems = Preparer(project.settings(), settings.max_nesting).all(records)
     with project.write(create=True) as tx:
         new, ids, refused = _sort_out(tx, arrivals)
         problems = sorted(problems + refused, key=lambda problem: problem.index or 0)
@@ -86,41 +60,7 @@ def ingest(
     return Receipt(len(new), len(ids) - len(new), rejected, ids)
 
 
-def _prepare(records: Sequence[Record], settings: Settings) -> tuple[list[_Arrival], list[Problem]]:
-    arrivals, problems = [], []
-    first_instant = now() - len(records) * MICROSECOND
-    for position, record in enumerate(records):
-        try:
-            run = parse_run(record.fields(settings.max_nesting))
-            # Undated runs keep the order in which they were posted.
-            arrivals.append(_arrival(record, run, first_instant + position * MICROSECOND))
-        except InvalidInputError as error:
-            problems += record.locate(error)
-    return arrivals, problems
-
-
-def _arrival(record: Record, run: PostedRun, received_at: datetime) -> _Arrival:
-    body = run.body()
-    transcript = read_transcript(body)
-    if transcript.input is None and run.golden_id is None:
-        cause = "is required, unless `messages` has a user's message or `golden_id` is given"
-        raise InvalidInputError.because(cause, "input")
-    run_id = run.id or uuid.uuid4().hex
-    row = {name: body.get(name) for name in _COPIED} | {
-        "external_id": run_id,
-        "received_at": received_at,
-        "started_at": run.started_at or received_at,
-        "golden_ref": run.golden_id,
-        "golden_set_ref": run.golden_set,
-        "question_key": question_key(transcript.input) if transcript.input else None,
-        "reported_outcome": run.outcome or Outcome.UNDETERMINED,
-        "reported_outcome_source": OutcomeSource.POSTED if run.outcome else None,
-        "reported_reason_code": run.reason_code,
-    }
-    return _Arrival(record, run_id, body | {"id": run_id}, row, index_terms(transcript))
-
-
-def _sort_out(tx: Tx, arrivals: list[_Arrival]) -> tuple[list[_Arrival], list[str], list[Problem]]:
+def _sort_out(tx: Tx, arrivals: list[Arrival]) -> tuple[list[Arrival], list[str], list[Problem]]:
     """The runs to store, the ids to acknowledge, and the problems with the rest."""
     known = _stored_bodies(tx, [arrival.id for arrival in arrivals])
     new = {}
@@ -129,8 +69,11 @@ def _sort_out(tx: Tx, arrivals: list[_Arrival]) -> tuple[list[_Arrival], list[st
             known[arrival.id], new[arrival.id] = arrival.body, arrival
     cyclic = closing_a_cycle(tx, {name: run.row["retry_of"] for name, run in new.items()})
     ids, problems = [], []
+    redactor = tx.project.redactor()
     for arrival in arrivals:
-        if (stored := known[arrival.id]) != arrival.body:
+        stored = known[arrival.id]
+        # Redaction may have been turned on since the run was first posted.
+        if stored != arrival.body and redactor.run(stored) != arrival.body:
             fields = [f for f in stored | arrival.body if stored.get(f) != arrival.body.get(f)]
             cause = f"{arrival.id!r} is already the id of a run with another {', '.join(fields)}"
             problems.append(arrival.problem(cause, "id"))
@@ -150,7 +93,7 @@ def _stored_bodies(tx: Tx, names: list[str]) -> dict[str, dict[str, Any]]:
     return {name: json.loads(posted) for name, posted in tx.rows(query)}
 
 
-def _store(tx: Tx, arrivals: list[_Arrival]) -> None:
+def _store(tx: Tx, arrivals: list[Arrival]) -> None:
     if not arrivals:
         return
     rows = [arrival.row | {"project_id": tx.project.id} for arrival in arrivals]

@@ -57,7 +57,14 @@ class Store:
         except BaseException:
             engine.dispose()
             raise
-        return cls(engine)
+        store = cls(engine)
+        store._ensure_default_project()
+        return store
+
+    def _ensure_default_project(self) -> None:
+        if self.project().settings().id is None:
+            with self.project().write(create=True):
+                pass
 
     def close(self) -> None:
         self.engine.dispose()
@@ -90,6 +97,14 @@ class ProjectStore:
     def write(self, *, create: bool = False) -> Iterator[Tx]:
         with self.store.write() as session:
             yield take_turn(session, self._find(session, create=create))
+
+    def settings(self) -> Project:
+        """The project as it stands or, if its first write is still to come, as it will begin."""
+        try:
+            with self.read() as tx:
+                return tx.project
+        except UnknownProjectError:
+            return Project(name=self.name)
 
     def _find(self, session: Session, *, create: bool = False) -> Project:
         project = session.scalar(sa.select(Project).where(projects.c.name == self.name))

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
 from demur.rules.health import Bands
+from demur.rules.redaction import Redactor
 from demur.storage.tables.columns import Instant, created_now, key, owner
 
 DEFAULT_PROJECT = "default"
@@ -17,11 +18,21 @@ class Project(SQLModel, table=True):
     name: str = Field(unique=True)
     healthy_from: float = Bands.healthy_from
     too_aggressive_under: float = Bands.too_aggressive_under
+    guidelines: str = ""
+    daily_target: int = 0
+    answers_share: float = 0.2
+    golden_share: float = 0.1
+    second_review_share: float = 0.0
+    redact: list[str] = Field(default_factory=list, sa_type=sa.JSON)
+    redact_patterns: list[str] = Field(default_factory=list, sa_type=sa.JSON)
     created_at: datetime = created_now()
 
     @property
     def bands(self) -> Bands:
         return Bands(self.healthy_from, self.too_aggressive_under)
+
+    def redactor(self) -> Redactor:
+        return Redactor(self.redact, self.redact_patterns)
 
 
 class Flag(SQLModel, table=True):

@@ -1,0 +1,76 @@
+"""Preparing a posted run to be stored: all the work that needs no database, and so no lock."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from demur.errors import InvalidInputError, Problem
+from demur.formats.json_records import Record
+from demur.rules.instants import MICROSECOND, now
+from demur.rules.search_terms import index_terms
+from demur.rules.text import question_key
+from demur.rules.transcript import read_transcript
+from demur.rules.vocabulary import Outcome, OutcomeSource
+from demur.runs.posted import parse_run
+from demur.storage.tables import Project
+
+_COPIED = (
+    *("agent", "model", "prompt_version", "environment", "eval_id"),
+    *("conversation_id", "user_id", "task_id", "retry_of", "confidence"),
+)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A valid run: its body, its row, and the terms under which it is found."""
+
+    record: Record
+    id: str
+    body: dict[str, Any]
+    row: dict[str, Any]
+    terms: list[str]
+
+    def problem(self, cause: str, field: str) -> Problem:
+        return Problem(cause, field, self.record.index, self.record.line)
+
+
+class Preparer:
+    """Applies one project's settings to the runs that are posted to it."""
+
+    def __init__(self, project: Project, max_nesting: int) -> None:
+        self._redactor = project.redactor()
+        self._max_nesting = max_nesting
+
+    def all(self, records: Sequence[Record]) -> tuple[list[Arrival], list[Problem]]:
+        arrivals, problems = [], []
+        first_instant = now() - len(records) * MICROSECOND
+        for position, record in enumerate(records):
+            try:
+                # Undated runs keep the order in which they were posted.
+                arrivals.append(self.one(record, first_instant + position * MICROSECOND))
+            except InvalidInputError as error:
+                problems += record.locate(error)
+        return arrivals, problems
+
+    def one(self, record: Record, received_at: datetime) -> Arrival:
+        run = parse_run(record.fields(self._max_nesting))
+        run_id = run.id or uuid.uuid4().hex
+        body = self._redactor.run(run.body() | {"id": run_id})
+        transcript = read_transcript(body)
+        if transcript.input is None and run.golden_id is None:
+            cause = "is required, unless `messages` has a user's message or `golden_id` is given"
+            raise InvalidInputError.because(cause, "input")
+        row = {name: body.get(name) for name in _COPIED} | {
+            "external_id": run_id,
+            "received_at": received_at,
+            "started_at": run.started_at or received_at,
+            "golden_ref": run.golden_id,
+            "golden_set_ref": run.golden_set,
+            "question_key": question_key(transcript.input) if transcript.input else None,
+            "reported_outcome": run.outcome or Outcome.UNDETERMINED,
+            "reported_outcome_source": OutcomeSource.POSTED if run.outcome else None,
+            "reported_reason_code": run.reason_code,
+        }
+        return Arrival(record, run_id, body, row, index_terms(transcript))

@@ -1,0 +1,73 @@
+import pytest
+
+from demur.errors import InvalidInputError
+from demur.rules.redaction import Redactor, Sensitive, check_pattern, pseudonym
+
+EVERYTHING = Redactor(Sensitive)
+
+
+@pytest.mark.parametrize(
+    ("text", "redacted"),
+    [
+        ("Write to a.b+c@mail.example.org.", "Write to [email]."),
+        ("邮箱是zoë@example.com谢谢", "邮箱是[email]谢谢"),
+        ("Card 4111 1111 1111 1111 12/29", "Card [card] 12/29"),
+        ("4111-1111-1111-1111, or 378282246310005", "[card], or [card]"),
+        ("On +44 20 7946 0958 or (415) 555-0132.", "On [phone] or [phone]."),
+        ("415-555-0132, 020 7946 0958, +14155550132", "[phone], [phone], [phone]"),
+        ("Call me on 4155550132", "Call me on [phone]"),
+        ("Use sk-" + "a1" * 12, "Use [secret]"),
+        ("Authorization: Bearer " + "a1" * 12, "Authorization: Bearer [secret]"),
+        ("My password is hunter22, thanks", "My password is [secret], thanks"),
+        ('{"api_key": "abcd1234"}', '{"api_key": "[secret]"}'),
+        ("postgresql://me:hunter2@db/x", "postgresql://me:[secret]@db/x"),
+    ],
+)
+def test_personal_data_and_secrets_are_taken_out_once_and_for_all(text, redacted):
+    assert EVERYTHING.text(text) == redacted
+    assert EVERYTHING.text(redacted) == redacted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Order 4111111111111112 for $1,577.00",
+        "On 2026-03-01 at 09:30, or 01.03.2026 10:00",
+        "Version 1.2.3, ticket #1234567890, pi 3.4111111111111111",
+        "My password is wrong, and the token is expired",
+    ],
+)
+def test_ordinary_numbers_and_words_are_left(text):
+    assert EVERYTHING.text(text) == text
+
+
+def test_a_run_is_redacted_at_every_depth_but_keeps_what_ties_it_to_others():
+    body = {
+        "id": "415-555-0132",
+        "user_id": "a@example.com",
+        "conversation_id": "c-1",
+        "metadata": {"a@example.com": [{"card": 4111111111111111, "db_password": "plain"}]},
+    }
+    assert EVERYTHING.run(body) == {
+        "id": "415-555-0132",
+        "user_id": pseudonym("a@example.com"),
+        "conversation_id": "c-1",
+        "metadata": {"[email]": [{"card": "[card]", "db_password": "[secret]"}]},
+    }
+
+
+def test_only_the_chosen_kinds_and_the_projects_own_patterns_apply():
+    redactor = Redactor(["email"], [r"ACME-\d+", "x*"])
+    assert redactor.text("ACME-12 a@b.co 415-555-0132") == "[redacted] [email] 415-555-0132"
+
+
+def test_a_pattern_that_runs_away_refuses_the_text(monkeypatch):
+    monkeypatch.setattr("demur.rules.redaction._SECONDS_A_PATTERN", 0.01)
+    with pytest.raises(InvalidInputError, match="took too long"):
+        Redactor(patterns=["(a|aa)+$"]).text("a" * 200 + "!")
+
+
+@pytest.mark.parametrize("pattern", ["(", "((a{1000}){1000}){1000}"])
+def test_a_pattern_that_cannot_be_compiled_is_refused(pattern):
+    with pytest.raises(ValueError, match=r"regular expression|too many times"):
+        check_pattern(pattern)
