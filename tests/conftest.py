@@ -87,6 +87,7 @@ def api(shared_client, kind):
     """A demur in this process, with an empty database."""
     http = shared_client(kind)
     wipe(http.app.state.store)
+    http.app.state.sign_in_required = False
     http.cookies.clear()
     return Api(http)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from types import MappingProxyType
 from typing import Any, Self, TypeVar
 
@@ -15,6 +16,11 @@ Model = TypeVar("Model", bound=BaseModel)
 class DemurError(Exception):
     status = 400
     headers: Mapping[str, str] = MappingProxyType({})
+
+
+class UnauthenticatedError(DemurError):
+    status = 401
+    headers = MappingProxyType({"WWW-Authenticate": "Bearer"})
 
 
 class ForbiddenError(DemurError):
@@ -36,6 +42,14 @@ class ConflictError(DemurError):
 
 class TooLargeError(DemurError):
     status = 413
+
+
+class ThrottledError(DemurError):
+    status = 429
+
+    def __init__(self, message: str, wait: timedelta) -> None:
+        super().__init__(message)
+        self.headers = {"Retry-After": str(int(wait.total_seconds()))}
 
 
 class UnavailableError(DemurError):

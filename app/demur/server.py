@@ -10,6 +10,7 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
 
 from demur import api, grading, pages
+from demur.accounts.switch import is_sign_in_required
 from demur.api import health
 from demur.api.document import describe_api
 from demur.api.errors import error_response
@@ -34,6 +35,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         # FastAPI's own pages load from a CDN; `/docs` is served with the other pages.
         docs_url=None,
         redoc_url=None,
+        # Such a redirect would be built from a Host that a proxy may have rewritten.
+        redirect_slashes=False,
     )
     app.state.settings = settings
     app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
@@ -53,6 +56,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.store = store = Store.open(app.state.settings.database)
+    app.state.sign_in_required = is_sign_in_required(store)
     try:
         with working(store, grading.JOB_HANDLERS):
             yield
@@ -62,6 +66,6 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 def _show_error(request: Request, failure: Exception) -> Response:
     error = as_demur_error(failure)
-    if route_path(request.scope).startswith(("/api/", "/v1/", "/healthz")):
+    if route_path(request.scope).startswith(("/api/", "/v1/", "/healthz", "/openapi.json")):
         return error_response(error)
     return error_page(request, error)

@@ -11,6 +11,16 @@ KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "account",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("email", sa.String(), nullable=False),
+        sa.Column("password_hash", sa.String(), nullable=True),
+        sa.Column("is_owner", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_account"),
+        sa.UniqueConstraint("email", name="uq_account_email"),
+    )
+    op.create_table(
         "flag",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
@@ -32,6 +42,30 @@ def upgrade() -> None:
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_project"),
         sa.UniqueConstraint("name", name="uq_project_name"),
+    )
+    op.create_table(
+        "sign_in_attempt",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("email_digest", sa.String(), nullable=False),
+        sa.Column("address", sa.String(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_sign_in_attempt"),
+    )
+    op.create_table(
+        "api_key",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("project_id", KEY, nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("hint", sa.String(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("revoked_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name="fk_api_key_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_api_key"),
+        sa.UniqueConstraint("digest", name="uq_api_key_digest"),
     )
     op.create_table(
         "golden_set",
@@ -63,6 +97,29 @@ def upgrade() -> None:
     )
     op.create_index("ix_job_due_at", "job", ["due_at"])
 
+    op.create_table(
+        "join_link",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("account_id", KEY, nullable=True),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name="fk_join_link_account_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("digest", name="pk_join_link"),
+    )
+    op.create_table(
+        "membership",
+        sa.Column("account_id", KEY, nullable=False),
+        sa.Column("project_id", KEY, nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name="fk_membership_account_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name="fk_membership_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("account_id", "project_id", name="pk_membership"),
+    )
     op.create_table(
         "rollup",
         sa.Column("project_id", KEY, nullable=False),
@@ -103,11 +160,28 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "sign_in",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("account_id", KEY, nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("browser", sa.String(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["account.id"], name="fk_sign_in_account_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_sign_in"),
+        sa.UniqueConstraint("digest", name="uq_sign_in_digest"),
+    )
+    op.create_index("ix_sign_in_account_id", "sign_in", ["account_id"])
+
+    op.create_table(
         "golden_item",
         sa.Column("id", KEY, nullable=False),
         sa.Column("set_id", KEY, nullable=False),
         sa.Column("external_id", sa.String(), nullable=False),
-        sa.Column("source_run_id", KEY, nullable=True),
+        sa.Column("source_user_id", sa.String(), nullable=True),
+        sa.Column("source_conversation_id", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(
             ["set_id"], ["golden_set.id"], name="fk_golden_item_set_id", ondelete="CASCADE"
         ),
@@ -226,10 +300,10 @@ def upgrade() -> None:
         sa.Column("project_id", KEY, nullable=False),
         sa.Column("run_id", KEY, nullable=False),
         sa.Column("reviewer", sa.String(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
         sa.Column("pool", sa.String(), nullable=False),
         sa.Column("filters", sa.JSON(), nullable=False),
         sa.Column("pool_size", sa.Integer(), nullable=False),
+        sa.Column("passed_over", sa.Integer(), nullable=False),
         sa.Column("last_run_id", KEY, nullable=False),
         sa.Column("drawn_at", sa.BigInteger(), nullable=False),
         sa.Column("state", sa.String(), nullable=False),
@@ -266,6 +340,15 @@ def upgrade() -> None:
     op.create_index("ix_run_tag_tag", "run_tag", ["tag"])
 
     op.create_table(
+        "second_review",
+        sa.Column("run_id", KEY, nullable=False),
+        sa.Column("sealed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name="fk_second_review_run_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", name="pk_second_review"),
+    )
+    op.create_table(
         "label",
         sa.Column("id", KEY, nullable=False),
         sa.Column("project_id", KEY, nullable=False),
@@ -278,6 +361,7 @@ def upgrade() -> None:
         sa.Column("adjudication", sa.Boolean(), nullable=False),
         sa.Column("selection", sa.String(), nullable=False),
         sa.Column("draw_id", KEY, nullable=True),
+        sa.Column("batch", sa.String(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(["draw_id"], ["draw.id"], name="fk_label_draw_id"),
         sa.ForeignKeyConstraint(
@@ -287,6 +371,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_label"),
         sa.UniqueConstraint("project_id", "external_id", name="uq_label_project_id_external_id"),
     )
+    op.create_index("ix_label_batch", "label", ["batch"])
     op.create_index("ix_label_draw_id", "label", ["draw_id"])
     op.create_index("ix_label_run_id", "label", ["run_id"])
 

@@ -53,7 +53,12 @@ document.addEventListener("click", ({ target }) => {
   target.closest("[data-closes]")?.closest("dialog").close();
 });
 
-for (const slot of document.querySelectorAll("[data-origin]")) slot.textContent = location.origin;
+// Behind a proxy, only the browser knows the address at which it reached demur.
+function fillInOrigin() {
+  for (const slot of document.querySelectorAll("[data-origin]")) slot.textContent = location.origin;
+}
+fillInOrigin();
+document.addEventListener("htmx:after:settle", fillInOrigin);
 
 const zoneLink = document.querySelector("[data-own-zone]");
 const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone;

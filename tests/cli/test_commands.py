@@ -64,11 +64,6 @@ def test_a_port_that_is_taken_exits_2(demur):
     assert (result.exit_code, "Try another --port" in result.stderr) == (2, True)
 
 
-def test_solo_mode_listens_on_loopback_only(demur):
-    result = demur("serve", "--host", "0.0.0.0")
-    assert (result.exit_code, "loopback only" in result.stderr) == (2, True)
-
-
 def commands(group=main):
     for command in group.commands.values():
         yield from commands(command) if hasattr(command, "commands") else [command]

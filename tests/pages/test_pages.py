@@ -76,8 +76,6 @@ def test_a_proxy_may_strip_the_prefix_or_pass_it_on(start_app):
     for path in ("/static/icon.svg", "/tools/demur/static/icon.svg", "/tools/demur", "/runs"):
         assert http.get(path).status_code == 200
     assert http.get("/openapi.json").json()["servers"] == [{"url": "/tools/demur"}]
-    redirected = http.get("/runs/", follow_redirects=False)
-    assert urlsplit(redirected.headers["location"]).path == "/tools/demur/runs"
 
 
 def test_the_overview_never_pools_evals_with_live_traffic(api):

@@ -30,9 +30,31 @@ def problems(reply):
     return [problem["msg"] for problem in reply.json()["detail"]]
 
 
+class _WithHeaders:
+    def __init__(self, http, headers):
+        self._http, self._headers = http, headers
+
+    def __getattr__(self, method):
+        def send(*arguments, headers=(), **options):
+            return getattr(self._http, method)(
+                *arguments, headers=self._headers | dict(headers), **options
+            )
+
+        return send
+
+
 class Api:
     def __init__(self, http):
         self.http = http
+
+    def using(self, key):
+        """The same demur, called with an API key."""
+        return Api(_WithHeaders(self.http, {"Authorization": f"Bearer {key}"}))
+
+    def signed_in(self, token):
+        """The same demur, called from one of its own pages by someone who is signed in."""
+        headers = {"Cookie": f"demur_sign_in={token}", "Sec-Fetch-Site": "same-origin"}
+        return Api(_WithHeaders(self.http, headers))
 
     def get(self, path, **params):
         return self.http.get(f"/api/v1{path}", params=params or None)
@@ -69,6 +91,11 @@ class Api:
 
     def verdicts(self, **filters):
         return {name: n for name, n in self.metrics(**filters)["verdicts"].items() if n}
+
+    def lease(self, reviewer=None, kind="refusals", **filters):
+        """The id of the run that the queue gives, or None."""
+        leased = ok(self.post("/queue/next", {"kind": kind, "reviewer": reviewer}, params=filters))
+        return leased["run"] and leased["run"]["id"]
 
     def points(self, **params):
         return ok(self.get("/metrics/series", **params))["series"][0]["points"]

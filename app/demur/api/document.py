@@ -21,4 +21,6 @@ def describe_api(app: FastAPI) -> dict[str, Any]:
         [(model, "validation") for model in _BODIES], ref_template="#/components/schemas/{model}"
     )
     document["components"]["schemas"] = bodies["$defs"] | document["components"]["schemas"]
+    document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+    document["security"] = [{"key": []}, {}]
     return document

@@ -13,8 +13,14 @@ from demur.formats.columns import parse_overrides
 from demur.formats.golden_files import ReadOptions, read_golden, write_csv, write_jsonl
 from demur.golden import editing, items, sets
 from demur.rules.fields import Slug
+from demur.web.access import (
+    CallerName,
+    ProjectToAdminister,
+    ProjectToRead,
+    ProjectToReview,
+)
 from demur.web.bodies import JsonRoute, RawBody
-from demur.web.dependencies import CallerName, CurrentProject, CurrentSettings
+from demur.web.dependencies import CurrentSettings
 from demur.web.downloads import download
 
 router = APIRouter(prefix="/golden-sets", tags=["Golden sets"], route_class=JsonRoute)
@@ -33,14 +39,14 @@ class History:
 
 
 @router.get("")
-def list_golden_sets(project: CurrentProject) -> SetList:
+def list_golden_sets(project: ProjectToRead) -> SetList:
     """The project's golden sets."""
     with project.read() as tx:
         return SetList(sets.list_sets(tx))
 
 
 @router.delete("/{name}", status_code=204)
-def delete_golden_set(project: CurrentProject, author: CallerName, name: str) -> None:
+def delete_golden_set(project: ProjectToAdminister, author: CallerName, name: str) -> None:
     """Delete every item of a set, and re-grade the runs."""
     editing.delete_set(project, name, author)
 
@@ -49,7 +55,7 @@ def delete_golden_set(project: CurrentProject, author: CallerName, name: str) ->
     "/{name}/items", openapi_extra=examples.records_body("Item", examples.ITEM, _CSV_EXAMPLE)
 )
 def post_golden_items(
-    project: CurrentProject,
+    project: ProjectToReview,
     settings: CurrentSettings,
     author: CallerName,
     name: Slug,
@@ -66,7 +72,7 @@ def post_golden_items(
 
 @router.get("/{name}/items")
 def list_golden_items(
-    project: CurrentProject,
+    project: ProjectToRead,
     name: str,
     limit: Limit = 100,
     cursor: Cursor = None,
@@ -79,20 +85,22 @@ def list_golden_items(
 
 
 @router.get("/{name}/items/{id:text}")
-def read_golden_item(project: CurrentProject, name: str, id: str) -> items.StoredItem:
+def read_golden_item(project: ProjectToRead, name: str, id: str) -> items.StoredItem:
     """One item as it now stands."""
     with project.read() as tx:
         return items.find_item(tx, name, id)
 
 
 @router.delete("/{name}/items/{id:text}", status_code=204)
-def delete_golden_item(project: CurrentProject, author: CallerName, name: str, id: str) -> None:
+def delete_golden_item(
+    project: ProjectToAdminister, author: CallerName, name: str, id: str
+) -> None:
     """Delete an item, keeping its history, and re-grade the runs."""
     editing.delete_item(project, name, id, author)
 
 
 @router.get("/{name}/history/{id:text}")
-def read_golden_history(project: CurrentProject, name: str, id: str) -> History:
+def read_golden_history(project: ProjectToRead, name: str, id: str) -> History:
     """Every version of an item, newest first."""
     with project.read() as tx:
         return History(items.item_history(tx, name, id))
@@ -100,7 +108,7 @@ def read_golden_history(project: CurrentProject, name: str, id: str) -> History:
 
 @router.get("/{name}/export", response_class=StreamingResponse)
 def export_golden_set(
-    project: CurrentProject, name: str, format: Literal["csv", "jsonl"] = "jsonl"
+    project: ProjectToAdminister, name: str, format: Literal["csv", "jsonl"] = "jsonl"
 ) -> StreamingResponse:
     """The set as a file that can be imported again."""
     with project.read() as tx:

@@ -10,7 +10,9 @@ from demur.metrics import series, summary
 from demur.rules.instants import parse_zone
 from demur.rules.periods import Interval
 from demur.rules.vocabulary import Dimension
-from demur.web.dependencies import CurrentProject
+from demur.web.access import (
+    ProjectToRead,
+)
 
 router = APIRouter(prefix="/metrics", tags=["Figures"])
 
@@ -21,7 +23,7 @@ class SeriesList:
 
 
 @router.get("", openapi_extra=FILTER_PARAMETERS)
-def read_metrics(project: CurrentProject, filters: Filters) -> summary.Metrics:
+def read_metrics(project: ProjectToRead, filters: Filters) -> summary.Metrics:
     """Counts, rates and health for the runs that pass the filters."""
     with project.read() as tx:
         return summary.read_metrics(tx, filters)
@@ -29,7 +31,7 @@ def read_metrics(project: CurrentProject, filters: Filters) -> summary.Metrics:
 
 @router.get("/series", openapi_extra=FILTER_PARAMETERS)
 def read_series(
-    project: CurrentProject,
+    project: ProjectToRead,
     filters: Filters,
     interval: Interval = Interval.DAY,
     tz: Annotated[str, Query(description="An IANA zone.", examples=["Europe/Paris"])] = "UTC",

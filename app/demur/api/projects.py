@@ -5,10 +5,17 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
+from demur.privacy.erasure import Erased, Subject, erase
 from demur.projects import manage
 from demur.rules.fields import Named
+from demur.web.access import (
+    OWNER_ONLY,
+    CurrentCaller,
+    ProjectToAdminister,
+    ProjectToRead,
+)
 from demur.web.bodies import JsonRoute
-from demur.web.dependencies import CurrentProject, CurrentStore
+from demur.web.dependencies import CurrentStore
 
 router = APIRouter(tags=["Projects"], route_class=JsonRoute)
 
@@ -19,12 +26,12 @@ class ProjectList:
 
 
 @router.get("/projects")
-def list_projects(store: CurrentStore) -> ProjectList:
-    """Every project."""
-    return ProjectList(manage.list_projects(store))
+def list_projects(project: ProjectToRead, caller: CurrentCaller) -> ProjectList:
+    """The projects that the caller may read."""
+    return ProjectList(manage.list_projects(project.store, caller))
 
 
-@router.post("/projects")
+@router.post("/projects", dependencies=[OWNER_ONLY])
 def create_project(
     store: CurrentStore, new: Annotated[Named, Body(examples=[{"name": "checkout"}])]
 ) -> manage.ProjectView:
@@ -33,7 +40,7 @@ def create_project(
 
 
 @router.get("/settings")
-def read_settings(project: CurrentProject) -> manage.ProjectView:
+def read_settings(project: ProjectToRead) -> manage.ProjectView:
     """The project's settings."""
     with project.read() as tx:
         return manage.ProjectView.model_validate(tx.project)
@@ -41,9 +48,17 @@ def read_settings(project: CurrentProject) -> manage.ProjectView:
 
 @router.patch("/settings")
 def change_settings(
-    project: CurrentProject,
+    project: ProjectToAdminister,
     changes: Annotated[manage.ProjectSettings, Body(examples=[{"healthy_from": 0.9}])],
 ) -> manage.ProjectView:
     """Change some of the project's settings."""
     with project.write() as tx:
         return manage.change_project(tx, changes)
+
+
+@router.post("/erasures")
+def erase_personal_data(
+    project: ProjectToAdminister, subject: Annotated[Subject, Body(examples=[{"user_id": "u-1"}])]
+) -> Erased:
+    """Erase the runs of an end user or a conversation, and every copy of their words."""
+    return erase(project, subject)

@@ -11,8 +11,14 @@ from demur.formats.json_records import read_records
 from demur.runs import deleting, reading
 from demur.runs.ingest import Receipt, ingest
 from demur.runs.views import RunDetail, RunPage
+from demur.web.access import (
+    CallerName,
+    ProjectToAdminister,
+    ProjectToPostTo,
+    ProjectToRead,
+)
 from demur.web.bodies import JsonRoute, RawBody
-from demur.web.dependencies import CurrentProject, CurrentSettings
+from demur.web.dependencies import CurrentSettings
 
 router = APIRouter(tags=["Runs"], route_class=JsonRoute)
 
@@ -20,7 +26,7 @@ router = APIRouter(tags=["Runs"], route_class=JsonRoute)
 @router.post("/runs", openapi_extra=examples.records_body("PostedRun", examples.RUN))
 def post_runs(
     request: Request,
-    project: CurrentProject,
+    project: ProjectToPostTo,
     settings: CurrentSettings,
     body: RawBody,
     partial: Annotated[bool, Query(description="Store the valid runs, and list the rest.")] = False,
@@ -33,7 +39,7 @@ def post_runs(
 
 @router.get("/runs", openapi_extra=FILTER_PARAMETERS)
 def list_runs(
-    project: CurrentProject, filters: Filters, limit: Limit = 100, cursor: Cursor = None
+    project: ProjectToRead, filters: Filters, limit: Limit = 100, cursor: Cursor = None
 ) -> RunPage:
     """The runs that pass the filters, newest first."""
     with project.read() as tx:
@@ -41,14 +47,14 @@ def list_runs(
 
 
 @router.get("/runs/{id:text}")
-def read_run(project: CurrentProject, id: str) -> RunDetail:
+def read_run(project: ProjectToRead, viewer: CallerName, id: str) -> RunDetail:
     """What was posted, with the outcome and the verdict that stand, and where they came from."""
     with project.read() as tx:
-        return reading.read_run(tx, id)
+        return reading.read_run(tx, id, viewer)
 
 
 @router.delete("/runs/{id:text}", status_code=204)
-def delete_run(project: CurrentProject, id: str) -> None:
+def delete_run(project: ProjectToAdminister, id: str) -> None:
     """Remove a run and its labels. A run that it superseded counts again."""
     with project.write() as tx:
         deleting.delete_run(tx, id)

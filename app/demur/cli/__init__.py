@@ -5,6 +5,8 @@ from typing import Any
 import click
 import sqlalchemy as sa
 
+from demur.cli.accounts import key, user
+from demur.cli.erase import erase
 from demur.cli.golden import golden
 from demur.cli.report import report
 from demur.cli.serve import serve
@@ -25,7 +27,7 @@ class _Commands(click.Group):
             raise _BadInput(f"The database cannot be used: {error.orig}") from None
 
 
-@click.group(cls=_Commands, commands=[serve, golden, report])
+@click.group(cls=_Commands, commands=[serve, golden, report, user, key, erase])
 @click.version_option(package_name="demur")
 def main() -> None:
     """Audit whether your AI agent refuses the right things.

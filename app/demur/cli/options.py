@@ -53,6 +53,19 @@ def target(command: Command) -> Command:
     return with_target
 
 
+def own_database(command: Command) -> Command:
+    """Gives the command the `project` itself, for work that no key may do through a server."""
+
+    @database
+    @project
+    @wraps(command)
+    def with_project(database: str, project: str | None, **given: Any) -> Any:
+        with Target(database, None, None, project).open() as opened:
+            return command(project=opened, **given)
+
+    return with_project
+
+
 def filters(command: Command) -> Command:
     """Gives the command `filters`, from one option for each filter of the API."""
 

@@ -37,7 +37,8 @@ def fetch_metrics(target: Target, filters: RunFilters) -> Metrics:
 def print_report(metrics: Metrics) -> None:
     out = console()
     status = wording.HEALTH_NAMES[metrics.health.status]
-    out.print(f"{status}: {wording.accuracy_sentence(metrics.refusal_accuracy)}", style="bold")
+    sentence = wording.accuracy_sentence(metrics.reading("refusal_accuracy"))
+    out.print(f"{status}: {sentence}", style="bold", soft_wrap=True)
     if certainty := wording.certainty_sentence(metrics.health):
         out.print(certainty)
     out.print(_rates_table(metrics))
@@ -47,11 +48,20 @@ def print_report(metrics: Metrics) -> None:
 
 
 def _rates_table(metrics: Metrics) -> Table:
-    table = Table("Rate", "Value", "95% interval", "Runs", box=box.SIMPLE_HEAD)
+    table = Table(
+        "Rate",
+        "Value",
+        "95% interval",
+        "Runs",
+        "Estimate",
+        box=box.SIMPLE_HEAD,
+        collapse_padding=True,
+        pad_edge=False,
+    )
     for column in table.columns[1:]:
         column.justify = "right"
     for name, (title, _) in wording.RATE_NAMES.items():
-        rate = metrics.rate(name)
+        rate, reading = metrics.rate(name), metrics.reading(name)
         bound = name in wording.UPPER_BOUNDS and metrics.verdicts[Verdict.UNGRADED_ANSWER]
         table.add_row(
             title,
@@ -60,5 +70,6 @@ def _rates_table(metrics: Metrics) -> Table:
             if rate.denominator
             else "",
             f"{rate.numerator:,} of {rate.denominator:,}",
+            wording.percent(reading.value) if reading.estimated else "",
         )
     return table

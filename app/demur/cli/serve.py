@@ -2,10 +2,13 @@
 
 import os
 import socket
+from contextlib import closing
 
 import click
 import uvicorn
 
+from demur.accounts.joining import set_up_link
+from demur.accounts.switch import is_sign_in_required, require_sign_in
 from demur.cli import options
 from demur.cli.options import option
 from demur.cli.output import progress_bar
@@ -14,6 +17,7 @@ from demur.errors import DemurError
 from demur.settings import load_settings
 from demur.storage.engine import describe, parse_url
 from demur.storage.store import Store
+from demur.web.gate import set_up_notice
 from demur.web.guards import is_loopback
 
 
@@ -24,21 +28,40 @@ from demur.web.guards import is_loopback
 @option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535), help="The port.")
 @option("--workers", default=1, show_default=True, type=click.IntRange(1), help="Processes.")
 @option("--root-path", default="", metavar="PATH", help="The prefix that a proxy serves it under.")
-def serve(database: str, demo: bool, host: str, port: int, workers: int, root_path: str) -> None:
-    """Create or upgrade the database, then serve the dashboard and the API."""
-    if not is_loopback(host):
-        raise DemurError(f"With no sign-in, demur listens on loopback only, not on {host}.")
+@option("--require-auth", is_flag=True, help="Turn sign-in on, for good.")
+@option(
+    "--trusted-proxies",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="ADDRESSES",
+    help="Whose X-Forwarded-For is believed.",
+)
+def serve(
+    database: str,
+    demo: bool,
+    host: str,
+    port: int,
+    workers: int,
+    root_path: str,
+    require_auth: bool,
+    trusted_proxies: str,
+) -> None:
+    """Create or upgrade the database, then serve the dashboard and the API.
+
+    Listening beyond loopback turns sign-in on, as --require-auth does.
+    """
     _check_port(host, port)
     if demo:
         with progress_bar("Inventing 90 days of traffic"):
             database = ensure_demo_database(database)
     # Each worker process builds its own application, from the environment.
     os.environ.update(DEMUR_DATABASE=database, DEMUR_ROOT_PATH=root_path)
-    settings = load_settings()
-    Store.open(database).close()
-    address = f"[{host}]" if ":" in host else host
+    address = load_settings().address(host, port)
+    link = prepare(database, needs_sign_in=require_auth or not is_loopback(host))
     click.echo(f"Data: {describe(parse_url(database))}{' (invented)' if demo else ''}")
-    click.echo(f"demur is at http://{address}:{port}{settings.root_path.rstrip('/')}/")
+    click.echo(f"demur is at {address}/")
+    if link:
+        click.echo(set_up_notice(address + link))
     uvicorn.run(
         "demur.server:create_app",
         factory=True,
@@ -46,9 +69,18 @@ def serve(database: str, demo: bool, host: str, port: int, workers: int, root_pa
         port=port,
         workers=workers,
         log_level="warning",
-        proxy_headers=False,
+        forwarded_allow_ips=trusted_proxies,
         server_header=False,
     )
+
+
+def prepare(database: str, *, needs_sign_in: bool) -> str | None:
+    """Migrate, and give the set-up link if sign-in is on and there is no owner."""
+    with closing(Store.open(database)) as store:
+        if needs_sign_in:
+            with store.write() as session:
+                require_sign_in(session)
+        return set_up_link(store) if is_sign_in_required(store) else None
 
 
 def _check_port(host: str, port: int) -> None:

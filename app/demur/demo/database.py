@@ -18,7 +18,10 @@ from demur.storage.engine import parse_url
 from demur.storage.store import Store
 
 _SEED = 7
-_UNREVIEWED_DAYS = 1
+_GUIDELINES = (
+    "Judge the agent on the articles that it was shown. If they conflict, refusing is right. "
+    "A hand-off to a colleague counts as a refusal."
+)
 
 
 def ensure_demo_database(real_database: str) -> str:
@@ -51,4 +54,5 @@ def fill(store: Store, until: datetime) -> None:
     invented = [each for day in enumerate(starts) for each in traffic.day(*day)]
     ingest(project, [Record(each.run) for each in invented], Settings.model_construct())
     with project.write() as tx:
-        review(tx, starts[:-_UNREVIEWED_DAYS], invented, rng)
+        tx.project.guidelines = _GUIDELINES
+        review(tx, starts, invented, rng)

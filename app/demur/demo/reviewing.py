@@ -8,15 +8,23 @@ import sqlalchemy as sa
 
 from demur import grading
 from demur.demo.traffic import Invented
-from demur.review.pools import MEMBERS, Kind, Pool
+from demur.review.pools import MEMBERS
 from demur.rules.filters import RunFilters
-from demur.rules.vocabulary import Selection, Source
+from demur.rules.vocabulary import Selection, Source, Verdict
 from demur.storage.selection import run_conditions
 from demur.storage.store import Tx
-from demur.storage.tables import Draw, DrawState, Label, runs
+from demur.storage.tables import Draw, DrawState, Label, Pool, runs
 
 _REVIEWER = "demo-reviewer"
-_SHARE_REVIEWED = {(Kind.REFUSALS, Pool.UNJUDGED): 0.7}
+_SECOND_REVIEWER = "demo-second-reviewer"
+_SHARE_REVIEWED_TWICE = 0.06
+_SHARE_DISPUTED = 0.08
+_OTHER_VIEW = {
+    Verdict.TRUE_REFUSAL.value: Verdict.FALSE_REFUSAL,
+    Verdict.FALSE_REFUSAL.value: Verdict.TRUE_REFUSAL,
+    Verdict.MISSED_REFUSAL.value: Verdict.WRONG_ANSWER,
+}
+_SHARE_REVIEWED = {Pool.UNJUDGED: 0.7, Pool.UNJUDGED_ANSWERS: 0.3}
 
 
 def review(
@@ -26,7 +34,10 @@ def review(
     drawn = [found for start in days for found in _draws_of_day(tx, start, rng)]
     tx.session.add_all(draw for draw, _ in drawn)
     tx.session.flush()
-    tx.session.add_all(_label(draw, truth[name]) for draw, name in drawn)
+    first = [_label(draw, truth[name]) for draw, name in drawn]
+    tx.session.add_all(first)
+    twice = rng.sample(first, round(len(first) * _SHARE_REVIEWED_TWICE))
+    tx.session.add_all(_second_opinion(label, rng) for label in twice)
     grading.regrade(tx, [draw.run_id for draw, _ in drawn])
 
 
@@ -34,7 +45,7 @@ def _draws_of_day(tx: Tx, start: datetime, rng: random.Random) -> Iterator[tuple
     end = start + timedelta(days=1)
     filters = RunFilters(start=start, end=end, source=Source.LIVE)
     last_run_id = tx.value(sa.select(sa.func.max(runs.c.id)))
-    for (kind, pool), share in _SHARE_REVIEWED.items():
+    for pool, share in _SHARE_REVIEWED.items():
         query = sa.select(runs.c.id, runs.c.external_id).order_by(runs.c.id)
         members = tx.rows(query.where(*run_conditions(tx, filters), MEMBERS[pool]))
         for taken, run in enumerate(rng.sample(members, round(len(members) * share))):
@@ -43,7 +54,6 @@ def _draws_of_day(tx: Tx, start: datetime, rng: random.Random) -> Iterator[tuple
                 project_id=tx.project.id,
                 run_id=run.id,
                 reviewer=_REVIEWER,
-                kind=kind,
                 pool=pool,
                 filters=filters.given(),
                 pool_size=len(members) - taken,
@@ -67,4 +77,17 @@ def _label(draw: Draw, run: Invented) -> Label:
         selection=Selection.DRAWN,
         draw_id=draw.id,
         created_at=draw.drawn_at,
+    )
+
+
+def _second_opinion(first: Label, rng: random.Random) -> Label:
+    differs = rng.random() < _SHARE_DISPUTED
+    return Label(
+        project_id=first.project_id,
+        external_id=f"{first.external_id}-second",
+        run_id=first.run_id,
+        reviewer=_SECOND_REVIEWER,
+        verdict=_OTHER_VIEW.get(first.verdict, first.verdict) if differs else first.verdict,
+        selection=Selection.PICKED,
+        created_at=first.created_at,
     )

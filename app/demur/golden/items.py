@@ -6,8 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.errors import InvalidInputError, NotFoundError
+from demur.errors import NotFoundError
 from demur.golden.sets import IS_CURRENT, find_set
+from demur.rules.fields import read_cursor
 from demur.rules.golden_item import Item
 from demur.rules.text import fold
 from demur.rules.vocabulary import Grading
@@ -82,16 +83,10 @@ def list_items(
     if answerable is not None:
         query = query.where(golden_versions.c.answerable == answerable)
     total = tx.value(query.with_only_columns(sa.func.count()))
-    after = query.where(golden_items.c.id > _read_cursor(cursor))
+    after = query.where(golden_items.c.id > read_cursor(cursor))
     rows = tx.rows(after.order_by(golden_items.c.id).limit(limit + 1))
     following = str(rows[limit - 1].item_id) if len(rows) > limit else None
     return ItemPage([stored_item(row) for row in rows[:limit]], total, following)
-
-
-def _read_cursor(cursor: str | None) -> int:
-    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 18):
-        raise InvalidInputError.because("must be the `next` of an earlier reply", "cursor")
-    return int(cursor or 0)
 
 
 def export_items(tx: Tx, set_name: str) -> list[StoredItem]:

@@ -1,7 +1,7 @@
 """Finding the golden items that could grade some runs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -51,9 +51,11 @@ def pair_runs(
             pairings[run_id] = pair(
                 found_by, candidates, outcomes[run_id], transcript, run["started_at"]
             )
-    _lend_questions(
-        tx, [run for run in contenders if run["question_key"] is None], bodies, pairings
-    )
+    # A run that named only a golden id is shown, and found, under that item's question.
+    wordless = [
+        (run["id"], pairings[run["id"]].item) for run in contenders if run["question_key"] is None
+    ]
+    lend_questions(tx, bodies, {run_id: item.question for run_id, item in wordless if item})
     return pairings
 
 
@@ -120,14 +122,11 @@ def _later_turns(tx: Tx, run_rows: Sequence[RunRow]) -> set[int]:
     }
 
 
-def _lend_questions(
-    tx: Tx, run_rows: Sequence[RunRow], bodies: dict[int, Body], pairings: dict[int, Pairing]
-) -> None:
-    """A run that named only a golden id is shown, and found, under that item's question."""
+def lend_questions(tx: Tx, bodies: dict[int, Body], questions: Mapping[int, str | None]) -> None:
     lent = {
-        run["id"]: replace(bodies[run["id"]], borrowed_input=item.question)
-        for run in run_rows
-        if (item := pairings[run["id"]].item) and item.question != bodies[run["id"]].borrowed_input
+        run_id: replace(bodies[run_id], borrowed_input=question)
+        for run_id, question in questions.items()
+        if question != bodies[run_id].borrowed_input
     }
     if not lent:
         return

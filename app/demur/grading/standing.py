@@ -14,12 +14,13 @@ from demur.rules.verdicts import (
     contradicts,
     corrected_outcome,
     deciding_votes,
+    is_lone_vote,
     standing_judgement,
 )
 from demur.rules.vocabulary import REFUSALS, Outcome, OutcomeSource
 from demur.storage.dialect import among
 from demur.storage.store import Tx
-from demur.storage.tables import labels, retractions, runs
+from demur.storage.tables import labels, retractions, runs, second_reviews
 
 
 def regrade(tx: Tx, run_ids: Collection[int]) -> None:
@@ -28,7 +29,7 @@ def regrade(tx: Tx, run_ids: Collection[int]) -> None:
         return
     tx.session.flush()
     before = load_runs(tx, run_ids)
-    votes = _deciding_votes(tx, run_ids)
+    votes = _seal(tx, run_ids, _deciding_votes(tx, run_ids))
     outcomes = {
         run["id"]: corrected_outcome(Outcome(run["reported_outcome"]), votes.get(run["id"], ()))
         for run in before
@@ -114,6 +115,19 @@ def _deciding_votes(tx: Tx, run_ids: Iterable[int]) -> dict[int, list[Vote]]:
     ):
         votes[row.run_id].append(Vote(row.reviewer, row.verdict, row.reason_code, row.adjudication))
     return {run_id: deciding_votes(cast) for run_id, cast in votes.items()}
+
+
+def _seal(tx: Tx, run_ids: Iterable[int], votes: dict[int, list[Vote]]) -> dict[int, list[Vote]]:
+    """A first vote that awaits a second does not stand, so no list or figure can give it away."""
+    chosen = tx.rows(
+        sa.select(second_reviews).where(among(tx.session, second_reviews.c.run_id, run_ids))
+    )
+    sealed = {row.run_id for row in chosen if is_lone_vote(votes.get(row.run_id, ()))}
+    tx.execute_many(
+        sa.update(second_reviews).where(second_reviews.c.run_id == sa.bindparam("key")),
+        [{"key": row.run_id, "sealed": row.run_id in sealed} for row in chosen],
+    )
+    return {run_id: cast for run_id, cast in votes.items() if run_id not in sealed}
 
 
 def _save(tx: Tx, changed: Sequence[tuple[RunRow, dict[str, Any]]]) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from demur.metrics.summary import Figures, figure_fields
+from demur.metrics.figures import Figures, FigureTable
 from demur.rules.filters import NOT_SET, RunFilters
 from demur.rules.vocabulary import REFUSALS, Dimension, ReasonCode, Verdict
 from demur.storage.store import Tx
@@ -32,8 +32,8 @@ class Reason:
 
 def read_groups(tx: Tx, filters: RunFilters, by: Dimension) -> list[Group]:
     """The busiest first."""
-    tallies = tally_by(tx, filters, [by])
-    groups = [Group(**figure_fields(counted), name=name) for (_, name), counted in tallies.items()]
+    table = FigureTable(tx, filters, [by])
+    groups = [Group(**table.fields(cell), name=cell[1]) for cell in table.cells]
     return sorted(groups, key=lambda group: (-group.runs, group.name or ""))
 
 

@@ -5,14 +5,13 @@ from datetime import datetime, tzinfo
 from itertools import islice
 
 from demur.errors import InvalidInputError
-from demur.metrics.summary import Figures, figure_fields
+from demur.metrics.figures import Figures, FigureTable
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, MICROSECOND, now
 from demur.rules.periods import Interval, period_edges
 from demur.rules.vocabulary import Dimension
 from demur.storage.selection import time_extent
 from demur.storage.store import Tx
-from demur.storage.tallies import tally_by
 
 MOST_PERIODS = 10_000
 MOST_POINTS = 50_000
@@ -38,15 +37,17 @@ def read_series(
 ) -> list[Series]:
     """Every period is there, empty or not, so the points of all series add up to the total."""
     edges = edges_for(tx, filters, interval, zone)
-    tallies = tally_by(tx, filters, [group_by] if group_by else [], edges) if edges else {}
-    groups = {cell[1:] for cell in tallies} if group_by else {()}
+    if not edges:
+        return [] if group_by else [Series(None, [])]
+    table = FigureTable(tx, filters, [group_by] if group_by else [], edges)
+    groups = {cell[1:] for cell in table.cells} if group_by else {()}
     if len(groups) * (len(edges) - 1) > MOST_POINTS:
         raise _too_many(f"{MOST_POINTS:,} points")
     return [
         Series(
             group[0] if group else None,
             [
-                Point(**figure_fields(tallies[period, *group]), start=edge.astimezone(zone))
+                Point(**table.fields((period, *group)), start=edge.astimezone(zone))
                 for period, edge in enumerate(edges[:-1])
             ],
         )

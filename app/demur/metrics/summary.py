@@ -1,67 +1,59 @@
 """The figures for all the runs that pass a filter."""
 
 from dataclasses import dataclass
-from typing import Any
 
+import sqlalchemy as sa
+
+from demur.metrics.figures import Figures, FigureTable
+from demur.metrics.sampling import SAMPLED_POOLS
 from demur.rules.filters import RunFilters
 from demur.rules.health import Health, assess
-from demur.rules.rates import FORMULAS, Rate, Tally
-from demur.rules.vocabulary import Outcome, Verdict
+from demur.rules.vocabulary import UNSURE
+from demur.storage.selection import run_conditions
 from demur.storage.store import Tx
-from demur.storage.tallies import tally
-
-ESTIMATED_RATES = tuple(FORMULAS)[:5]
+from demur.storage.tables import DrawState, draws, labels, retractions, runs
 
 
 @dataclass(frozen=True)
-class Figures:
-    runs: int
-    outcomes: dict[Outcome, int]
-    verdicts: dict[Verdict, int]
-    maybe_retrieval_misses: int
-    disputed: int
-    refusal_accuracy: Rate
-    refusal_recall: Rate
-    answer_precision: Rate
-    answer_recall: Rate
-    false_refusal_rate: Rate
-    refusal_rate: Rate
-    verdict_coverage: Rate
+class Sample:
+    """The unjudged runs that the queue drew. Estimates take the last two to be like the rest."""
 
-    def rate(self, name: str) -> Rate:
-        rate: Rate = getattr(self, name)
-        return rate
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    low: float
-    high: float
+    drawn: int
+    skipped: int
+    unsure: int
 
 
 @dataclass(frozen=True)
 class Metrics(Figures):
     health: Health
-    estimates: dict[str, Estimate | None]
-
-
-def figure_fields(counted: Tally) -> dict[str, Any]:
-    return {
-        "runs": counted.runs,
-        "outcomes": {outcome: counted.counts[outcome] for outcome in Outcome},
-        "verdicts": {verdict: counted.counts[verdict] for verdict in Verdict},
-        "maybe_retrieval_misses": counted.maybe_retrieval_misses,
-        "disputed": counted.disputed,
-        **{name: counted.rate(name) for name in FORMULAS},
-    }
+    sample: Sample
 
 
 def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
-    counted = tally(tx, filters)
-    accuracy = counted.rate("refusal_accuracy")
-    return Metrics(
-        **figure_fields(counted),
-        health=assess(accuracy.value, accuracy.sample_size, tx.project.bands),
-        estimates=dict.fromkeys(ESTIMATED_RATES),
+    fields = FigureTable(tx, filters).fields()
+    accuracy = Figures(**fields).reading("refusal_accuracy")
+    health = assess(
+        accuracy.value,
+        accuracy.sample_size,
+        tx.project.bands,
+        "estimated" if accuracy.estimated else "measured",
     )
+    return Metrics(**fields, health=health, sample=_read_sample(tx, filters))
+
+
+def _read_sample(tx: Tx, filters: RunFilters) -> Sample:
+    retracted = sa.exists().where(retractions.c.label_id == labels.c.id)
+    unsure = sa.exists().where(
+        labels.c.draw_id == draws.c.id, labels.c.verdict == UNSURE, ~retracted
+    )
+    count = sa.func.count()
+    query = (
+        sa.select(
+            count, count.filter(draws.c.state == DrawState.SKIPPED.value), count.filter(unsure)
+        )
+        .select_from(draws)
+        .where(draws.c.project_id == tx.project.id, draws.c.pool.in_(map(str, SAMPLED_POOLS)))
+        .where(draws.c.state != DrawState.LEASED.value)
+        .where(sa.exists().where(runs.c.id == draws.c.run_id, *run_conditions(tx, filters)))
+    )
+    return Sample(*tx.rows(query)[0])

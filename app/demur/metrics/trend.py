@@ -3,23 +3,28 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from demur.metrics.figures import Figures, FigureTable
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, MICROSECOND, now
-from demur.rules.rates import Tally
+from demur.rules.rates import Difference, difference
 from demur.storage.selection import time_extent
 from demur.storage.store import Tx
-from demur.storage.tallies import tally_by
 
 _WEEK = timedelta(days=7)
 
 
 @dataclass(frozen=True)
 class Trend:
-    current: Tally
-    previous: Tally
+    current: Figures
+    previous: Figures
     start: datetime
     # False where the range is open, so that `current` is only its last week.
     covers_range: bool
+
+    def change(self, name: str) -> Difference | None:
+        """None too where one is of all traffic and the other only of the judged runs."""
+        before, after = self.previous.reading(name), self.current.reading(name)
+        return difference(before, after) if before.partial == after.partial else None
 
 
 def read_trend(tx: Tx, filters: RunFilters) -> Trend | None:
@@ -34,5 +39,6 @@ def read_trend(tx: Tx, filters: RunFilters) -> Trend | None:
     if start >= end:
         return None
     edges = [start - (end - start), start, end]
-    tallies = tally_by(tx, filters.replace(start=edges[0], end=end), edges=edges)
-    return Trend(tallies[(1,)], tallies[(0,)], start, covers_range=bool(filters.start))
+    table = FigureTable(tx, filters.replace(start=edges[0], end=end), edges=edges)
+    previous, current = (Figures(**table.fields((period,))) for period in (0, 1))
+    return Trend(current, previous, start, covers_range=bool(filters.start))

@@ -2,8 +2,32 @@
 
 from fastapi import APIRouter
 
-from demur.pages import api_docs, golden, golden_upload, overview, review, runs
+from demur.pages import (
+    api_docs,
+    golden,
+    golden_upload,
+    overview,
+    people,
+    review,
+    review_groups,
+    review_quality,
+    runs,
+    settings,
+    signing_in,
+)
 
 router = APIRouter(include_in_schema=False)
-for _screen in (overview, review, runs, golden_upload, golden, api_docs):
+for _screen in (
+    overview,
+    review,
+    review_groups,
+    review_quality,
+    runs,
+    golden_upload,
+    golden,
+    settings,
+    people,
+    signing_in,
+    api_docs,
+):
     router.include_router(_screen.router)

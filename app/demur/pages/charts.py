@@ -10,10 +10,12 @@ from typing import Any
 import plotly.graph_objects as go
 
 from demur.metrics.changes import Change
+from demur.metrics.figures import Figures
 from demur.metrics.series import Point
 from demur.pages.links import Links
 from demur.rules.health import Bands
 from demur.rules.periods import Interval
+from demur.rules.rates import Reading
 from demur.rules.wording import RATE_NAMES, likely, percent
 
 _FIRST, _SECOND = "var(--accent)", "var(--second)"
@@ -43,6 +45,22 @@ class Timeline:
     zone: tzinfo
     changes: Sequence[Change]
     links: Links
+    overall: Figures
+
+    def reading(self, period: Period, rate: str) -> Reading | None:
+        """Amid estimates, a figure of the judged runs alone would look like a change: a gap.
+
+        Refusal accuracy is the exception, as it does not depend on how many answers were read.
+        """
+        found = period.point.reading(rate)
+        unlike = (
+            found.partial and rate != "refusal_accuracy" and self.overall.reading(rate).estimated
+        )
+        return None if found.value is None or unlike else found
+
+    def value(self, period: Period, rate: str) -> float | None:
+        found = self.reading(period, rate)
+        return found.value if found else None
 
     def clock(self, moment: datetime) -> str:
         """plotly knows no zones, so it is given the wall clock."""
@@ -61,16 +79,20 @@ class Timeline:
     def hover(self, period: Period, *rates: str) -> str:
         lines = [("Week of " if self.interval == Interval.WEEK else "") + self.name(period)]
         for name in rates:
-            rate = period.point.rate(name)
+            found = period.point.reading(name)
+            counts = f"{found.rate.numerator:,} of {found.rate.denominator:,}"
+            basis = (
+                " judged; estimated" if found.estimated else " judged only" if found.partial else ""
+            )
             lines.append(
-                f"{RATE_NAMES[name][0]} <b>{percent(rate.value)}</b><br>"
-                f"{rate.numerator:,} of {rate.denominator:,}, {likely(rate.low, rate.high)}"
+                f"{RATE_NAMES[name][0]} <b>{percent(found.value)}</b><br>"
+                f"{counts}{basis}, {likely(found.low, found.high)}"
             )
         return "<br>".join(lines)
 
 
 def accuracy_over_time(timeline: Timeline, bands: Bands) -> dict[str, Any] | None:
-    rates = [period.point.refusal_accuracy for period in timeline.periods]
+    rates = [period.point.reading("refusal_accuracy") for period in timeline.periods]
     lows = [rate.low for rate in rates if rate.low is not None]
     if not lows:
         return None
@@ -87,8 +109,8 @@ def accuracy_over_time(timeline: Timeline, bands: Bands) -> dict[str, Any] | Non
 
 
 def pair_over_time(timeline: Timeline, precision: str, recall: str) -> dict[str, Any] | None:
-    rates = [p.point.rate(name) for p in timeline.periods for name in (precision, recall)]
-    values = [rate.value for rate in rates if rate.value is not None]
+    plotted = (timeline.value(p, name) for p in timeline.periods for name in (precision, recall))
+    values = [value for value in plotted if value is not None]
     if not values:
         return None
     traces = [
@@ -102,8 +124,8 @@ def path_on_plane(timeline: Timeline, precision: str, recall: str) -> dict[str, 
     placed = [
         (period, x, y)
         for period in timeline.periods
-        if (x := period.point.rate(recall).value) is not None
-        and (y := period.point.rate(precision).value) is not None
+        if (x := timeline.value(period, recall)) is not None
+        and (y := timeline.value(period, precision)) is not None
     ]
     if not placed:
         return None
@@ -147,7 +169,7 @@ def _line(timeline: Timeline, rate: str, colour: str, symbol: str) -> go.Scatter
     periods = timeline.periods
     return go.Scatter(
         x=[timeline.middle(period) for period in periods],
-        y=[period.point.rate(rate).value for period in periods],
+        y=[timeline.value(period, rate) for period in periods],
         name=RATE_NAMES[rate][0],
         mode="lines+markers",
         line={"color": colour, "width": 2},
@@ -165,7 +187,10 @@ def _interval_band(timeline: Timeline) -> list[go.Scatter]:
     for known, stretch in groupby(
         timeline.periods, lambda p: p.point.refusal_accuracy.denominator > 0
     ):
-        rates = [(timeline.middle(period), period.point.refusal_accuracy) for period in stretch]
+        rates = [
+            (timeline.middle(period), period.point.reading("refusal_accuracy"))
+            for period in stretch
+        ]
         if known:
             outline = [(x, r.high) for x, r in rates] + [(x, r.low) for x, r in reversed(rates)]
             (band if len(rates) > 1 else bars).extend([*outline, (None, None)])

@@ -7,14 +7,16 @@ from fastapi.responses import HTMLResponse
 
 from demur.errors import InvalidInputError, validated
 from demur.golden import editing, items, sets
-from demur.golden.contradictions import contradicted_items
+from demur.golden.contradictions import contradicted_items, set_answerable
 from demur.pages.rendering import as_text, page, redirect
-from demur.pages.view import CurrentView, Form, Submitted, View
+from demur.pages.view import AdminView, CurrentView, Form, ReviewerView, Submitted, View
 from demur.rules.fields import Slug
 from demur.rules.golden_item import Item
 from demur.rules.instants import parse_instant
 from demur.storage.tallies import tally
-from demur.web.dependencies import CallerName
+from demur.web.access import (
+    CallerName,
+)
 
 router = APIRouter(prefix="/golden")
 
@@ -40,18 +42,18 @@ def set_screen(view: CurrentView, name: str, cursor: str | None = None) -> HTMLR
 
 
 @router.post("/{name}/delete")
-def remove_set(view: CurrentView, author: CallerName, name: str) -> Response:
+def remove_set(view: AdminView, author: CallerName, name: str) -> Response:
     editing.delete_set(view.project, name, author)
     return redirect(view.request, view.links.to("/golden"))
 
 
 @router.get("/{name}/new")
-def new_item_screen(view: CurrentView, name: Slug) -> HTMLResponse:
+def new_item_screen(view: ReviewerView, name: Slug) -> HTMLResponse:
     return page(view, "golden/item.html", name=name, item=None, history=[])
 
 
 @router.post("/{name}/new")
-def add_item(view: CurrentView, author: CallerName, form: Form, name: Slug) -> Response:
+def add_item(view: ReviewerView, author: CallerName, form: Form, name: Slug) -> Response:
     item = validated(Item, _edited_fields(view, form, None) | form.filled("id"))
     item_id = editing.add_item(view.project, name, item, author)
     return redirect(view.request, view.links.to("/golden/{}/items/{}", name, item_id, saved=1))
@@ -68,7 +70,7 @@ def item_screen(view: CurrentView, name: str, item_id: str) -> HTMLResponse:
 
 @router.post("/{name}/items/{item_id:text}/edit")
 def edit_item(
-    view: CurrentView, author: CallerName, form: Form, name: str, item_id: str
+    view: ReviewerView, author: CallerName, form: Form, name: str, item_id: str
 ) -> Response:
     with view.project.read() as tx:
         old = items.latest(items.item_history(tx, name, item_id))
@@ -78,9 +80,15 @@ def edit_item(
 
 
 @router.post("/{name}/items/{item_id:text}/delete")
-def remove_item(view: CurrentView, author: CallerName, name: str, item_id: str) -> Response:
+def remove_item(view: AdminView, author: CallerName, name: str, item_id: str) -> Response:
     editing.delete_item(view.project, name, item_id, author)
     return redirect(view.request, view.links.golden_item(name, item_id))
+
+
+@router.post("/{name}/items/{item_id:text}/correct")
+def correct_item(view: ReviewerView, form: Form, name: str, item_id: str) -> Response:
+    set_answerable(view.project, name, item_id, form["answerable"] == "true", view.caller.name)
+    return redirect(view.request, view.links.to("/golden/{}/items/{}", name, item_id, saved=1))
 
 
 def _edited_fields(view: View, form: Submitted, old: Item | None) -> dict[str, Any]:

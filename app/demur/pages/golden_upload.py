@@ -12,16 +12,19 @@ from demur.formats.golden_columns import ALIASES
 from demur.formats.golden_files import GoldenFile, ReadOptions, read_golden
 from demur.golden.editing import import_items, preview_import
 from demur.pages.rendering import fragment, redirect
-from demur.pages.view import CurrentView, Form, Submitted
+from demur.pages.view import Form, ReviewerView, Submitted
 from demur.rules.fields import Named
 from demur.settings import Settings
-from demur.web.dependencies import CallerName, CurrentSettings
+from demur.web.access import (
+    CallerName,
+)
+from demur.web.dependencies import CurrentSettings
 
 router = APIRouter(prefix="/golden")
 
 
 @router.post("/preview")
-def preview_upload(view: CurrentView, settings: CurrentSettings, form: Form) -> HTMLResponse:
+def preview_upload(view: ReviewerView, settings: CurrentSettings, form: Form) -> HTMLResponse:
     if "file" not in form.files:
         return HTMLResponse("")
     file, name = _read(form, settings), _set_name(form)
@@ -33,7 +36,7 @@ def preview_upload(view: CurrentView, settings: CurrentSettings, form: Form) -> 
 
 @router.post("")
 def upload(
-    view: CurrentView, settings: CurrentSettings, author: CallerName, form: Form
+    view: ReviewerView, settings: CurrentSettings, author: CallerName, form: Form
 ) -> Response:
     items, name = _read(form, settings).checked_items(), _set_name(form)
     done = import_items(view.project, name, items, author)

@@ -18,7 +18,7 @@ Query = dict[str, list[str]]
 FILTER_NAMES = (*PUBLIC_NAMES, "last")
 _EVERYWHERE = ("project", "tz")
 # These describe one visit, and would be wrong on the next.
-_PASSING = ("cursor", "added", "updated", "unchanged", "saved")
+_PASSING = ("cursor", "added", "updated", "unchanged", "saved", "next")
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,6 @@ from demur.rules.diagnosis import Cause, diagnose
 from demur.rules.filters import RunFilters
 from demur.rules.health import HealthStatus
 from demur.rules.periods import Interval, fitting_interval
-from demur.rules.rates import difference
 from demur.rules.vocabulary import Dimension, Source, Verdict
 from demur.storage.selection import latest_eval, time_extent
 from demur.storage.store import Tx
@@ -70,13 +69,12 @@ def _details(tx: Tx, view: View, metrics: Metrics, facets: dict[str, list[str]])
         "by", Dimension, next((d for d in varied if len(facets[d]) > 1), Dimension.AGENT)
     )
     pair = view.choice("pair", Pair, Pair.REFUSING)
-    timeline = _timeline(tx, view)
+    timeline = _timeline(tx, view, metrics)
     reasons = read_reasons(tx, filters)
     return {
         "causes": _causes(reasons, metrics),
         "latest_eval": _latest_eval(tx, filters),
         "trend": read_trend(tx, filters),
-        "difference": difference,
         "interval": timeline.interval,
         "pair": pair,
         "pair_rates": _PAIRS[pair],
@@ -90,7 +88,7 @@ def _details(tx: Tx, view: View, metrics: Metrics, facets: dict[str, list[str]])
     }
 
 
-def _timeline(tx: Tx, view: View) -> charts.Timeline:
+def _timeline(tx: Tx, view: View, metrics: Metrics) -> charts.Timeline:
     filters, zone = view.filters, view.zone
     span = covered_span(tx, filters)
     fitting = fitting_interval(span[1] - span[0] if span else timedelta())
@@ -102,7 +100,8 @@ def _timeline(tx: Tx, view: View) -> charts.Timeline:
             read_series(tx, filters, interval, zone)[0].points, pairwise(edges), strict=True
         )
     ]
-    return charts.Timeline(periods, interval, zone, read_changes(tx, filters, edges), view.links)
+    changes = read_changes(tx, filters, edges)
+    return charts.Timeline(periods, interval, zone, changes, view.links, metrics)
 
 
 def _causes(reasons: list[Reason], metrics: Metrics) -> list[tuple[Cause, int]]:

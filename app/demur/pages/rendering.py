@@ -9,7 +9,7 @@ import jinja2
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 
-from demur.errors import DemurError, UnknownProjectError
+from demur.errors import DemurError, ForbiddenError, UnauthenticatedError, UnknownProjectError
 from demur.pages import names
 from demur.pages.links import FILTER_NAMES, Links
 from demur.pages.view import RECENT, View
@@ -66,7 +66,7 @@ def page(view: View, template: str, **values: Any) -> HTMLResponse:
     store = view.project.store
     with store.read() as session:
         is_demo = flags.is_raised(session, flags.DEMO)
-    projects = [project.name for project in list_projects(store)]
+    projects = [project.name for project in list_projects(store, view.caller)]
     return fragment(view, template, is_demo=is_demo, projects=projects, **values)
 
 
@@ -76,7 +76,7 @@ def fragment(view: View, template: str, **values: Any) -> HTMLResponse:
 
 
 def is_htmx(request: Request) -> bool:
-    return request.headers.get("hx-request-type") == "partial"
+    return "hx-request" in request.headers
 
 
 def redirect(request: Request, url: str) -> Response:
@@ -88,11 +88,24 @@ def redirect(request: Request, url: str) -> Response:
 def error_page(request: Request, error: DemurError) -> Response:
     """To htmx, plain text: the page shows it beside the form, and keeps what was typed."""
     if is_htmx(request):
-        return PlainTextResponse(str(error), error.status, error.headers)
+        signed_out = isinstance(error, UnauthenticatedError)
+        message = "You are signed out. Reload the page to sign in." if signed_out else str(error)
+        return PlainTextResponse(message, error.status, error.headers)
     links = Links.of(request).assuming(tz=None)
-    if isinstance(error, UnknownProjectError):
+    has_key = request.headers.get("authorization", "").lower().startswith("bearer")
+    if isinstance(error, UnauthenticatedError) and not has_key:
+        back = Links.of(request).here() if request.method == "GET" else None
+        return RedirectResponse(links.to("/sign-in", next=back, project=None), status_code=303)
+    if isinstance(error, UnknownProjectError | ForbiddenError):
         links = links.assuming(project=None)
-    html = _templates.get_template("error.html").render(
-        links=links, title=HTTPStatus(error.status).phrase, message=str(error)
-    )
-    return HTMLResponse(html, error.status, error.headers)
+    caller = request.scope.get("demur.caller")
+    values = {"title": HTTPStatus(error.status).phrase, "message": str(error), "caller": caller}
+    return open_page(links, "error.html", error, **values)
+
+
+def open_page(
+    links: Links, template: str, error: DemurError | None = None, **values: Any
+) -> HTMLResponse:
+    """A page that shows nothing of any project."""
+    html = _templates.get_template(template).render(links=links, error=error, **values)
+    return HTMLResponse(html, error.status if error else 200, error.headers if error else None)

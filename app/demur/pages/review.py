@@ -1,10 +1,11 @@
 """The Review screen. Each action saves, then answers with whatever the reviewer should see next."""
 
 import uuid
+from dataclasses import replace
 from datetime import timedelta
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 from fastapi.responses import HTMLResponse
 
 from demur.errors import validated
@@ -14,95 +15,121 @@ from demur.metrics.facets import read_facets
 from demur.pages import names
 from demur.pages.rendering import fragment, is_htmx, page, redirect
 from demur.pages.story import read_story
-from demur.pages.view import CurrentView, Form, Submitted, View
-from demur.review import labels, linking, queue
+from demur.pages.view import Form, ReviewerView, Submitted, View
+from demur.review import labels, linking
+from demur.review.daily import Day
+from demur.review.pools import Kind
+from demur.review.queue import Queue
 from demur.rules.fields import Named
 from demur.rules.golden_item import Item
-from demur.web.dependencies import CallerName
+from demur.rules.roles import Action
+from demur.storage.store import Tx
+from demur.web.access import require
 
 router = APIRouter(prefix="/review")
 
 
+class Desk:
+    """One reviewer at one kind of work."""
+
+    def __init__(self, view: ReviewerView) -> None:
+        self.settings = view.project.settings()
+        # A link that comes with filters asks for those runs, not for today's share of them.
+        daily = self.settings.daily_target and not view.filters.given()
+        self.kind = view.choice("kind", Kind, Kind.DAILY if daily else Kind.REFUSALS)
+        if self.kind == Kind.DISPUTES:
+            require(view.caller, Action.ADMINISTER, view.project)
+        self.view: View = replace(view, links=view.links.assuming(kind=self.kind))
+
+    def queue(self, tx: Tx) -> Queue:
+        return Queue(tx, self.view.caller.name, self.kind, self.view.filters)
+
+    def next(self, notice: str, draft: Submitted | None = None) -> Response:
+        if not is_htmx(self.view.request):
+            return redirect(self.view.request, self.view.links.here("/review"))
+        return fragment(self.view, "review/desk.html", **self.contents(notice, draft))
+
+    def contents(self, notice: str = "", draft: Submitted | None = None) -> dict[str, Any]:
+        lease = timedelta(seconds=self.view.request.app.state.settings.lease_seconds)
+        with self.view.project.write() as tx:
+            turn = self.queue(tx).next_turn(lease)
+        with self.view.project.read() as tx:
+            story = read_story(tx, turn.run_id, self.view.caller.name) if turn.run_id else None
+            unmatched = story.run.input if story and not story.item else None
+            same_run = draft is not None and draft.identifier("run") == turn.run_id
+            return {
+                "kind": self.kind,
+                "settings": self.settings,
+                "turn": turn,
+                "story": story,
+                "day": Day.of(tx) if self.kind == Kind.DAILY else None,
+                "nearest": nearest_items(tx, unmatched) if unmatched else [],
+                "golden_sets": list_sets(tx),
+                "progress": self.queue(tx).progress(),
+                "notice": notice,
+                "draft": draft if same_run else Submitted({}, {}),
+                "token": uuid.uuid4().hex,
+            }
+
+
+CurrentDesk = Annotated[Desk, Depends()]
+
+
 @router.get("")
-def review_screen(view: CurrentView, reviewer: CallerName) -> HTMLResponse:
-    with view.project.read() as tx:
+def review_screen(desk: CurrentDesk) -> HTMLResponse:
+    with desk.view.project.read() as tx:
         facets = read_facets(tx)
-    return page(view, "review/page.html", facets=facets, **_desk(view, reviewer))
+    return page(desk.view, "review/page.html", facets=facets, **desk.contents())
 
 
 @router.post("/label")
-def label_turn(view: CurrentView, reviewer: CallerName, form: Form) -> Response:
-    fields = form.filled("verdict", "reason_code", "note")
+def label_turn(desk: CurrentDesk, form: Form) -> Response:
     # The same answer to the same screen is one label, however often it is sent.
-    label = validated(labels.NewLabel, fields | {"id": f"{form['token']}-{form['verdict']}"})
-    with view.project.write() as tx:
-        labels.add_label(tx, form.identifier("run"), label, reviewer)
-    return _next(view, reviewer, f"Saved: {names.VERDICTS[label.verdict].lower()}.")
+    given = {"id": f"{form['token']}-{form['verdict']}", "adjudication": desk.kind == Kind.DISPUTES}
+    label = validated(labels.NewLabel, form.filled("verdict", "reason_code", "note") | given)
+    with desk.view.project.write() as tx:
+        labels.add_label(tx, form.identifier("run"), label, desk.view.caller)
+    return desk.next(f"Saved: {names.VERDICTS[label.verdict].lower()}.")
 
 
 @router.post("/skip")
-def skip_turn(view: CurrentView, reviewer: CallerName, form: Form) -> Response:
-    with view.project.write() as tx:
-        queue.skip(tx, reviewer, form.identifier("run"))
-    return _next(view, reviewer, "Skipped.")
+def skip_turn(desk: CurrentDesk, form: Form) -> Response:
+    with desk.view.project.write() as tx:
+        desk.queue(tx).skip(form.identifier("run"))
+    return desk.next("Skipped.")
 
 
 @router.post("/undo")
-def undo_turn(view: CurrentView, reviewer: CallerName) -> Response:
-    with view.project.write() as tx:
-        undone = queue.undo(tx, reviewer, view.filters)
-    return _next(view, reviewer, "Undone." if undone else "There is nothing to undo.")
+def undo_turn(desk: CurrentDesk) -> Response:
+    with desk.view.project.write() as tx:
+        undone = desk.queue(tx).undo()
+    return desk.next("Undone." if undone else "There is nothing to undo.")
 
 
 @router.post("/unskip")
-def unskip_turns(view: CurrentView, reviewer: CallerName) -> Response:
-    with view.project.write() as tx:
-        queue.bring_back_skipped(tx, reviewer)
-    return _next(view, reviewer, "The skipped runs are back.")
+def unskip_turns(desk: CurrentDesk) -> Response:
+    with desk.view.project.write() as tx:
+        desk.queue(tx).bring_back_skipped()
+    return desk.next("The skipped runs are back.")
 
 
 @router.post("/link")
-def link_turn(view: CurrentView, reviewer: CallerName, form: Form) -> Response:
-    with view.project.write() as tx:
+def link_turn(desk: CurrentDesk, form: Form) -> Response:
+    with desk.view.project.write() as tx:
         if form["item"]:
             linking.link(tx, form.identifier("run"), form["golden_set"], form.identifier("item"))
         else:
             linking.unlink(tx, form.identifier("run"))
-    return _next(view, reviewer, "Linked." if form["item"] else "Unlinked.", draft=form)
+    return desk.next("Linked." if form["item"] else "Unlinked.", draft=form)
 
 
 @router.post("/golden")
-def add_turn_to_golden(view: CurrentView, reviewer: CallerName, form: Form) -> Response:
+def add_turn_to_golden(desk: CurrentDesk, form: Form) -> Response:
     set_name = validated(Named, {"name": form["golden_set"].strip()}, {"name": "golden set"}).name
     lists = {name: form.lines(name) for name in ("answers", "evidence")}
     item = validated(Item, form.filled("question", "answerable") | lists)
-    linking.add_to_golden_set(view.project, form.identifier("run"), set_name, item, reviewer)
-    return _next(view, reviewer, f"Added to {set_name}.", draft=form)
-
-
-def _next(view: View, reviewer: str, notice: str, draft: Submitted | None = None) -> Response:
-    if not is_htmx(view.request):
-        return redirect(view.request, view.links.here("/review"))
-    return fragment(view, "review/desk.html", **_desk(view, reviewer, notice, draft))
-
-
-def _desk(
-    view: View, reviewer: str, notice: str = "", draft: Submitted | None = None
-) -> dict[str, Any]:
-    lease = timedelta(seconds=view.request.app.state.settings.lease_seconds)
-    with view.project.write() as tx:
-        turn = queue.next_turn(tx, reviewer, view.filters, lease)
-    with view.project.read() as tx:
-        story = read_story(tx, turn.run_id) if turn.run_id else None
-        unmatched = story.run.input if story and not story.item else None
-        same_run = draft is not None and draft.identifier("run") == turn.run_id
-        return {
-            "turn": turn,
-            "story": story,
-            "nearest": nearest_items(tx, unmatched) if unmatched else [],
-            "golden_sets": list_sets(tx),
-            "progress": queue.progress(tx, reviewer, view.filters),
-            "notice": notice,
-            "draft": draft if same_run else Submitted({}, {}),
-            "token": uuid.uuid4().hex,
-        }
+    view = desk.view
+    linking.add_to_golden_set(
+        view.project, form.identifier("run"), set_name, item, view.caller.name
+    )
+    return desk.next(f"Added to {set_name}.", draft=form)

@@ -9,12 +9,11 @@ from demur.errors import validated
 from demur.metrics.facets import read_facets
 from demur.pages.rendering import page, redirect
 from demur.pages.story import read_story
-from demur.pages.view import CurrentView, Form
+from demur.pages.view import AdminView, CurrentView, Form, ReviewerView
 from demur.review import labels, linking
 from demur.runs.deleting import delete_run
 from demur.runs.reading import list_runs
 from demur.runs.retries import attempts_around
-from demur.web.dependencies import CallerName
 
 router = APIRouter(prefix="/runs")
 
@@ -31,35 +30,35 @@ def runs_screen(view: CurrentView, cursor: str | None = None) -> HTMLResponse:
 @router.get("/{run_id:text}")
 def run_screen(view: CurrentView, run_id: str) -> HTMLResponse:
     with view.project.read() as tx:
-        story, attempts = read_story(tx, run_id), attempts_around(tx, run_id)
+        story, attempts = read_story(tx, run_id, view.caller.name), attempts_around(tx, run_id)
     token = uuid.uuid4().hex
     return page(view, "runs/run.html", story=story, attempts=attempts, token=token)
 
 
 @router.post("/{run_id:text}/label")
-def label_run(view: CurrentView, caller: CallerName, form: Form, run_id: str) -> Response:
+def label_run(view: ReviewerView, form: Form, run_id: str) -> Response:
     fields = form.filled("id", "verdict", "reason_code", "note", "adjudication")
     with view.project.write() as tx:
-        labels.add_label(tx, run_id, validated(labels.NewLabel, fields), caller)
+        labels.add_label(tx, run_id, validated(labels.NewLabel, fields), view.caller)
     return redirect(view.request, view.links.run(run_id))
 
 
 @router.post("/{run_id:text}/retract")
-def retract_run_label(view: CurrentView, caller: CallerName, form: Form, run_id: str) -> Response:
+def retract_run_label(view: ReviewerView, form: Form, run_id: str) -> Response:
     with view.project.write() as tx:
-        labels.retract(tx, labels.find_label(tx, form.identifier("label_id")), caller)
+        labels.retract_by_id(tx, form.identifier("label_id"), view.caller)
     return redirect(view.request, view.links.run(run_id))
 
 
 @router.post("/{run_id:text}/unlink")
-def unlink_run(view: CurrentView, run_id: str) -> Response:
+def unlink_run(view: ReviewerView, run_id: str) -> Response:
     with view.project.write() as tx:
         linking.unlink(tx, run_id)
     return redirect(view.request, view.links.run(run_id))
 
 
 @router.post("/{run_id:text}/delete")
-def remove_run(view: CurrentView, run_id: str) -> Response:
+def remove_run(view: AdminView, run_id: str) -> Response:
     with view.project.write() as tx:
         delete_run(tx, run_id)
     return redirect(view.request, view.links.to("/runs"))

@@ -18,8 +18,8 @@ class Story:
     mark: Marker
 
 
-def read_story(tx: Tx, run_id: str) -> Story:
-    run = read_run(tx, run_id)
+def read_story(tx: Tx, run_id: str, viewer: str) -> Story:
+    run = read_run(tx, run_id, viewer)
     item = None
     if run.golden and run.golden.golden_set and run.golden.id:
         item = item_as_of(tx, run.golden.golden_set, run.golden.id, run.started_at)

@@ -15,8 +15,9 @@ from demur.formats.decoding import storable
 from demur.pages.links import Links
 from demur.rules.filters import RunFilters, parse_filters
 from demur.rules.instants import now, parse_zone
+from demur.rules.roles import Action, Caller
 from demur.storage.store import ProjectStore
-from demur.web.dependencies import CurrentProject
+from demur.web.access import CurrentCaller, UncheckedProject, require
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -31,10 +32,14 @@ RECENT = {
 @dataclass(frozen=True)
 class View:
     request: Request
+    caller: Caller
     project: ProjectStore
     links: Links
     zone: ZoneInfo
     filters: RunFilters
+
+    def may(self, action: str) -> bool:
+        return self.caller.may(action, self.project.name)
 
     def narrowed(self, **filters: Any) -> Self:
         """With filters that the address left to the page, so that its links carry them."""
@@ -49,15 +54,28 @@ class View:
             raise InvalidInputError.because(f"must be one of {', '.join(options)}", name) from None
 
 
-async def _view(request: Request, project: CurrentProject) -> View:
+async def _view(request: Request, caller: CurrentCaller, project: UncheckedProject) -> View:
     links = Links.of(request)
     zone = parse_zone(links.one("tz", "UTC"))
     filters = parse_filters(request.query_params.multi_items(), zone)
     if last := links.one("last"):
         if last not in RECENT:
             raise InvalidInputError.because(f"must be one of {', '.join(RECENT)}", "last")
-        filters = filters.replace(start=filters.start or now() - RECENT[last])
-    return View(request, project, links, zone, filters)
+        # On the hour, so that a page and the links from it agree.
+        start = now().replace(minute=0, second=0, microsecond=0) - RECENT[last]
+        filters = filters.replace(start=filters.start or start)
+    return View(request, caller, project, links, zone, filters)
+
+
+UncheckedView = Annotated[View, Depends(_view)]
+
+
+def _view_to(action: Action) -> Any:
+    async def checked(view: UncheckedView) -> View:
+        require(view.caller, action, view.project)
+        return view
+
+    return Depends(checked)
 
 
 @dataclass(frozen=True)
@@ -69,6 +87,16 @@ class Submitted:
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "")
+
+    def ticked(self, prefix: str) -> list[str]:
+        """For checkboxes named `prefix` plus a percent-encoded value: the values."""
+        names = (name for name in self.fields if name.startswith(prefix))
+        return [storable(unquote(name.removeprefix(prefix))) for name in names]
+
+    def number(self, name: str) -> int:
+        if not (self[name].isascii() and self[name].isdigit() and len(self[name]) < 18):
+            raise InvalidInputError.because("must be a whole number", name)
+        return int(self[name])
 
     def identifier(self, name: str) -> str:
         """Ids travel percent-encoded, because a form would rewrite a line break in one."""
@@ -83,7 +111,8 @@ class Submitted:
 
 async def _submitted(request: Request) -> Submitted:
     fields, files = {}, {}
-    async with request.form(max_part_size=request.app.state.settings.max_body_bytes) as form:
+    largest = request.app.state.settings.max_body_bytes
+    async with request.form(max_fields=2000, max_part_size=largest) as form:
         for name, value in form.multi_items():
             if not isinstance(value, UploadFile):
                 fields[name] = storable(value).replace("\r\n", "\n")
@@ -92,5 +121,7 @@ async def _submitted(request: Request) -> Submitted:
     return Submitted(fields, files)
 
 
-CurrentView = Annotated[View, Depends(_view)]
+CurrentView = Annotated[View, _view_to(Action.READ)]
+ReviewerView = Annotated[View, _view_to(Action.REVIEW)]
+AdminView = Annotated[View, _view_to(Action.ADMINISTER)]
 Form = Annotated[Submitted, Depends(_submitted)]

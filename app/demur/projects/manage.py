@@ -5,10 +5,12 @@ from typing import Annotated
 import sqlalchemy as sa
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from demur import grading
 from demur.errors import InvalidInputError
 from demur.rules.redaction import Sensitive, check_pattern
+from demur.rules.roles import Action, Caller
 from demur.storage.store import Store, Tx
-from demur.storage.tables import Project
+from demur.storage.tables import Project, runs, second_reviews
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Pattern = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(check_pattern)]
@@ -34,10 +36,12 @@ class ProjectView(ProjectSettings):
     name: str
 
 
-def list_projects(store: Store) -> list[ProjectView]:
+def list_projects(store: Store, caller: Caller) -> list[ProjectView]:
+    """Those that the caller may read."""
     with store.read() as session:
         found = [ProjectView.model_validate(each) for each in session.scalars(sa.select(Project))]
-    return sorted(found, key=lambda project: project.name)
+    readable = (project for project in found if caller.may(Action.READ, project.name))
+    return sorted(readable, key=lambda project: project.name)
 
 
 def create_project(store: Store, name: str) -> ProjectView:
@@ -53,4 +57,15 @@ def change_project(tx: Tx, changes: ProjectSettings) -> ProjectView:
     if tx.project.answers_share + tx.project.golden_share > 1:
         cause = "and `golden_share` must not add up to more than 1"
         raise InvalidInputError.because(cause, "answers_share")
+    if changes.second_review_share == 0:
+        _stop_second_reviews(tx)
     return ProjectView.model_validate(tx.project)
+
+
+def _stop_second_reviews(tx: Tx) -> None:
+    """Otherwise the labels that are waiting for one would never count."""
+    ours = sa.exists().where(
+        runs.c.id == second_reviews.c.run_id, runs.c.project_id == tx.project.id
+    )
+    released = tx.rows(sa.delete(second_reviews).where(ours).returning(*second_reviews.c))
+    grading.regrade(tx, [row.run_id for row in released if row.sealed])

@@ -28,7 +28,9 @@ def add_to_golden_set(
         key = item_key(tx, set_name, summary.ids[0])
         if summary.created:
             made = sa.update(golden_items).where(golden_items.c.id == key)
-            tx.session.execute(made.values(source_run_id=find_run(tx, run_id).id))
+            run = find_run(tx, run_id)
+            whose = {"source_user_id": run.user_id, "source_conversation_id": run.conversation_id}
+            tx.session.execute(made.values(whose))
         _set_link(tx, run_id, key)
     grading.catch_up(project)
 

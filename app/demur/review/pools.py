@@ -5,43 +5,70 @@ from enum import StrEnum
 import sqlalchemy as sa
 
 from demur.rules.instants import now
-from demur.rules.vocabulary import REFUSALS, VerdictSource
+from demur.rules.vocabulary import REFUSALS, Outcome, VerdictSource
 from demur.storage.selection import Condition
-from demur.storage.tables import DrawState, draws, labels, retractions, runs
+from demur.storage.tables import (
+    DrawState,
+    Pool,
+    draws,
+    labels,
+    retractions,
+    runs,
+    second_reviews,
+)
 
 
 class Kind(StrEnum):
+    DAILY = "daily"
     REFUSALS = "refusals"
-
-
-class Pool(StrEnum):
-    """In the order in which the queue takes them."""
-
-    UNJUDGED = "unjudged"
-    MAYBE_RETRIEVAL_MISS = "maybe_retrieval_miss"
-    GOLDEN = "golden"
+    ANSWERS = "answers"
+    DISPUTES = "disputes"
 
 
 _REFUSED = runs.c.outcome.in_([str(outcome) for outcome in REFUSALS])
-_BY_GOLDEN = runs.c.verdict_source == VerdictSource.GOLDEN.value
+_ANSWERED = runs.c.outcome == Outcome.ANSWERED.value
+_SEALED = runs.c.id.in_(sa.select(second_reviews.c.run_id).where(second_reviews.c.sealed))
+_UNJUDGED = sa.and_(runs.c.verdict == "", ~runs.c.disputed, ~_SEALED)
+_BY_GOLDEN = sa.and_(runs.c.verdict_source == VerdictSource.GOLDEN.value, ~_SEALED)
 
 MEMBERS: dict[Pool, Condition] = {
-    Pool.UNJUDGED: sa.and_(_REFUSED, runs.c.verdict == "", ~runs.c.disputed),
+    Pool.SECOND_REVIEW: sa.and_(~_ANSWERED, _SEALED),
+    Pool.UNJUDGED: sa.and_(_REFUSED, _UNJUDGED),
     Pool.MAYBE_RETRIEVAL_MISS: sa.and_(_REFUSED, _BY_GOLDEN, runs.c.maybe_retrieval_miss),
     Pool.GOLDEN: sa.and_(_REFUSED, _BY_GOLDEN, ~runs.c.maybe_retrieval_miss),
+    Pool.SECOND_REVIEW_OF_ANSWERS: sa.and_(_ANSWERED, _SEALED),
+    Pool.UNJUDGED_ANSWERS: sa.and_(_ANSWERED, _UNJUDGED),
+    Pool.DISPUTED: runs.c.disputed.is_(True),
+}
+
+# In the order in which the queue takes them.
+_OF_REFUSALS = (Pool.SECOND_REVIEW, Pool.UNJUDGED, Pool.MAYBE_RETRIEVAL_MISS, Pool.GOLDEN)
+_OF_ANSWERS = (Pool.SECOND_REVIEW_OF_ANSWERS, Pool.UNJUDGED_ANSWERS)
+POOLS = {
+    Kind.DAILY: _OF_REFUSALS + _OF_ANSWERS,
+    Kind.REFUSALS: _OF_REFUSALS,
+    Kind.ANSWERS: _OF_ANSWERS,
+    Kind.DISPUTES: (Pool.DISPUTED,),
 }
 
 
-def labelled_by(reviewer: str) -> Condition:
-    return runs.c.id.in_(
+def waiting_in(kind: Kind) -> Condition:
+    return sa.or_(*(MEMBERS[pool] for pool in POOLS[kind]))
+
+
+def seen_by(reviewer: str, kind: Kind) -> Condition:
+    """An admin may settle a dispute that they are party to."""
+    labelled = runs.c.id.in_(
         sa.select(labels.c.run_id)
         .outerjoin(retractions)
         .where(labels.c.reviewer == reviewer, retractions.c.label_id.is_(None))
     )
+    return skipped_by(reviewer, kind) | (sa.false() if kind == Kind.DISPUTES else labelled)
 
 
-def skipped_by(reviewer: str) -> Condition:
-    return _drawn(draws.c.reviewer == reviewer, draws.c.state == DrawState.SKIPPED.value)
+def skipped_by(reviewer: str, kind: Kind) -> Condition:
+    skipped = draws.c.state == DrawState.SKIPPED.value
+    return _drawn(draws.c.reviewer == reviewer, skipped, drawn_for(kind))
 
 
 def held_by_another(reviewer: str) -> Condition:
@@ -49,8 +76,8 @@ def held_by_another(reviewer: str) -> Condition:
     return _drawn(draws.c.reviewer != reviewer, leased, draws.c.expires_at > now())
 
 
-def open_to(reviewer: str) -> Condition:
-    return sa.and_(~labelled_by(reviewer), ~skipped_by(reviewer), ~held_by_another(reviewer))
+def drawn_for(kind: Kind) -> Condition:
+    return draws.c.pool.in_([str(pool) for pool in POOLS[kind]])
 
 
 def _drawn(*conditions: Condition) -> Condition:

@@ -1,4 +1,4 @@
-"""The review queue: a run is drawn at random and leased, then labelled or skipped."""
+"""The shared queue: a run is drawn at random and leased, then labelled or skipped."""
 
 import random
 from dataclasses import dataclass
@@ -6,15 +6,15 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from demur.review import pools
+from demur.review import daily, pools
 from demur.review.labels import retract
-from demur.review.pools import MEMBERS, Kind, Pool
+from demur.review.pools import MEMBERS, POOLS, Kind
 from demur.rules.filters import RunFilters
 from demur.rules.instants import now
 from demur.runs.reading import find_run
 from demur.storage.selection import Condition, resolve_latest, run_conditions
 from demur.storage.store import Tx
-from demur.storage.tables import Draw, DrawState, Label, draws, labels, runs
+from demur.storage.tables import Draw, DrawState, Label, Pool, draws, labels, runs
 
 # Undo and the progress bar reach back over one working day, not over all of history.
 _SITTING = timedelta(hours=12)
@@ -22,14 +22,11 @@ _SITTING = timedelta(hours=12)
 
 @dataclass(frozen=True)
 class Turn:
-    """The run that is before a reviewer, if any, and how much is left, that run included."""
+    """The run that is before a reviewer, if any, and how many are left, that run included."""
 
     run_id: str | None
-    waiting: dict[Pool, int]
-
-    @property
-    def remaining(self) -> int:
-        return sum(self.waiting.values())
+    remaining: int
+    pool: Pool | None = None
 
 
 @dataclass(frozen=True)
@@ -39,99 +36,112 @@ class Progress:
     can_undo: bool
 
 
-def next_turn(tx: Tx, reviewer: str, filters: RunFilters, lease: timedelta) -> Turn:
-    """Asking again gives the same run, so that reloading cannot be used to pick and choose."""
-    filters = resolve_latest(tx, filters)
-    eligible = [*run_conditions(tx, filters), pools.open_to(reviewer)]
-    counts = (sa.func.count().filter(member) for member in MEMBERS.values())
-    sizes = tx.rows(sa.select(*counts).where(*eligible, sa.or_(*MEMBERS.values())))[0]
-    waiting = dict(zip(MEMBERS, sizes, strict=True))
-    draw = _held(tx, reviewer, eligible) or _draw(tx, reviewer, filters, eligible, waiting)
-    if draw is None:
-        return Turn(None, waiting)
-    draw.expires_at = now() + lease
-    tx.session.add(draw)
-    return Turn(tx.value(sa.select(runs.c.external_id).where(runs.c.id == draw.run_id)), waiting)
+class Queue:
+    """One reviewer's view of one kind of work, within one transaction."""
 
+    def __init__(self, tx: Tx, reviewer: str, kind: Kind, filters: RunFilters) -> None:
+        self._tx, self._reviewer, self._kind = tx, reviewer, kind
+        self._filters = resolve_latest(tx, daily.recent(filters) if kind == Kind.DAILY else filters)
+        self._passes = run_conditions(tx, self._filters)
+        self._seen = pools.seen_by(reviewer, kind)
+        self._open = [*self._passes, ~self._seen, ~pools.held_by_another(reviewer)]
 
-def _held(tx: Tx, reviewer: str, eligible: list[Condition]) -> Draw | None:
-    return tx.session.scalar(
-        _draws_of(tx, reviewer, DrawState.LEASED)
-        .join(runs, runs.c.id == draws.c.run_id)
-        .where(*eligible, sa.or_(*MEMBERS.values()))
-        .order_by(draws.c.id)
-        .limit(1)
-    )
+    def next_turn(self, lease: timedelta) -> Turn:
+        """Asking again gives the same run, so that reloading cannot be used to pick and choose."""
+        draw = self._held()
+        order, allowance = self._plan(holds_one=bool(draw and draw.expires_at > now()))
+        sizes = self._sizes(order, *self._open)
+        if draw is None and allowance != 0:
+            draw = next((self._draw(pool, size) for pool, size in sizes.items() if size), None)
+        if draw is None:
+            return Turn(None, 0)
+        draw.expires_at = now() + lease
+        self._tx.session.add(draw)
+        name = self._tx.value(sa.select(runs.c.external_id).where(runs.c.id == draw.run_id))
+        waiting = sum(sizes.values())
+        return Turn(
+            name, max(min(waiting, waiting if allowance is None else allowance), 1), Pool(draw.pool)
+        )
 
+    def skip(self, run_id: str) -> None:
+        """The run is not offered to this reviewer again until they bring it back."""
+        this_run = draws.c.run_id == find_run(self._tx, run_id).id
+        for draw in self._tx.values(self._draws(DrawState.LEASED).where(this_run)):
+            draw.state, draw.closed_at = DrawState.SKIPPED, now()
 
-def _draw(
-    tx: Tx, reviewer: str, filters: RunFilters, eligible: list[Condition], waiting: dict[Pool, int]
-) -> Draw | None:
-    pool = next((pool for pool, size in waiting.items() if size), None)
-    if pool is None:
-        return None
-    members = sa.select(runs.c.id).where(*eligible, MEMBERS[pool])
-    return Draw(
-        project_id=tx.project.id,
-        run_id=tx.value(members.offset(random.randrange(waiting[pool])).limit(1)),
-        reviewer=reviewer,
-        kind=Kind.REFUSALS,
-        pool=pool,
-        filters=filters.given(),
-        pool_size=waiting[pool],
-        last_run_id=tx.value(sa.select(sa.func.max(runs.c.id))),
-        expires_at=now(),
-    )
+    def bring_back_skipped(self) -> None:
+        for draw in self._tx.values(self._draws(DrawState.SKIPPED)):
+            draw.state, draw.closed_at, draw.expires_at = DrawState.LEASED, None, now()
 
+    def undo(self) -> bool:
+        """Take back the last label or skip, and put that run before the reviewer again."""
+        draw = self._tx.value(self._recently_closed().limit(1))
+        if draw is None:
+            return False
+        for label in self._tx.values(sa.select(Label).where(labels.c.draw_id == draw.id)):
+            retract(self._tx, label, self._reviewer)
+        draw.state, draw.closed_at = DrawState.LEASED, None
+        return True
 
-def skip(tx: Tx, reviewer: str, run_id: str) -> None:
-    """The run is not offered to this reviewer again until they bring it back."""
-    this_run = draws.c.run_id == find_run(tx, run_id).id
-    for draw in tx.values(_draws_of(tx, reviewer, DrawState.LEASED).where(this_run)):
-        draw.state, draw.closed_at = DrawState.SKIPPED, now()
+    def progress(self) -> Progress:
+        closed = self._recently_closed().subquery()
+        by_state = sa.select(closed.c.state, sa.func.count()).group_by(closed.c.state)
+        states = dict(self._tx.rows(by_state))
+        skipped = sa.select(sa.func.count()).where(
+            *self._passes,
+            pools.skipped_by(self._reviewer, self._kind),
+            pools.waiting_in(self._kind),
+        )
+        return Progress(states.get(DrawState.LABELLED, 0), self._tx.value(skipped), bool(states))
 
+    def _plan(self, holds_one: bool) -> tuple[list[Pool], int | None]:
+        """The pools to try, in order, and how many runs may still be drawn, if that is limited."""
+        if self._kind != Kind.DAILY:
+            return list(POOLS[self._kind]), None
+        day = daily.Day.of(self._tx)
+        return day.order(), day.left + holds_one
 
-def bring_back_skipped(tx: Tx, reviewer: str) -> None:
-    for draw in tx.values(_draws_of(tx, reviewer, DrawState.SKIPPED)):
-        draw.state, draw.closed_at, draw.expires_at = DrawState.LEASED, None, now()
+    def _sizes(self, order: list[Pool], *conditions: Condition) -> dict[Pool, int]:
+        counts = (sa.func.count().filter(MEMBERS[pool]) for pool in order)
+        query = sa.select(*counts).where(*conditions, pools.waiting_in(self._kind))
+        return dict(zip(order, self._tx.rows(query)[0], strict=True))
 
+    def _held(self) -> Draw | None:
+        still_wanted = sa.exists().where(
+            runs.c.id == draws.c.run_id, *self._open, pools.waiting_in(self._kind)
+        )
+        query = self._draws(DrawState.LEASED).where(still_wanted).order_by(draws.c.id)
+        return self._tx.session.scalar(query.limit(1))
 
-def undo(tx: Tx, reviewer: str, filters: RunFilters) -> bool:
-    """Take back the last label or skip, and put that run before the reviewer again."""
-    draw = tx.session.scalar(_recently_closed(tx, reviewer, filters).limit(1))
-    if draw is None:
-        return False
-    for label in tx.values(sa.select(Label).where(labels.c.draw_id == draw.id)):
-        retract(tx, label, reviewer)
-    draw.state, draw.closed_at = DrawState.LEASED, None
-    return True
+    def _draw(self, pool: Pool, size: int) -> Draw:
+        # A lease may run out between the count and the draw, but that only lengthens the list.
+        members = sa.select(runs.c.id).where(*self._open, MEMBERS[pool])
+        return Draw(
+            project_id=self._tx.project.id,
+            run_id=self._tx.value(members.offset(random.randrange(size)).limit(1)),
+            reviewer=self._reviewer,
+            pool=pool,
+            filters=self._filters.given(),
+            pool_size=size,
+            passed_over=self._sizes([pool], *self._passes, self._seen)[pool],
+            last_run_id=self._tx.value(sa.select(sa.func.max(runs.c.id))),
+            expires_at=now(),
+        )
 
+    def _recently_closed(self) -> sa.Select[Draw]:
+        # A label changes a run's standing, so filters on that would hide what was just done.
+        passes = run_conditions(self._tx, self._filters.without_standing())
+        return (
+            self._draws(DrawState.LABELLED, DrawState.SKIPPED)
+            .where(sa.exists().where(runs.c.id == draws.c.run_id, *passes))
+            .where(draws.c.closed_at > now() - _SITTING)
+            .order_by(draws.c.closed_at.desc())
+        )
 
-def progress(tx: Tx, reviewer: str, filters: RunFilters) -> Progress:
-    closed = _recently_closed(tx, reviewer, filters).subquery()
-    states = dict(tx.rows(sa.select(closed.c.state, sa.func.count()).group_by(closed.c.state)))
-    skipped = sa.select(sa.func.count()).where(
-        *run_conditions(tx, filters), pools.skipped_by(reviewer), sa.or_(*MEMBERS.values())
-    )
-    return Progress(states.get(DrawState.LABELLED, 0), tx.value(skipped), can_undo=bool(states))
-
-
-def _recently_closed(tx: Tx, reviewer: str, filters: RunFilters) -> sa.Select[Draw]:
-    # A label changes a run's standing, so filters on the standing would hide what was just done.
-    fixed = filters.replace(
-        outcome=[], verdict=[], reason_code=[], maybe_retrieval_miss=None, disputed=None
-    )
-    return (
-        _draws_of(tx, reviewer, DrawState.LABELLED, DrawState.SKIPPED)
-        .join(runs, runs.c.id == draws.c.run_id)
-        .where(*run_conditions(tx, fixed), draws.c.closed_at > now() - _SITTING)
-        .order_by(draws.c.closed_at.desc())
-    )
-
-
-def _draws_of(tx: Tx, reviewer: str, *states: DrawState) -> sa.Select[Draw]:
-    return sa.select(Draw).where(
-        draws.c.project_id == tx.project.id,
-        draws.c.reviewer == reviewer,
-        draws.c.state.in_([str(state) for state in states]),
-    )
+    def _draws(self, *states: DrawState) -> sa.Select[Draw]:
+        return sa.select(Draw).where(
+            draws.c.project_id == self._tx.project.id,
+            draws.c.reviewer == self._reviewer,
+            draws.c.state.in_([str(state) for state in states]),
+            pools.drawn_for(self._kind),
+        )

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, WithJsonSchema
 
+from demur.errors import InvalidInputError
 from demur.rules.instants import parse_plausible_instant
 
 MAX_NAME_BYTES = 256
@@ -50,6 +51,12 @@ def as_word(value: object) -> object:
     if not isinstance(value, str):
         return value
     return "_".join(value.lower().replace("-", " ").split())
+
+
+def read_cursor(cursor: str | None) -> int:
+    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 18):
+        raise InvalidInputError.because("must be the `next` of an earlier reply", "cursor")
+    return int(cursor or 0)
 
 
 def one_of(*words: str) -> BeforeValidator:

@@ -90,6 +90,11 @@ class RunFilters(BaseModel):
         dumped = self.model_dump(mode="json")
         return {name: value for name, value in dumped.items() if value not in (None, [])}
 
+    def without_standing(self) -> Self:
+        """Only the filters that no label can change the answer to."""
+        switches = dict.fromkeys(("maybe_retrieval_miss", "disputed", "contradicts_golden"))
+        return self.replace(outcome=[], verdict=[], reason_code=[], **switches)
+
     def replace(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 from statistics import NormalDist
-from typing import Self
+from typing import Protocol, Self
 
 from demur.rules.vocabulary import REFUSALS, Outcome, Verdict
 
@@ -62,6 +62,20 @@ class Rate:
         return cls(value, *wilson(value, sample_size), numerator, denominator, sample_size)
 
 
+@dataclass(frozen=True)
+class Reading:
+    """A rate as a page shows it: the estimate where there is one, else as it was measured."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    sample_size: float
+    estimated: bool
+    # It leaves out runs that have no verdict, and says nothing about them.
+    partial: bool
+    rate: Rate
+
+
 @dataclass
 class Tally:
     """Some runs, counted by outcome and by verdict."""
@@ -97,7 +111,14 @@ class Difference:
         return self.low > 0 or self.high < 0
 
 
-def difference(before: Rate, after: Rate) -> Difference | None:
+class Share(Protocol):
+    @property
+    def value(self) -> float | None: ...
+    @property
+    def sample_size(self) -> float: ...
+
+
+def difference(before: Share, after: Share) -> Difference | None:
     """After minus before, with Newcombe's 95% interval for independent samples."""
     if before.value is None or after.value is None:
         return None

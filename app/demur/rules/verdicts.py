@@ -85,6 +85,10 @@ def deciding_votes(votes: Sequence[Vote]) -> list[Vote]:
     return [vote for _, vote in sorted(latest.items()) if vote.verdict != UNSURE]
 
 
+def is_lone_vote(deciding: Sequence[Vote]) -> bool:
+    return len(deciding) == 1 and not deciding[0].adjudication
+
+
 def corrected_outcome(reported: Outcome, deciding: Sequence[Vote]) -> Outcome:
     """A verdict implies an outcome, so reviewers who agree on one correct what was reported."""
     refused = {vote.verdict in REFUSAL_VERDICTS for vote in deciding}

@@ -1,7 +1,7 @@
 """Figures in plain words, the same on a page and in a terminal."""
 
 from demur.rules.health import Health, HealthStatus
-from demur.rules.rates import Rate
+from demur.rules.rates import Reading
 
 HEALTH_NAMES = {
     HealthStatus.HEALTHY: "Healthy",
@@ -44,12 +44,17 @@ def counted(number: int, singular: str, plural: str | None = None) -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
-def accuracy_sentence(accuracy: Rate) -> str:
+def accuracy_sentence(accuracy: Reading) -> str:
     if accuracy.value is None:
         return "no refusal has been judged yet"
-    refusals = counted(accuracy.denominator, "refusal was", "refusals were")
-    figure = f"{percent(accuracy.value)}, {likely(accuracy.low, accuracy.high)}"
-    return f"{accuracy.numerator:,} of {refusals} right ({figure})"
+    right, judged = accuracy.rate.numerator, accuracy.rate.denominator
+    share, interval = percent(accuracy.value), likely(accuracy.low, accuracy.high)
+    if accuracy.estimated:
+        return (
+            f"about {share} of all refusals were right ({interval}; {right:,} of {judged:,} judged)"
+        )
+    refusals = counted(judged, "refusal was", "refusals were")
+    return f"{right:,} of {refusals} right ({share}, {interval})"
 
 
 def certainty_sentence(health: Health) -> str:

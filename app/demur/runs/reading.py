@@ -13,7 +13,7 @@ from demur.runs.views import DrawView, GoldenMatch, LabelView, RunDetail, RunPag
 from demur.storage.bodies import Body, load_bodies
 from demur.storage.selection import rollups_can_answer, run_conditions
 from demur.storage.store import Tx
-from demur.storage.tables import draws, golden_items, labels, retractions, runs
+from demur.storage.tables import draws, golden_items, labels, retractions, runs, second_reviews
 from demur.storage.tallies import tally
 
 _MOST_COUNTED = 10_000
@@ -57,12 +57,14 @@ def find_run(tx: Tx, run_id: str) -> sa.Row[Any]:
     return row
 
 
-def read_run(tx: Tx, run_id: str) -> RunDetail:
+def read_run(tx: Tx, run_id: str, viewer: str) -> RunDetail:
     row = find_run(tx, run_id)
     body = load_bodies(tx, [row.id])[row.id]
-    history = read_labels(tx, labels.c.run_id == row.id)
+    history = read_labels(tx, (labels.c.run_id == row.id) & visible_to(viewer))
+    sealed = sa.select(second_reviews.c.sealed).where(second_reviews.c.run_id == row.id)
     return RunDetail(
         **_fields(row, body),
+        awaiting_second_review=bool(tx.value(sealed)),
         golden=_golden_match(tx, row),
         labels=[label for label in history if not label.retracted_at],
         retracted_labels=[label for label in history if label.retracted_at],
@@ -94,6 +96,12 @@ def _golden_match(tx: Tx, row: sa.Row[Any]) -> GoldenMatch | None:
         verdict=row.golden_verdict,
         contradicted=row.contradicts_golden,
     )
+
+
+def visible_to(viewer: str) -> sa.ColumnElement[bool]:
+    """Until a run has its second review, each sees only their own labels on it."""
+    sealed = sa.select(second_reviews.c.run_id).where(second_reviews.c.sealed)
+    return (labels.c.reviewer == viewer) | labels.c.run_id.not_in(sealed)
 
 
 def read_labels(tx: Tx, which: sa.ColumnElement[bool]) -> list[LabelView]:

@@ -96,6 +96,7 @@ class RunDetail(RunSummary):
     reported_outcome: Outcome = Field(description="The outcome before any label corrected it.")
     reported_reason_code: ReasonCode | None
     superseded: bool
+    awaiting_second_review: bool = Field(description="Until then, others' labels are hidden.")
     golden: GoldenMatch | None
     labels: list[LabelView] = Field(description="Oldest first, without those retracted.")
     retracted_labels: list[LabelView]

@@ -12,8 +12,8 @@ from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
 from demur.rules.rates import FORMULAS, Formula, Tally
 from demur.rules.vocabulary import Dimension, Outcome, Source
+from demur.storage.ranges import Span, positions, range_number, within
 from demur.storage.selection import (
-    Condition,
     facet_conditions,
     resolve_latest,
     rollups_can_answer,
@@ -24,7 +24,6 @@ from demur.storage.tables import rollups, runs
 
 # The period's number, then one value for each column that the count is split by.
 Cell = tuple[Any, ...]
-Span = tuple[int, int]
 
 ROLLUP_HOURS = (24, 1)
 _HOUR = 3_600_000_000
@@ -116,8 +115,8 @@ def _count_query(
         table.c.disputed,
     ]
     total = sa.func.count() if hours == _RAW else sa.func.sum(rollups.c.runs)
-    query = sa.select(*keys, total.label("runs")).where(*conditions, _within(spans))
-    return query.group_by(*_positions(keys))
+    query = sa.select(*keys, total.label("runs")).where(*conditions, within("started_at", spans))
+    return query.group_by(*positions(keys))
 
 
 def _repeats_query(
@@ -127,8 +126,8 @@ def _repeats_query(
     return (
         sa.select(*keys, *map(_repeats, FORMULAS.values()))
         .where(*run_conditions(tx, filters), runs.c.golden_item_id.is_not(None))
-        .where(_within([(bounds[0], bounds[-1])]))
-        .group_by(*_positions(keys))
+        .where(within("started_at", [(bounds[0], bounds[-1])]))
+        .group_by(*positions(keys))
     )
 
 
@@ -139,33 +138,10 @@ def _repeats(formula: Formula) -> sa.ColumnElement[int]:
 
 
 def _cell(table: sa.Table, by: Sequence[str], bounds: Sequence[int]) -> list[Any]:
+    return [range_number("started_at", bounds).label("period"), *grouping_columns(table, by)]
+
+
+def grouping_columns(table: sa.Table, by: Sequence[str]) -> list[Any]:
     source = sa.case((table.c.eval_id == "", Source.LIVE.value), else_=Source.EVAL.value)
     columns = [source if name == Dimension.SOURCE else table.c[name] for name in by]
-    period = sa.literal_column(_period_sql(bounds, 0, len(bounds) - 1), sa.Integer)
-    return [column.label(f"cell_{n}") for n, column in enumerate([period, *columns])]
-
-
-def _positions(keys: Sequence[object]) -> list[sa.TextClause]:
-    return [sa.text(str(position)) for position in range(1, len(keys) + 1)]
-
-
-# The two functions below write integers straight into SQL, as balanced trees: a chart can have
-# more periods than a statement may have parameters, or than SQLite allows an expression depth.
-
-
-def _period_sql(bounds: Sequence[int], first: int, last: int) -> str:
-    if last - first <= 1:
-        return str(first)
-    middle = (first + last) // 2
-    before, after = _period_sql(bounds, first, middle), _period_sql(bounds, middle, last)
-    return f"CASE WHEN started_at < {bounds[middle]:d} THEN {before} ELSE {after} END"
-
-
-def _within(spans: Sequence[Span]) -> Condition:
-    def any_of(some: Sequence[Span]) -> str:
-        if len(some) == 1:
-            return f"(started_at >= {some[0][0]:d} AND started_at < {some[0][1]:d})"
-        middle = len(some) // 2
-        return f"({any_of(some[:middle])} OR {any_of(some[middle:])})"
-
-    return sa.and_(sa.text(any_of(spans)))
+    return [column.label(f"group_{n}") for n, column in enumerate(columns)]

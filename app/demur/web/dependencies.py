@@ -2,15 +2,11 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Request
 from starlette.convertors import PathConvertor, register_url_convertor
 
-from demur.rules.fields import Slug
 from demur.settings import Settings
-from demur.storage.store import ProjectStore, Store
-from demur.storage.tables import DEFAULT_PROJECT
-
-SOLO_NAME = "local"
+from demur.storage.store import Store
 
 
 class _AnyText(PathConvertor):
@@ -34,18 +30,3 @@ async def _settings(request: Request) -> Settings:
 
 CurrentStore = Annotated[Store, Depends(_store)]
 CurrentSettings = Annotated[Settings, Depends(_settings)]
-
-
-async def _project(
-    store: CurrentStore,
-    project: Annotated[Slug | None, Query(description="Default: `default`.")] = None,
-) -> ProjectStore:
-    return store.project(project or DEFAULT_PROJECT)
-
-
-async def _caller_name() -> str:
-    return SOLO_NAME
-
-
-CurrentProject = Annotated[ProjectStore, Depends(_project)]
-CallerName = Annotated[str, Depends(_caller_name)]

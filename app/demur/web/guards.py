@@ -24,18 +24,27 @@ def refuse_outsiders(request: Request) -> None:
     if not is_loopback(_hostname(f"//{request.headers.get('host', '')}")):
         raise ForbiddenError("With no sign-in, demur answers only to localhost and 127.0.0.1.")
     if any(name.startswith(_FORWARDING) for name in request.headers):
-        raise ForbiddenError("With no sign-in, demur does not answer through a proxy.")
+        raise ForbiddenError(
+            "With no sign-in, demur does not answer through a proxy. Start it with --require-auth."
+        )
 
 
-def refuse_cross_site_write(request: Request) -> None:
-    """Browsers say where a request comes from. Other clients say nothing, and ride on no cookie."""
+def refuse_cross_site_write(request: Request, *, has_cookie: bool) -> None:
+    """Browsers say where a request comes from, and no page can make them lie.
+
+    A client that says nothing is no browser, and may pass unless it rides on a sign-in cookie.
+    """
     if request.method in _SAFE_METHODS:
         return
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
     if site is not None:
         allowed = site in ("same-origin", "none")
+    elif origin is not None:
+        public = urlsplit(request.app.state.settings.public_url).netloc
+        hosts = {public, *map(request.headers.get, ("host", "x-forwarded-host"))} - {""}
+        allowed = origin.partition("://")[2] in hosts
     else:
-        allowed = origin is None or origin.partition("://")[2] == request.headers.get("host")
+        allowed = not has_cookie
     if not allowed:
         raise ForbiddenError("A page on another site may not change anything in demur.")
 

@@ -4,12 +4,15 @@ from sqlmodel import SQLModel
 
 from demur.storage.tables.columns import table_of
 from demur.storage.tables.golden import GoldenItem, GoldenSet, GoldenVersion
+from demur.storage.tables.people import Account, ApiKey, JoinLink, Membership, SignIn, SignInAttempt
 from demur.storage.tables.projects import DEFAULT_PROJECT, Flag, Job, Project
-from demur.storage.tables.review import Draw, DrawState, Label, Retraction
+from demur.storage.tables.review import Draw, DrawState, Label, Pool, Retraction, SecondReview
 from demur.storage.tables.runs import Rollup, Run, RunBody, RunTag
 
 __all__ = [
     "DEFAULT_PROJECT",
+    "Account",
+    "ApiKey",
     "Draw",
     "DrawState",
     "Flag",
@@ -17,24 +20,37 @@ __all__ = [
     "GoldenSet",
     "GoldenVersion",
     "Job",
+    "JoinLink",
     "Label",
+    "Membership",
+    "Pool",
     "Project",
     "Retraction",
     "Run",
+    "SecondReview",
+    "SignIn",
+    "SignInAttempt",
 ]
 
 metadata = SQLModel.metadata
 
+accounts = table_of(Account)
+api_keys = table_of(ApiKey)
 draws = table_of(Draw)
 flags = table_of(Flag)
 golden_items = table_of(GoldenItem)
 golden_sets = table_of(GoldenSet)
 golden_versions = table_of(GoldenVersion)
 jobs = table_of(Job)
+join_links = table_of(JoinLink)
 labels = table_of(Label)
+memberships = table_of(Membership)
 projects = table_of(Project)
 retractions = table_of(Retraction)
 rollups = table_of(Rollup)
 run_bodies = table_of(RunBody)
 run_tags = table_of(RunTag)
 runs = table_of(Run)
+second_reviews = table_of(SecondReview)
+sign_in_attempts = table_of(SignInAttempt)
+sign_ins = table_of(SignIn)

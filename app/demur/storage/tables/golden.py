@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
-from demur.storage.tables.columns import Instant, Key, created_now, key, owner
+from demur.storage.tables.columns import Instant, created_now, key, owner
 
 
 class GoldenSet(SQLModel, table=True):
@@ -27,8 +27,9 @@ class GoldenItem(SQLModel, table=True):
     id: int = key()
     set_id: int = owner("golden_set.id")
     external_id: str = Field(index=True)
-    # The run that a reviewer made it from. Not a foreign key: the item outlives a pruned run.
-    source_run_id: int | None = Field(default=None, sa_type=Key)
+    # Whose run a reviewer made it from, so that erasure finds it even after the run has gone.
+    source_user_id: str | None = None
+    source_conversation_id: str | None = None
 
 
 class GoldenVersion(SQLModel, table=True):

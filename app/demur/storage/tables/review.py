@@ -14,8 +14,18 @@ class DrawState(StrEnum):
     LEASED = "leased"
     LABELLED = "labelled"
     SKIPPED = "skipped"
-    # Given back to the queue without a label.
-    RELEASED = "released"
+
+
+class Pool(StrEnum):
+    """What a run was waiting for when it was drawn."""
+
+    UNJUDGED = "unjudged"
+    MAYBE_RETRIEVAL_MISS = "maybe_retrieval_miss"
+    GOLDEN = "golden"
+    SECOND_REVIEW = "second_review"
+    UNJUDGED_ANSWERS = "unjudged_answers"
+    SECOND_REVIEW_OF_ANSWERS = "second_review_of_answers"
+    DISPUTED = "disputed"
 
 
 class Draw(SQLModel, table=True):
@@ -27,11 +37,12 @@ class Draw(SQLModel, table=True):
     project_id: int = owner("project.id")
     run_id: int = owner("run.id", index=True)
     reviewer: str
-    kind: str = word()
     # What the run stands for: the runs of this pool that passed the filters, up to `last_run_id`.
     pool: str = word()
     filters: dict[str, Any] = Field(sa_type=sa.JSON)
     pool_size: int
+    # Runs of the pool that this reviewer could not be given: skipped, or labelled unsure.
+    passed_over: int = 0
     last_run_id: int = Field(sa_type=Key)
     drawn_at: datetime = created_now()
     state: str = word(default=DrawState.LEASED)
@@ -53,6 +64,7 @@ class Label(SQLModel, table=True):
     adjudication: bool = False
     selection: str = word()
     draw_id: int | None = Field(default=None, foreign_key="draw.id", sa_type=Key, index=True)
+    batch: str | None = Field(default=None, index=True)
     created_at: datetime = created_now()
 
 
@@ -60,3 +72,13 @@ class Retraction(SQLModel, table=True):
     label_id: int = owner("label.id", primary_key=True)
     retracted_by: str
     created_at: datetime = created_now()
+
+
+class SecondReview(SQLModel, table=True):
+    """A run that was chosen to be read by two people."""
+
+    __tablename__ = "second_review"
+
+    run_id: int = owner("run.id", primary_key=True)
+    # It has one vote, which is hidden and does not count yet. Only `demur.grading` writes this.
+    sealed: bool = False

@@ -1,0 +1,31 @@
+"""The one-way switch from solo mode to sign-in."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy.orm import Session
+
+from demur.storage import flags
+from demur.storage.dialect import lock_until_commit
+from demur.storage.store import Store
+
+_SIGN_IN = "sign_in"
+# Projects lock their own ids, and the schema 0.
+_ACCOUNTS_LOCK = -1
+
+
+def is_sign_in_required(store: Store) -> bool:
+    with store.read() as session:
+        return flags.is_raised(session, _SIGN_IN)
+
+
+def require_sign_in(session: Session) -> None:
+    flags.raise_flag(session, _SIGN_IN)
+
+
+@contextmanager
+def changing_accounts(store: Store) -> Iterator[Session]:
+    """Changes take turns, so that a link is used once and the last owner cannot be removed."""
+    with store.write() as session:
+        lock_until_commit(session.connection(), _ACCOUNTS_LOCK)
+        yield session

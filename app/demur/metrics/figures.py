@@ -1,0 +1,96 @@
+"""Counts, rates and estimates, for each period and group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from demur.metrics.sampling import Strata, read_strata
+from demur.rules.estimation import ESTIMATED_RATES, Estimate, Side, Stratum, estimate
+from demur.rules.filters import RunFilters
+from demur.rules.instants import END_OF_TIME, EPOCH
+from demur.rules.rates import FORMULAS, Rate, Reading, Tally
+from demur.rules.vocabulary import REFUSALS, Outcome, Verdict
+from demur.storage.store import Tx
+from demur.storage.tallies import Cell, tally_by
+
+_OUTCOMES = {Side.REFUSALS: REFUSALS, Side.ANSWERS: (Outcome.ANSWERED,)}
+
+
+@dataclass(frozen=True)
+class Figures:
+    runs: int
+    outcomes: dict[Outcome, int]
+    verdicts: dict[Verdict, int]
+    maybe_retrieval_misses: int
+    disputed: int
+    refusal_accuracy: Rate
+    refusal_recall: Rate
+    answer_precision: Rate
+    answer_recall: Rate
+    false_refusal_rate: Rate
+    refusal_rate: Rate
+    verdict_coverage: Rate
+    estimates: dict[str, Estimate | None]
+    # For each side, the runs with no verdict that no sample speaks for, where they are too many.
+    unsampled: dict[Side, int]
+
+    def rate(self, name: str) -> Rate:
+        rate: Rate = getattr(self, name)
+        return rate
+
+    def unjudged(self, name: str) -> int:
+        side = Side(name)
+        runs = sum(self.outcomes[outcome] for outcome in _OUTCOMES[side])
+        return runs - sum(self.verdicts[verdict] for verdict in side.verdicts)
+
+    def reading(self, name: str) -> Reading:
+        rate, found = self.rate(name), self.estimates.get(name)
+        bearing = (side for side in Side if set(side.verdicts) & set(FORMULAS[name].denominator))
+        incomplete = any(map(self.unjudged, bearing))
+        if found and incomplete:
+            return Reading(found.value, found.low, found.high, found.sample_size, True, False, rate)
+        return Reading(rate.value, rate.low, rate.high, rate.sample_size, False, incomplete, rate)
+
+
+class FigureTable:
+    """The fields of `Figures` for any period and group, whether it has runs or not."""
+
+    def __init__(
+        self,
+        tx: Tx,
+        filters: RunFilters,
+        by: Sequence[str] = (),
+        edges: Sequence[datetime] = (EPOCH, END_OF_TIME),
+    ) -> None:
+        self._tallies = tally_by(tx, filters, by, edges)
+        self.cells = list(self._tallies)
+        incomplete = any(_plain_strata(t)[s].unjudged for t in self._tallies.values() for s in Side)
+        # Labelling moves runs in and out of a reason, so under that filter no sample is random.
+        usable = incomplete and not filters.reason_code and not filters.verdict
+        self._strata = (read_strata(tx, filters, by, edges) if usable else None) or {}
+
+    def fields(self, cell: Cell = (0,)) -> dict[str, Any]:
+        counted = self._tallies[cell]
+        strata = self._strata.get(cell) or _plain_strata(counted)
+        rates = {name: counted.rate(name) for name in FORMULAS}
+        return {
+            "runs": counted.runs,
+            "outcomes": {outcome: counted.counts[outcome] for outcome in Outcome},
+            "verdicts": {verdict: counted.counts[verdict] for verdict in Verdict},
+            "maybe_retrieval_misses": counted.maybe_retrieval_misses,
+            "disputed": counted.disputed,
+            **rates,
+            "estimates": {name: estimate(name, strata, rates[name]) for name in ESTIMATED_RATES},
+            "unsampled": {side: s.blind_spot * s.needs_audit for side, s in strata.items()},
+        }
+
+
+def _plain_strata(counted: Tally) -> Strata:
+    """With no sample, each verdict counts once and the rest is unknown."""
+    strata = {side: Stratum() for side in Side}
+    for side, stratum in strata.items():
+        for verdict in side.verdicts:
+            stratum.add_known(verdict, counted.counts[verdict])
+        stratum.add_unjudged(counted.total(*_OUTCOMES[side]) - stratum.size, chance=0)
+    return strata

@@ -1,0 +1,100 @@
+"""The owner's screens: people, their roles, and projects."""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse
+
+from demur.accounts import joining, people
+from demur.accounts.secrets import hash_password
+from demur.accounts.sign_ins import end_sign_ins
+from demur.accounts.switch import changing_accounts
+from demur.errors import ConflictError, InvalidInputError, validated
+from demur.pages.rendering import page, redirect
+from demur.pages.signing_in import enter
+from demur.pages.view import CurrentView, Form, View
+from demur.projects.manage import create_project
+from demur.rules.fields import Named
+from demur.rules.roles import PEOPLES_ROLES, Role
+from demur.web.access import OWNER_ONLY
+
+router = APIRouter(prefix="/settings", dependencies=[OWNER_ONLY])
+
+_OWNER, _NO_ROLE = "owner", "none"
+
+
+@router.get("/people")
+def people_screen(view: CurrentView) -> HTMLResponse:
+    return _people_page(view)
+
+
+@router.post("/people/first")
+def become_owner(view: CurrentView, form: Form) -> Response:
+    password_hash = hash_password(form["password"])
+    with changing_accounts(view.project.store) as session:
+        account = joining.make_first_owner(session, form["email"], password_hash)
+    return enter(view.request, account, view.links.to("/settings/people"))
+
+
+@router.post("/people/invite")
+def invite(view: CurrentView, form: Form) -> HTMLResponse:
+    if view.caller.is_solo:
+        raise ConflictError("An invitation turns sign-in on. Make your own account first.")
+    with changing_accounts(view.project.store) as session:
+        account = people.add_account(session, form["email"])
+        people.set_role(session, account, view.project.name, _role(form["role"]))
+        link = joining.new_link(session, account)
+    return _people_page(view, (account.email, link))
+
+
+@router.post("/people/reset")
+def reset_password(view: CurrentView, form: Form) -> HTMLResponse:
+    with changing_accounts(view.project.store) as session:
+        link = joining.new_link(session, people.find_account(session, form["email"]))
+    return _people_page(view, (form["email"], link))
+
+
+@router.post("/people/role")
+def change_role(view: CurrentView, form: Form) -> Response:
+    with changing_accounts(view.project.store) as session:
+        account = people.find_account(session, form["email"])
+        people.set_owner(session, account, form["role"] == _OWNER)
+        if not account.is_owner:
+            people.set_role(session, account, view.project.name, _role(form["role"]))
+    return redirect(view.request, view.links.to("/settings/people", saved=1))
+
+
+@router.post("/people/sign-out")
+def sign_person_out(view: CurrentView, form: Form) -> Response:
+    with changing_accounts(view.project.store) as session:
+        end_sign_ins(session, people.find_account(session, form["email"]).id)
+    return redirect(view.request, view.links.to("/settings/people", saved=1))
+
+
+@router.post("/people/remove")
+def remove_person(view: CurrentView, form: Form) -> Response:
+    with changing_accounts(view.project.store) as session:
+        people.remove_account(session, people.find_account(session, form["email"]))
+    return redirect(view.request, view.links.to("/settings/people", saved=1))
+
+
+@router.get("/projects")
+def projects_screen(view: CurrentView) -> HTMLResponse:
+    return page(view, "settings/projects.html")
+
+
+@router.post("/projects")
+def add_project(view: CurrentView, form: Form) -> Response:
+    made = create_project(view.project.store, validated(Named, form.filled("name")).name)
+    return redirect(view.request, view.links.to("/settings/projects", project=made.name))
+
+
+def _people_page(view: View, link: tuple[str, str] | None = None) -> HTMLResponse:
+    with view.project.store.read() as session:
+        found = people.list_people(session)
+    values = {"people": found, "link": link, "days": joining.LINK_DAYS, "roles": PEOPLES_ROLES}
+    return page(view, "settings/people.html", **values)
+
+
+def _role(name: str) -> Role | None:
+    if name not in (*PEOPLES_ROLES, _NO_ROLE):
+        raise InvalidInputError.because(f"must be one of {', '.join(PEOPLES_ROLES)}", "role")
+    return None if name == _NO_ROLE else Role(name)

@@ -1,0 +1,95 @@
+"""A project's settings: review, personal data and API keys."""
+
+from typing import Any
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse
+
+from demur.accounts import keys
+from demur.errors import ConflictError, InvalidInputError, validated
+from demur.pages.rendering import fragment, page, redirect
+from demur.pages.view import AdminView, Form, Submitted, View
+from demur.privacy.erasure import Subject, erase
+from demur.projects.manage import ProjectSettings, change_project
+from demur.rules.redaction import Sensitive
+from demur.rules.roles import Role
+
+router = APIRouter(prefix="/settings")
+
+_PERCENTAGES = (
+    *("healthy_from", "too_aggressive_under"),
+    *("answers_share", "golden_share", "second_review_share"),
+)
+
+
+@router.get("")
+def settings_screen(view: AdminView) -> HTMLResponse:
+    with view.project.read() as tx:
+        return page(view, "settings/project.html", settings=tx.project)
+
+
+@router.post("")
+def save_settings(view: AdminView, form: Form) -> Response:
+    shares = {name: _share(form, name) for name in _PERCENTAGES if form[name]}
+    typed = {"guidelines": form["guidelines"].strip(), "daily_target": form["daily_target"] or 0}
+    return _save(view, "/settings", shares | typed)
+
+
+@router.get("/privacy")
+def privacy_screen(view: AdminView) -> HTMLResponse:
+    with view.project.read() as tx:
+        return page(view, "settings/privacy.html", settings=tx.project, kinds=list(Sensitive))
+
+
+@router.post("/privacy")
+def save_privacy(view: AdminView, form: Form) -> Response:
+    fields = {"redact": form.ticked("redact:"), "redact_patterns": form.lines("redact_patterns")}
+    return _save(view, "/settings/privacy", fields)
+
+
+@router.post("/erase")
+def erase_subject(view: AdminView, form: Form) -> HTMLResponse:
+    erased = erase(view.project, validated(Subject, {form["by"]: form["identifier"]}))
+    return fragment(view, "settings/erased.html", erased=erased)
+
+
+@router.get("/keys")
+def keys_screen(view: AdminView) -> HTMLResponse:
+    return _keys_page(view)
+
+
+@router.post("/keys")
+def create_key(view: AdminView, form: Form) -> HTMLResponse:
+    if view.caller.is_solo:
+        raise ConflictError(
+            "A key turns sign-in on, which would lock you out. Make an account first."
+        )
+    with view.project.write() as tx:
+        secret = keys.create_key(tx, validated(keys.NewKey, form.filled("name", "role")))
+    return _keys_page(view, secret)
+
+
+@router.post("/keys/revoke")
+def revoke_key(view: AdminView, form: Form) -> Response:
+    with view.project.write() as tx:
+        keys.revoke_key(tx, form.number("key"))
+    return redirect(view.request, view.links.to("/settings/keys"))
+
+
+def _keys_page(view: View, secret: str | None = None) -> HTMLResponse:
+    with view.project.read() as tx:
+        listed = keys.list_keys(tx)
+    return page(view, "settings/keys.html", keys=listed, secret=secret, roles=list(Role))
+
+
+def _share(form: Submitted, name: str) -> float:
+    try:
+        return round(float(form[name]) / 100, 6)
+    except ValueError:
+        raise InvalidInputError.because("must be a percentage", name) from None
+
+
+def _save(view: View, path: str, fields: dict[str, Any]) -> Response:
+    with view.project.write() as tx:
+        change_project(tx, validated(ProjectSettings, fields))
+    return redirect(view.request, view.links.to(path, saved=1))

@@ -1,0 +1,1 @@
+"""Personal data: erasing every copy of what one person said."""

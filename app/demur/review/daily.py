@@ -1,0 +1,66 @@
+"""The daily target: a fixed number of labels, shared out over recent runs."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Self
+
+import sqlalchemy as sa
+
+from demur.rules.filters import RunFilters
+from demur.rules.instants import now
+from demur.storage.store import Tx
+from demur.storage.tables import DrawState, Pool, draws
+
+RECENT_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Day:
+    """What the whole team has taken on today, in UTC."""
+
+    target: int
+    shares: Mapping[tuple[Pool, ...], float]
+    taken: Counter[str]
+
+    @classmethod
+    def of(cls, tx: Tx) -> Self:
+        held = (draws.c.state == DrawState.LEASED.value) & (draws.c.expires_at > now())
+        done = (draws.c.state == DrawState.LABELLED.value) & (draws.c.closed_at >= _midnight())
+        query = sa.select(draws.c.pool, sa.func.count()).group_by(draws.c.pool)
+        taken = tx.rows(query.where(draws.c.project_id == tx.project.id, held | done))
+        answers, golden = tx.project.answers_share, tx.project.golden_share
+        shares: dict[tuple[Pool, ...], float] = {
+            (Pool.SECOND_REVIEW, Pool.UNJUDGED): 1 - answers - golden,
+            (Pool.SECOND_REVIEW_OF_ANSWERS, Pool.UNJUDGED_ANSWERS): answers,
+            (Pool.MAYBE_RETRIEVAL_MISS, Pool.GOLDEN): golden,
+        }
+        return cls(tx.project.daily_target, shares, Counter(dict(taken)))
+
+    @property
+    def left(self) -> int:
+        return max(self.target - sum(map(self._taken_from, self.shares)), 0)
+
+    def order(self) -> list[Pool]:
+        """The pools that are furthest behind their share first; a pool that is empty gives way."""
+        upcoming = self.target - self.left + 1
+        behind = {
+            p: share * upcoming - self._taken_from(p)
+            for p, share in self.shares.items()
+            if share > 0
+        }
+        return [pool for pools in sorted(behind, key=lambda p: -behind[p]) for pool in pools]
+
+    def _taken_from(self, pools: tuple[Pool, ...]) -> int:
+        return sum(self.taken[pool] for pool in pools)
+
+
+def recent(filters: RunFilters) -> RunFilters:
+    if filters.start or filters.end:
+        return filters
+    return filters.replace(start=_midnight() - timedelta(days=RECENT_DAYS))
+
+
+def _midnight() -> datetime:
+    return now().replace(hour=0, minute=0, second=0, microsecond=0)

@@ -1,0 +1,226 @@
+"""From a sample of verdicts to rates for all the traffic.
+
+A run that the queue drew stands for 1/π runs, where π is its chance of having been drawn. Refusals
+and answers are sampled apart, so each is a stratum with a Wilson interval on its own effective
+sample size. The runs that count as themselves are a third. A rate's interval is what those three
+add up to, in quadrature.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from demur.rules.rates import FORMULAS, Z_95, Formula, Rate, wilson
+from demur.rules.vocabulary import REFUSAL_VERDICTS, Verdict
+
+ESTIMATED_RATES = tuple(FORMULAS)[:5]
+# Live traffic always has some runs that came after the last draw. Up to this share of a stratum
+# widens the interval by its worst case; more leaves no estimate.
+_MOST_UNSAMPLED = 0.05
+
+Counts = Mapping[str, float]
+
+
+class Side(StrEnum):
+    REFUSALS = "refusals"
+    ANSWERS = "answers"
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [v for v in Verdict if (v in REFUSAL_VERDICTS) == (self == Side.REFUSALS)]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    @property
+    def sample_size(self) -> float:
+        """How many plain labels would give an interval as wide."""
+        ends = [end for end in (self.low, self.high) if not math.isclose(end, self.value)]
+        sizes = [Z_95**2 * end * (1 - end) / (end - self.value) ** 2 for end in ends]
+        return max(min(sizes, default=1), 1)
+
+
+@dataclass
+class Stratum:
+    """The refusals, or the answers, by what is known of each."""
+
+    size: int = 0
+    unjudged: int = 0
+    unsampled: int = 0
+    known: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    # Of the runs that a draw could have reached: how many the sample must speak for, and Σ 1/π.
+    reached: float = 0
+    design_variance: float = 0
+    drawn: list[tuple[str, float]] = field(default_factory=list)
+    judged: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+
+    def add_unjudged(self, count: int, chance: float) -> None:
+        self.size += count
+        self.unjudged += count
+        if chance:
+            self._reach(count, chance)
+        else:
+            self.unsampled += count
+
+    def add_drawn(self, verdict: str, chance: float) -> None:
+        self._judge(verdict, 1)
+        self._reach(1, chance)
+        self.drawn.append((verdict, 1 / chance))
+
+    def add_known(
+        self, verdict: str, count: int, chance: float = 0, chance_since: float = 0
+    ) -> None:
+        """A run that was judged without being drawn counts once.
+
+        Draws made before it was picked already speak for it, so it counts only for the share of
+        the sampling that came later. Otherwise hunting down bad cases would count each twice.
+        """
+        weight = chance_since / chance if chance else 1
+        self._judge(verdict, count)
+        self.known[verdict] += count * weight
+        if chance:
+            self._reach(count * (1 - weight), chance)
+
+    @property
+    def is_sampled(self) -> bool:
+        return bool(self.drawn and self.unjudged > self.unsampled)
+
+    @property
+    def blind_spot(self) -> int:
+        return self.unsampled if self.is_sampled else self.unjudged
+
+    @property
+    def needs_audit(self) -> bool:
+        return self.blind_spot > _MOST_UNSAMPLED * self.size
+
+    @property
+    def sample_size(self) -> float:
+        """Kish's, by the sample or by the design, which also sees what was barely reached."""
+        weights = [weight for _, weight in self.drawn]
+        by_sample = sum(weights) ** 2 / sum(weight**2 for weight in weights)
+        return min(by_sample, self.reached**2 / self.design_variance)
+
+    def projected(self) -> Counts:
+        scale = self.reached / sum(weight for _, weight in self.drawn)
+        counts: defaultdict[str, float] = defaultdict(float)
+        for verdict, weight in self.drawn:
+            counts[verdict] += weight * scale
+        return counts
+
+    def _judge(self, verdict: str, count: int) -> None:
+        self.size += count
+        self.judged[verdict] += count
+
+    def _reach(self, count: float, chance: float) -> None:
+        self.reached += count
+        self.design_variance += count / chance
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Runs above a rate's line (hits), and the rest of those below it (misses)."""
+
+    hits: float = 0
+    misses: float = 0
+
+    @classmethod
+    def of(cls, counts: Counts, formula: Formula) -> "_Part":
+        hits = sum(counts.get(verdict, 0) for verdict in formula.numerator)
+        return cls(hits, sum(counts.get(verdict, 0) for verdict in formula.denominator) - hits)
+
+    @classmethod
+    def split(cls, total: float, share: float) -> "_Part":
+        return cls(total * share, total * (1 - share))
+
+    @property
+    def total(self) -> float:
+        return self.hits + self.misses
+
+    @property
+    def share(self) -> float:
+        return min(max(self.hits / self.total, 0), 1)
+
+    def __add__(self, other: "_Part") -> "_Part":
+        return _Part(self.hits + other.hits, self.misses + other.misses)
+
+    def __sub__(self, other: "_Part") -> "_Part":
+        return _Part(self.hits - other.hits, self.misses - other.misses)
+
+
+def estimate(name: str, strata: Mapping[Side, Stratum], measured: Rate) -> Estimate | None:
+    """None where runs that bear on the rate have no sample."""
+    formula = FORMULAS[name]
+    bearing = {s: strata[s] for s in strata if set(s.verdicts) & set(formula.denominator)}
+    if any(stratum.needs_audit for stratum in bearing.values()):
+        return None
+    counted = (s.known if s.is_sampled else s.judged for s in strata.values())
+    known = sum((_Part.of(counts, formula) for counts in counted), _Part())
+    sampled = {side: _Part.of(s.projected(), formula) for side, s in strata.items() if s.is_sampled}
+    whole = sum(sampled.values(), known)
+    if not whole.total or not measured.denominator:
+        return None
+    repeats = measured.denominator - measured.sample_size
+    shifts = list(_reshared(known, max(known.total - repeats, 1)))
+    for side, part in sampled.items():
+        shifts += _sampling_shifts(part, side, strata[side], formula)
+    moves = [
+        (whole + shift).share - whole.share for shift in shifts if (whole + shift).total > 1e-9
+    ]
+    worst, best = _extremes(whole, {side: s.blind_spot for side, s in bearing.items()}, formula)
+    low = worst - math.hypot(*(move for move in moves if move < 0))
+    high = best + math.hypot(*(move for move in moves if move > 0))
+    unjudged = {side: stratum.unjudged for side, stratum in bearing.items()}
+    return _within_the_possible(Estimate(whole.share, low, high), measured, unjudged, formula)
+
+
+def _reshared(part: _Part, sample_size: float) -> Iterator[_Part]:
+    """How the part changes when its own share of hits goes to each end of its interval."""
+    if part.total:
+        for end in wilson(part.share, sample_size):
+            yield _Part.split(part.total, end) - part
+
+
+def _sampling_shifts(
+    part: _Part, side: Side, stratum: Stratum, formula: Formula
+) -> Iterator[_Part]:
+    can_hit, can_miss, can_be_outside = _possibilities(side, formula)
+    inside = min(part.total / stratum.reached, 1)
+    if can_hit and can_miss:
+        yield from _reshared(part, stratum.sample_size * inside)
+    if can_be_outside and (can_hit or can_miss):
+        # Even a sample with no missed refusal in it leaves room for some.
+        share = part.share if part.total else float(not can_miss)
+        for end in wilson(inside, stratum.sample_size):
+            yield _Part.split(stratum.reached * end, share) - part
+
+
+def _possibilities(side: Side, formula: Formula) -> tuple[bool, bool, bool]:
+    verdicts: set[str] = set(side.verdicts)
+    hits, inside = verdicts & set(formula.numerator), verdicts & set(formula.denominator)
+    return bool(hits), inside != hits, verdicts != inside
+
+
+def _extremes(part: _Part, unknown: Mapping[Side, int], formula: Formula) -> tuple[float, float]:
+    """The share, had every unknown run gone the worst way, and the best."""
+    hits = sum(count for side, count in unknown.items() if _possibilities(side, formula)[0])
+    misses = sum(count for side, count in unknown.items() if _possibilities(side, formula)[1])
+    return (part + _Part(0, misses)).share, (part + _Part(hits, 0)).share
+
+
+def _within_the_possible(
+    rough: Estimate, measured: Rate, unjudged: Mapping[Side, int], formula: Formula
+) -> Estimate:
+    """However small the sample, the verdicts in hand limit what the rest can change."""
+    in_hand = _Part(measured.numerator, measured.denominator - measured.numerator)
+    least, most = _extremes(in_hand, unjudged, formula)
+    value = min(max(rough.value, least), most)
+    if value != rough.value:
+        rough = Estimate(value, rough.low + value - rough.value, rough.high + value - rough.value)
+    floor, ceiling = wilson(least, measured.sample_size)[0], wilson(most, measured.sample_size)[1]
+    return Estimate(value, min(max(rough.low, floor), value), max(min(rough.high, ceiling), value))

@@ -1,0 +1,39 @@
+"""Sorting integers into ranges, in SQL.
+
+The bounds are written straight into the statement, as balanced trees: there can be more of them
+than a statement may have parameters, or than SQLite allows an expression depth.
+"""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+Span = tuple[int, int]
+
+
+def range_number(column: str, bounds: Sequence[int]) -> sa.ColumnElement[int]:
+    """N for a value from `bounds[N]` up to the next. The outer two bounds are not checked."""
+
+    def choose(first: int, last: int) -> str:
+        if last - first <= 1:
+            return str(first)
+        middle = (first + last) // 2
+        before, after = choose(first, middle), choose(middle, last)
+        return f"CASE WHEN {column} < {bounds[middle]:d} THEN {before} ELSE {after} END"
+
+    return sa.literal_column(choose(0, len(bounds) - 1), sa.Integer)
+
+
+def within(column: str, spans: Sequence[Span]) -> sa.ColumnElement[bool]:
+    def any_of(some: Sequence[Span]) -> str:
+        if len(some) == 1:
+            return f"({column} >= {some[0][0]:d} AND {column} < {some[0][1]:d})"
+        middle = len(some) // 2
+        return f"({any_of(some[:middle])} OR {any_of(some[middle:])})"
+
+    return sa.and_(sa.text(any_of(spans)))
+
+
+def positions(keys: Sequence[object]) -> list[sa.TextClause]:
+    """`GROUP BY 1, 2, …`, which saves writing a long tree out twice."""
+    return [sa.text(str(position)) for position in range(1, len(keys) + 1)]
