@@ -8,7 +8,7 @@ add up to, in quadrature.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -166,7 +166,7 @@ def estimate(name: str, strata: Mapping[Side, Stratum], measured: Rate) -> Estim
     if not whole.total or not measured.denominator:
         return None
     repeats = measured.denominator - measured.sample_size
-    shifts = list(_reshared(known, max(known.total - repeats, 1)))
+    shifts = list(_reshared(known, max(known.total - repeats, 1), wilson))
     for side, part in sampled.items():
         shifts += _sampling_shifts(part, side, strata[side], formula)
     moves = [
@@ -179,10 +179,20 @@ def estimate(name: str, strata: Mapping[Side, Stratum], measured: Rate) -> Estim
     return _within_the_possible(Estimate(whole.share, low, high), measured, unjudged, formula)
 
 
-def _reshared(part: _Part, sample_size: float) -> Iterator[_Part]:
+def _corrected_wilson(share: float, sample_size: float) -> tuple[float, float]:
+    """With a continuity correction: plain Wilson falls short when a sample holds one rare case."""
+    step = 0.5 / sample_size
+    return wilson(max(share - step, 0), sample_size)[0], wilson(min(share + step, 1), sample_size)[
+        1
+    ]
+
+
+def _reshared(
+    part: _Part, sample_size: float, interval: Callable[[float, float], tuple[float, float]]
+) -> Iterator[_Part]:
     """How the part changes when its own share of hits goes to each end of its interval."""
     if part.total:
-        for end in wilson(part.share, sample_size):
+        for end in interval(part.share, sample_size):
             yield _Part.split(part.total, end) - part
 
 
@@ -192,11 +202,11 @@ def _sampling_shifts(
     can_hit, can_miss, can_be_outside = _possibilities(side, formula)
     inside = min(part.total / stratum.reached, 1)
     if can_hit and can_miss:
-        yield from _reshared(part, stratum.sample_size * inside)
+        yield from _reshared(part, stratum.sample_size * inside, _corrected_wilson)
     if can_be_outside and (can_hit or can_miss):
         # Even a sample with no missed refusal in it leaves room for some.
         share = part.share if part.total else float(not can_miss)
-        for end in wilson(inside, stratum.sample_size):
+        for end in _corrected_wilson(inside, stratum.sample_size):
             yield _Part.split(stratum.reached * end, share) - part
 
 
