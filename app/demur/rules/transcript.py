@@ -1,9 +1,10 @@
-"""What was said in a run, whether it was posted as plain fields or as chat messages."""
+"""What was said in a run, whether it was posted as plain fields, chat messages or a raw reply."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from demur.rules.providers import read_reply
 from demur.rules.text import passages
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}
@@ -32,7 +33,7 @@ class Transcript:
 
 
 def read_transcript(posted: Mapping[str, Any], borrowed_input: str | None = None) -> Transcript:
-    """Plain fields win; messages, then the golden item's question, fill what they leave out."""
+    """Plain fields win; the response, the messages and the golden item fill what they leave out."""
     turns = [turn for turn in map(_turn, posted.get("messages") or ()) if turn.text.strip()]
     dialogue = [turn for turn in turns if turn.role in ("user", "assistant")]
     asked = max((i for i, turn in enumerate(dialogue) if turn.role == "user"), default=None)
@@ -44,12 +45,19 @@ def read_transcript(posted: Mapping[str, Any], borrowed_input: str | None = None
     system = "\n\n".join(turn.text for turn in turns if turn.role == "system")
     return Transcript(
         input=given or question or borrowed_input,
-        output=posted.get("output", replies[-1].text if replies else None),
+        output=_output(posted, replies),
         reason=posted.get("reason"),
         context=passages(posted.get("context")),
         system_prompt=posted.get("system_prompt") or system or None,
         earlier_turns=tuple(earlier),
     )
+
+
+def _output(posted: Mapping[str, Any], replies: list[Turn]) -> str | None:
+    output: str | None = posted.get("output", replies[-1].text if replies else None)
+    if (posted.get("output") or "").strip():
+        return output
+    return read_reply(posted.get("response")).text or output
 
 
 def _is_history(dialogue: list[Turn], asked: int, given_input: str) -> bool:
@@ -59,7 +67,8 @@ def _is_history(dialogue: list[Turn], asked: int, given_input: str) -> bool:
 
 def _turn(message: Mapping[str, Any]) -> Turn:
     role = str(message.get("role") or message.get("type") or "").lower()
-    return Turn(_ROLES.get(role, role), _text(message.get("content", message.get("parts"))))
+    text = _text(message.get("content", message.get("parts"))) or _text(message.get("refusal"))
+    return Turn(_ROLES.get(role, role), text)
 
 
 def _text(content: object) -> str:

@@ -47,6 +47,8 @@ class StepType(StrEnum):
 
 class OutcomeSource(StrEnum):
     POSTED = "posted"
+    PROVIDER = "provider"
+    TEXT = "text"
     REVIEWER = "reviewer"
 
 

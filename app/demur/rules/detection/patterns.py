@@ -1,0 +1,55 @@
+"""The parts from which the rules are built. Every gap has a bound, which keeps them linear."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+
+class Kind(Enum):
+    """The ways of declining. Where a sentence has several, the first of these counts."""
+
+    HANDS_OFF = auto()  # "Let me pass you to a colleague."
+    DECLINES = auto()  # "I won't help with that."
+    CANNOT_TELL = auto()  # "That cannot be determined."
+    LACKS = auto()  # "The documents don't say."
+    IS_UNABLE = auto()  # "I can't open that link."
+    OBJECTS = auto()  # "It would be unethical to do so."
+    DEFERS = auto()  # "You would need to look that up."
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Compiled when first used: compiling them all would slow the start of every command."""
+
+    source: str
+
+    @cached_property
+    def search(self) -> Callable[..., re.Match[str] | None]:
+        return re.compile(self.source).search
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Tried only on a sentence that has one of the `triggers`, which spares most sentences."""
+
+    kind: Kind
+    triggers: frozenset[str]
+    pattern: Pattern
+
+
+def rule(kind: Kind, triggers: str, *choices: str) -> Rule:
+    return Rule(kind, frozenset(triggers.split()), pattern(*choices))
+
+
+def pattern(*choices: str) -> Pattern:
+    return Pattern(rf"\b{either(*choices)}\b")
+
+
+def either(*choices: str) -> str:
+    return f"(?:{'|'.join(choices)})"
+
+
+def gap(words: int) -> str:
+    return rf",?(?: [^ ;:]{{1,40}}+){{0,{words}}}?"
