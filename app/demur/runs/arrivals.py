@@ -8,16 +8,17 @@ from typing import Any
 
 from demur.errors import InvalidInputError, Problem
 from demur.formats.json_records import Record
+from demur.rules.detection import Detector
 from demur.rules.instants import MICROSECOND, now
+from demur.rules.providers import read_reply
 from demur.rules.search_terms import index_terms
 from demur.rules.text import question_key
 from demur.rules.transcript import read_transcript
-from demur.rules.vocabulary import Outcome, OutcomeSource
 from demur.runs.posted import parse_run
 from demur.storage.tables import Project
 
 _COPIED = (
-    *("agent", "model", "prompt_version", "environment", "eval_id"),
+    *("agent", "prompt_version", "environment", "eval_id"),
     *("conversation_id", "user_id", "task_id", "retry_of", "confidence"),
 )
 
@@ -41,6 +42,7 @@ class Preparer:
 
     def __init__(self, project: Project, max_nesting: int) -> None:
         self._redactor = project.redactor()
+        self._detector = Detector(project.refusal_phrases)
         self._max_nesting = max_nesting
 
     def all(self, records: Sequence[Record]) -> tuple[list[Arrival], list[Problem]]:
@@ -69,8 +71,7 @@ class Preparer:
             "golden_ref": run.golden_id,
             "golden_set_ref": run.golden_set,
             "question_key": question_key(transcript.input) if transcript.input else None,
-            "reported_outcome": run.outcome or Outcome.UNDETERMINED,
-            "reported_outcome_source": OutcomeSource.POSTED if run.outcome else None,
-            "reported_reason_code": run.reason_code,
+            "model": body.get("model") or read_reply(body.get("response")).model,
+            **self._detector.report(body, transcript).columns(),
         }
         return Arrival(record, run_id, body, row, index_terms(transcript))

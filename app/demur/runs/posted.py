@@ -48,7 +48,7 @@ class PostedRun(BaseModel):
     )
     output: Text | None = Field(None, description="Or `answer`.")
     outcome: Annotated[Outcome, BeforeValidator(_outcome_word)] | None = Field(
-        None, description="Or `status`: `success` or `refused`."
+        None, description="Or `status`: `success` or `refused`. Detected if absent."
     )
     reason: Text | None = Field(None, description="Why it refused, in the agent's own words.")
     reason_code: Annotated[ReasonCode, BeforeValidator(as_word)] | None = None

@@ -53,9 +53,12 @@ class Run(SQLModel, table=True):
     golden_set_ref: str | None = None
     question_key: int | None = Field(default=None, sa_type=sa.BigInteger)
     confidence: float | None = None
+
+    # As posted or detected: what was known before any label.
     reported_outcome: str
     reported_outcome_source: str | None = None
     reported_reason_code: str | None = None
+    outcome_evidence: str | None = None
 
     # A reviewer's own choice of golden item.
     linked_item_id: int | None = Field(default=None, foreign_key="golden_item.id", sa_type=Key)

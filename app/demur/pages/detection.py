@@ -1,0 +1,34 @@
+"""The settings of the detector: a project's own phrases, and where reviewers corrected it."""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse
+
+from demur.errors import validated
+from demur.pages.rendering import page, redirect
+from demur.pages.view import CurrentView, Form
+from demur.projects.manage import ProjectSettings, change_project
+from demur.runs.corrections import report_detection
+from demur.runs.redetection import redetect
+
+router = APIRouter(prefix="/settings/detection")
+
+
+@router.get("")
+def detection_screen(view: CurrentView) -> HTMLResponse:
+    with view.project.read() as tx:
+        phrases, report = tx.project.refusal_phrases, report_detection(tx)
+    return page(view, "settings/detection.html", phrases=phrases, report=report)
+
+
+@router.post("")
+def save_phrases(view: CurrentView, form: Form) -> Response:
+    changes = validated(ProjectSettings, {"refusal_phrases": form.lines("refusal_phrases")})
+    with view.project.write() as tx:
+        change_project(tx, changes)
+    return redirect(view.request, view.links.to(router.prefix, done="saved"))
+
+
+@router.post("/redetect")
+def start_redetection(view: CurrentView) -> Response:
+    redetect(view.project)
+    return redirect(view.request, view.links.to(router.prefix, done="queued"))
