@@ -5,15 +5,15 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from demur.runs import corrections, redetection
+from demur.web.access import ProjectToAdminister, ProjectToRead
 from demur.web.bodies import JsonRoute
-from demur.web.dependencies import CurrentProject
 
 router = APIRouter(prefix="/detection", tags=["Detection"], route_class=JsonRoute)
 
 
 @router.get("")
 def read_detection(
-    project: CurrentProject, limit: Annotated[int, Query(ge=1, le=1000)] = 50
+    project: ProjectToRead, limit: Annotated[int, Query(ge=1, le=1000)] = 50
 ) -> corrections.DetectionReport:
     """Where reviewers corrected the detector, and how many runs wait to be detected again."""
     with project.read() as tx:
@@ -22,7 +22,7 @@ def read_detection(
 
 @router.post("/redetect")
 def redetect_runs(
-    project: CurrentProject,
+    project: ProjectToAdminister,
     wait: Annotated[bool, Query(description="Reply only once every run is done.")] = False,
 ) -> redetection.Redetection:
     """Detect the stored runs again. Posted outcomes and labels stand."""
