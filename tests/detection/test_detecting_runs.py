@@ -8,7 +8,7 @@ import pytest
 from demur.formats.json_records import Record
 from demur.runs import redetection
 from demur.runs.ingest import ingest
-from demur.runs.reading import read_run
+from demur.runs.reading import find_run
 from demur.settings import Settings
 from demur.storage import jobs
 from demur.storage.store import Store
@@ -118,7 +118,7 @@ def test_queued_work_is_chunked_outlives_its_process_and_is_not_doubled(database
     second = Store.open(database)
     jobs.do_next(second, redetection.JOB_HANDLERS)
     with second.project().read() as tx:
-        assert [read_run(tx, name).outcome for name in "abc"] == ["refused", "refused", "answered"]
+        assert [find_run(tx, name).outcome for name in "abc"] == ["refused", "refused", "answered"]
         assert redetection.runs_waiting(tx) == 1
     second.close()
 
