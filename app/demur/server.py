@@ -16,9 +16,11 @@ from demur.api.document import describe_api
 from demur.api.errors import error_response
 from demur.pages.rendering import error_page
 from demur.paths import STATIC
+from demur.runs import redetection
 from demur.settings import Settings
+from demur.storage.jobs import do_next
 from demur.storage.store import Store
-from demur.storage.worker import working
+from demur.storage.worker import Task, working
 from demur.web.failures import HANDLED, as_demur_error
 from demur.web.gate import Gate
 from demur.web.hygiene import Hygiene, route_path
@@ -58,10 +60,16 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.store = store = Store.open(app.state.settings.database)
     app.state.sign_in_required = is_sign_in_required(store)
     try:
-        with working(store, grading.JOB_HANDLERS):
+        with working(_background_tasks(store)):
             yield
     finally:
         store.close()
+
+
+def _background_tasks(store: Store) -> dict[str, Task]:
+    return {
+        "jobs": partial(do_next, store, {**grading.JOB_HANDLERS, **redetection.JOB_HANDLERS}),
+    }
 
 
 def _show_error(request: Request, failure: Exception) -> Response:

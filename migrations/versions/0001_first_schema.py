@@ -39,6 +39,7 @@ def upgrade() -> None:
         sa.Column("second_review_share", sa.Float(), nullable=False),
         sa.Column("redact", sa.JSON(), nullable=False),
         sa.Column("redact_patterns", sa.JSON(), nullable=False),
+        sa.Column("refusal_phrases", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_project"),
         sa.UniqueConstraint("name", name="uq_project_name"),
@@ -242,6 +243,7 @@ def upgrade() -> None:
         sa.Column("reported_outcome", sa.String(), nullable=False),
         sa.Column("reported_outcome_source", sa.String(), nullable=True),
         sa.Column("reported_reason_code", sa.String(), nullable=True),
+        sa.Column("outcome_evidence", sa.String(), nullable=True),
         sa.Column("linked_item_id", KEY, nullable=True),
         sa.Column("checked", sa.Boolean(), nullable=False),
         sa.Column("outcome", sa.String(), nullable=False),
@@ -317,6 +319,30 @@ def upgrade() -> None:
     )
     op.create_index("ix_draw_reviewer", "draw", ["project_id", "reviewer", "state"])
     op.create_index("ix_draw_run_id", "draw", ["run_id"])
+
+    op.create_table(
+        "finding",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("project_id", KEY, nullable=False),
+        sa.Column("run_id", KEY, nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("cause", sa.String(), nullable=False),
+        sa.Column("evidence", sa.String(), nullable=False),
+        sa.Column("advice", sa.String(), nullable=False),
+        sa.Column("step", sa.Integer(), nullable=True),
+        sa.Column("review", sa.String(), nullable=True),
+        sa.Column("reviewed_by", sa.String(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name="fk_finding_project_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name="fk_finding_run_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_finding"),
+        sa.UniqueConstraint("run_id", "kind", "cause", name="uq_finding_run_id_kind_cause"),
+    )
+    op.create_index("ix_finding_kind", "finding", ["project_id", "kind"])
 
     op.create_table(
         "run_body",

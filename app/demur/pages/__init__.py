@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from demur.pages import (
     api_docs,
+    detection,
     golden,
     golden_upload,
     overview,
@@ -26,6 +27,7 @@ for _screen in (
     golden_upload,
     golden,
     settings,
+    detection,
     people,
     signing_in,
     api_docs,

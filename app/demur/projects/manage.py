@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from demur import grading
 from demur.errors import InvalidInputError
+from demur.rules.detection.phrases import Phrase
 from demur.rules.redaction import Sensitive, check_pattern
 from demur.rules.roles import Action, Caller
 from demur.storage.store import Store, Tx
@@ -30,6 +31,9 @@ class ProjectSettings(BaseModel):
     second_review_share: _Share | None = Field(None, description="Goes to a second reviewer.")
     redact: list[Sensitive] | None = None
     redact_patterns: list[_Pattern] | None = Field(None, max_length=50)
+    refusal_phrases: list[Phrase] | None = Field(
+        None, max_length=200, description="A reply with one of these in it is a refusal."
+    )
 
 
 class ProjectView(ProjectSettings):

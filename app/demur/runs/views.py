@@ -94,6 +94,10 @@ class RunDetail(RunSummary):
 
     received_at: datetime
     reported_outcome: Outcome = Field(description="The outcome before any label corrected it.")
+    reported_outcome_source: OutcomeSource | None
+    outcome_evidence: str | None = Field(
+        description="The provider's signal, or the words, that decided `reported_outcome`."
+    )
     reported_reason_code: ReasonCode | None
     superseded: bool
     awaiting_second_review: bool = Field(description="Until then, others' labels are hidden.")

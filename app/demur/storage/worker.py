@@ -1,12 +1,12 @@
-"""The background thread that does queued jobs."""
+"""Background threads, for work that is waiting in the database."""
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from demur.storage.jobs import Handlers, do_next
-from demur.storage.store import Store
+# Does a little work, and says whether there was any.
+Task = Callable[[], bool]
 
 _IDLE_SECONDS = 1.0
 
@@ -14,24 +14,29 @@ logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def working(store: Store, handlers: Handlers) -> Iterator[None]:
-    """Do jobs until the block ends, then let the job in hand finish."""
+def working(tasks: Mapping[str, Task]) -> Iterator[None]:
+    """A thread for each task, so that a slow one holds up no other. Work in hand is finished."""
     stop = threading.Event()
-    thread = threading.Thread(target=_work, args=(store, handlers, stop), name="jobs", daemon=True)
-    thread.start()
+    threads = [
+        threading.Thread(target=_work, args=(name, task, stop), name=name, daemon=True)
+        for name, task in tasks.items()
+    ]
+    for thread in threads:
+        thread.start()
     try:
         yield
     finally:
         stop.set()
-        thread.join()
+        for thread in threads:
+            thread.join()
 
 
-def _work(store: Store, handlers: Handlers, stop: threading.Event) -> None:
+def _work(name: str, task: Task, stop: threading.Event) -> None:
     while not stop.is_set():
         try:
-            busy = do_next(store, handlers)
+            busy = task()
         except Exception:
-            logger.exception("The job queue could not be read")
+            logger.exception("The background task %r failed, and will be tried again", name)
             busy = False
         if not busy:
             stop.wait(_IDLE_SECONDS)

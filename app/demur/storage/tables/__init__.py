@@ -4,6 +4,7 @@ from sqlmodel import SQLModel
 
 from demur.storage.tables.columns import table_of
 from demur.storage.tables.golden import GoldenItem, GoldenSet, GoldenVersion
+from demur.storage.tables.noticed import StoredFinding
 from demur.storage.tables.people import Account, ApiKey, JoinLink, Membership, SignIn, SignInAttempt
 from demur.storage.tables.projects import DEFAULT_PROJECT, Flag, Job, Project
 from demur.storage.tables.review import Draw, DrawState, Label, Pool, Retraction, SecondReview
@@ -30,6 +31,7 @@ __all__ = [
     "SecondReview",
     "SignIn",
     "SignInAttempt",
+    "StoredFinding",
 ]
 
 metadata = SQLModel.metadata
@@ -37,6 +39,7 @@ metadata = SQLModel.metadata
 accounts = table_of(Account)
 api_keys = table_of(ApiKey)
 draws = table_of(Draw)
+findings = table_of(StoredFinding)
 flags = table_of(Flag)
 golden_items = table_of(GoldenItem)
 golden_sets = table_of(GoldenSet)

@@ -25,6 +25,7 @@ class Project(SQLModel, table=True):
     second_review_share: float = 0.0
     redact: list[str] = Field(default_factory=list, sa_type=sa.JSON)
     redact_patterns: list[str] = Field(default_factory=list, sa_type=sa.JSON)
+    refusal_phrases: list[str] = Field(default_factory=list, sa_type=sa.JSON)
     created_at: datetime = created_now()
 
     @property

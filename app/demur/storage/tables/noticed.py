@@ -1,0 +1,29 @@
+"""What checks noticed in runs."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlmodel import SQLModel
+
+from demur.storage.tables.columns import created_now, key, owner, word
+
+
+class StoredFinding(SQLModel, table=True):
+    __tablename__ = "finding"
+    __table_args__ = (
+        sa.UniqueConstraint("run_id", "kind", "cause"),
+        sa.Index("ix_finding_kind", "project_id", "kind"),
+    )
+
+    id: int = key()
+    project_id: int = owner("project.id")
+    run_id: int = owner("run.id")
+    kind: str = word()
+    cause: str
+    evidence: str
+    advice: str
+    step: int | None = None
+    # `confirmed` or `dismissed`, once a reviewer has looked.
+    review: str | None = word(default=None)
+    reviewed_by: str | None = None
+    created_at: datetime = created_now()
