@@ -1,6 +1,6 @@
-"""Which runs a change touches: a run that comes or goes, or a golden item that is edited."""
+"""Which runs a change touches: a run that comes, grows or goes, or an edited golden item."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -38,6 +38,22 @@ def admit(tx: Tx, new_runs: Sequence[dict[str, Any]]) -> Iterator[None]:
     yield
     retried = {keys[retry.retry_of] for retry in retries_of(tx, new_runs)}
     regrade(tx, retried | _with_candidates(tx, new_runs) | _neighbours(tx, new_runs))
+
+
+def revise(tx: Tx, new_columns: Mapping[int, RunRow]) -> None:
+    """Change what is reported of runs whose new bodies are stored, and grade them again."""
+    before = load_runs(tx, new_columns)
+    changes = [
+        {**new_columns[run["id"]], "revision": run["revision"] + 1, "checked": False}
+        for run in before
+    ]
+    tx.execute_many(
+        sa.update(runs).where(runs.c.id == sa.bindparam("key")),
+        [change | {"key": run["id"]} for run, change in zip(before, changes, strict=True)],
+    )
+    after = load_runs(tx, new_columns)
+    recount(tx, removed=before, added=after)
+    regrade(tx, new_columns.keys() | _neighbours(tx, [*before, *after]))
 
 
 def withdraw(tx: Tx, run_ids: Collection[int]) -> None:

@@ -1,7 +1,7 @@
 """Storing posted runs: all of a batch or none of it, and each id once."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -15,6 +15,7 @@ from demur.runs.arrivals import Arrival, Preparer
 from demur.runs.retries import closing_a_cycle
 from demur.settings import Settings
 from demur.storage import search
+from demur.storage.bodies import load_bodies
 from demur.storage.dialect import among
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import run_bodies, run_tags, runs
@@ -48,11 +49,11 @@ def ingest(
         )
     arrivals, problems = Preparer(project.settings(), settings.max_nesting).all(records)
     with project.write(create=True) as tx:
-        new, ids, refused = _sort_out(tx, arrivals)
+        new, ids, refused = sort_out(tx, arrivals)
         problems = sorted(problems + refused, key=lambda problem: problem.index or 0)
         if problems and not partial:
             raise InvalidInputError(*problems)
-        _store(tx, new)
+        store_runs(tx, new)
     rejected = [
         Rejection(index, "; ".join(str(problem.at(None, problem.line)) for problem in its))
         for index, its in groupby(problems, key=lambda problem: problem.index)
@@ -60,7 +61,7 @@ def ingest(
     return Receipt(len(new), len(ids) - len(new), rejected, ids)
 
 
-def _sort_out(tx: Tx, arrivals: list[Arrival]) -> tuple[list[Arrival], list[str], list[Problem]]:
+def sort_out(tx: Tx, arrivals: list[Arrival]) -> tuple[list[Arrival], list[str], list[Problem]]:
     """The runs to store, the ids to acknowledge, and the problems with the rest."""
     known = _stored_bodies(tx, [arrival.id for arrival in arrivals])
     new = {}
@@ -93,25 +94,44 @@ def _stored_bodies(tx: Tx, names: list[str]) -> dict[str, dict[str, Any]]:
     return {name: json.loads(posted) for name, posted in tx.rows(query)}
 
 
-def _store(tx: Tx, arrivals: list[Arrival]) -> None:
+def store_runs(tx: Tx, arrivals: Sequence[Arrival]) -> dict[str, int]:
+    """Store runs whose ids are new, with keys that grow in the order given. Returns the keys."""
     if not arrivals:
-        return
+        return {}
     rows = [arrival.row | {"project_id": tx.project.id} for arrival in arrivals]
     with grading.admit(tx, rows):
         keyed = {row["id"]: arrival for row, arrival in zip(rows, arrivals, strict=True)}
-        tx.execute_many(
-            sa.insert(run_bodies),
-            [{"run_id": key, "posted": _compact(run.body)} for key, run in keyed.items()],
-        )
-        tx.execute_many(
-            sa.insert(run_tags),
-            [
-                {"run_id": key, "tag": tag}
-                for key, run in keyed.items()
-                for tag in set(run.body.get("tags", ()))
-            ],
-        )
-        search.add(tx, {key: run.terms for key, run in keyed.items()})
+        _attach(tx, keyed)
+    return {arrival.id: key for key, arrival in keyed.items()}
 
 
-_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+def revise_runs(tx: Tx, keyed: Mapping[int, Arrival]) -> None:
+    """Give stored runs the bodies that their traces have grown into, where those differ."""
+    before = load_bodies(tx, keyed)
+    keyed = {key: run for key, run in keyed.items() if run.body != before[key].posted}
+    if not keyed:
+        return
+    search.remove(tx, {key: before[key].transcript for key in keyed})
+    for table in (run_bodies, run_tags):
+        tx.session.execute(sa.delete(table).where(among(tx.session, table.c.run_id, keyed)))
+    _attach(tx, keyed)
+    grading.revise(tx, {key: run.row for key, run in keyed.items()})
+
+
+def _attach(tx: Tx, keyed: Mapping[int, Arrival]) -> None:
+    tx.execute_many(
+        sa.insert(run_bodies),
+        [{"run_id": key, "posted": compact_json(run.body)} for key, run in keyed.items()],
+    )
+    tx.execute_many(
+        sa.insert(run_tags),
+        [
+            {"run_id": key, "tag": tag}
+            for key, run in keyed.items()
+            for tag in set(run.body.get("tags", ()))
+        ],
+    )
+    search.add(tx, {key: run.terms for key, run in keyed.items()})
+
+
+compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
