@@ -32,19 +32,36 @@ class Target:
     def call(
         self, method: str, path: str, params: dict[str, Any], content: bytes | None = None
     ) -> Any:
+        with self._request(method, path, params, content) as reply:
+            reply.read()
+            return self._read(reply)
+
+    def stream(self, path: str, params: dict[str, Any]) -> Iterator[bytes]:
+        """A file from the server, a piece at a time."""
+        with self._request("GET", path, params) as reply:
+            if not (reply.is_success and "content-disposition" in reply.headers):
+                reply.read()
+                self._read(reply)
+                raise DemurError(f"{self.server} did not send a file, as demur would.")
+            yield from reply.iter_bytes()
+
+    @contextmanager
+    def _request(
+        self, method: str, path: str, params: dict[str, Any], content: bytes | None = None
+    ) -> Iterator[httpx2.Response]:
         given = {**params, "project": self.project}
         try:
-            reply = httpx2.request(
+            with httpx2.stream(
                 method,
                 f"{str(self.server).rstrip('/')}/api/v1{path}",
                 params={name: value for name, value in given.items() if value is not None},
                 content=content,
                 headers={"Authorization": f"Bearer {self.key.strip()}"} if self.key else {},
                 timeout=_TIMEOUT,
-            )
+            ) as reply:
+                yield reply
         except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
             raise DemurError(f"{self.server} cannot be reached: {error}") from None
-        return self._read(reply)
 
     def _read(self, reply: httpx2.Response) -> Any:
         try:

@@ -41,24 +41,33 @@ def ingest(
     project: ProjectStore, records: Sequence[Record], settings: Settings, *, partial: bool = False
 ) -> Receipt:
     """Any invalid run fails the whole batch, unless `partial`. Returns after the commit."""
+    check_count(records, settings)
+    arrivals, problems = Preparer(project.settings(), settings.max_nesting).all(records)
+    with project.write(create=True) as tx:
+        new, ids, refused = sort_out(tx, arrivals)
+        rejected = rejections(problems + refused, partial=partial)
+        store_runs(tx, new)
+    return Receipt(len(new), len(ids) - len(new), rejected, ids)
+
+
+def check_count(records: Sequence[Record], settings: Settings) -> None:
     if len(records) > settings.max_runs_per_request:
         raise TooLargeError(
             f"The request has {len(records):,} runs, and the limit is "
             f"{settings.max_runs_per_request:,}. Send them in parts, or raise "
             "DEMUR_MAX_RUNS_PER_REQUEST."
         )
-    arrivals, problems = Preparer(project.settings(), settings.max_nesting).all(records)
-    with project.write(create=True) as tx:
-        new, ids, refused = sort_out(tx, arrivals)
-        problems = sorted(problems + refused, key=lambda problem: problem.index or 0)
-        if problems and not partial:
-            raise InvalidInputError(*problems)
-        store_runs(tx, new)
-    rejected = [
+
+
+def rejections(problems: list[Problem], *, partial: bool) -> list[Rejection]:
+    """One for each record that has problems. Unless `partial`, any problem is an error."""
+    problems = sorted(problems, key=lambda problem: problem.index or 0)
+    if problems and not partial:
+        raise InvalidInputError(*problems)
+    return [
         Rejection(index, "; ".join(str(problem.at(None, problem.line)) for problem in its))
         for index, its in groupby(problems, key=lambda problem: problem.index)
     ]
-    return Receipt(len(new), len(ids) - len(new), rejected, ids)
 
 
 def sort_out(tx: Tx, arrivals: list[Arrival]) -> tuple[list[Arrival], list[str], list[Problem]]:

@@ -1,13 +1,33 @@
 """Sending a file."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
+from itertools import chain
 from urllib.parse import quote
 
 from fastapi.responses import StreamingResponse
+from starlette.types import Receive, Scope, Send
 
 _MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/x-ndjson"}
 _CHUNK_CHARACTERS = 64_000
+
+
+class _Download(StreamingResponse):
+    """The lines may be coming from an open transaction."""
+
+    def __init__(self, chunks: Generator[str], media_type: str, disposition: str) -> None:
+        self._chunks = chunks
+        # Taken now, while a failure to begin can still be answered as an error.
+        first = next(chunks)
+        headers = {"Content-Disposition": disposition}
+        super().__init__(chain([first], chunks), media_type=media_type, headers=headers)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            # A reader who left halfway must not keep a connection from the pool.
+            self._chunks.close()
 
 
 def download(lines: Iterable[str], name: str, extension: str) -> StreamingResponse:
@@ -17,20 +37,20 @@ def download(lines: Iterable[str], name: str, extension: str) -> StreamingRespon
         f'attachment; filename="{plain}.{extension}"; '
         f"filename*=UTF-8''{quote(name, safe='')}.{extension}"
     )
-    return StreamingResponse(
-        _chunks(lines),
-        media_type=_MEDIA_TYPES[extension],
-        headers={"Content-Disposition": disposition},
-    )
+    return _Download(_chunks(lines), _MEDIA_TYPES[extension], disposition)
 
 
-def _chunks(lines: Iterable[str]) -> Iterator[str]:
+def _chunks(lines: Iterable[str]) -> Generator[str]:
     """Each item costs a hop to a thread and back, so lines travel in bundles."""
     bundle, size = [], 0
-    for line in lines:
-        bundle.append(line)
-        size += len(line)
-        if size >= _CHUNK_CHARACTERS:
-            yield "".join(bundle)
-            bundle, size = [], 0
-    yield "".join(bundle)
+    try:
+        for line in lines:
+            bundle.append(line)
+            size += len(line)
+            if size >= _CHUNK_CHARACTERS:
+                yield "".join(bundle)
+                bundle, size = [], 0
+        yield "".join(bundle)
+    finally:
+        if isinstance(lines, Generator):
+            lines.close()

@@ -1,0 +1,72 @@
+"""Routes for exporting, and for restoring an export."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
+
+from demur.api import examples
+from demur.api.parameters import FILTER_PARAMETERS, Filters
+from demur.exports import labels, runs, series
+from demur.exports.restore import Restored, restore
+from demur.formats.decoding import decode
+from demur.formats.export import Format, export_line
+from demur.formats.json_records import read_records
+from demur.metrics.series import read_series
+from demur.rules.instants import parse_zone
+from demur.rules.periods import Interval
+from demur.rules.vocabulary import Dimension
+from demur.web.bodies import RawBody
+from demur.web.dependencies import CurrentProject, CurrentSettings
+from demur.web.downloads import download
+
+router = APIRouter(tags=["Export"])
+
+_LINE = export_line("run", {"posted": examples.RUN, "received_at": "2026-03-01T09:30:00Z"})
+_LINES = {"application/x-ndjson": {"schema": {"type": "string"}, "example": _LINE}}
+
+
+@router.get("/export/runs", response_class=StreamingResponse, openapi_extra=FILTER_PARAMETERS)
+def export_runs(
+    project: CurrentProject, filters: Filters, format: Format = Format.JSONL
+) -> StreamingResponse:
+    """The runs that pass the filters. As JSONL, with all that their figures rest on."""
+    return download(runs.export_runs(project, filters, format), f"{project.name}-runs", format)
+
+
+@router.get("/export/labels", response_class=StreamingResponse, openapi_extra=FILTER_PARAMETERS)
+def export_labels(
+    project: CurrentProject, filters: Filters, format: Format = Format.JSONL
+) -> StreamingResponse:
+    """The labels of the runs that pass the filters, the retracted among them."""
+    lines = labels.export_labels(project, filters, format)
+    return download(lines, f"{project.name}-labels", format)
+
+
+@router.get("/export/series", response_class=StreamingResponse, openapi_extra=FILTER_PARAMETERS)
+def export_series(
+    project: CurrentProject,
+    filters: Filters,
+    format: Format = Format.JSONL,
+    interval: Interval = Interval.DAY,
+    tz: Annotated[str, Query(description="An IANA zone.", examples=["Europe/Paris"])] = "UTC",
+    group_by: Dimension | None = None,
+) -> StreamingResponse:
+    """The points of `/metrics/series`, one to a line."""
+    with project.read() as tx:
+        found = read_series(tx, filters, interval, parse_zone(tz), group_by)
+    return download(series.export_series(found, format), f"{project.name}-series", format)
+
+
+@router.post("/restore", openapi_extra={"requestBody": {"required": True, "content": _LINES}})
+def restore_export(
+    project: CurrentProject,
+    settings: CurrentSettings,
+    body: RawBody,
+    partial: Annotated[
+        bool, Query(description="Store the valid lines, and list the rest.")
+    ] = False,
+) -> Restored:
+    """Store lines of a JSONL export, whole or in batches in its order. A repeat is harmless."""
+    records = read_records(decode(body), settings.max_nesting, by_line=True)
+    return restore(project, records, settings, partial=partial)

@@ -1,0 +1,54 @@
+"""Exporting labels, the retracted among them, oldest first."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.exports.scope import in_parts, with_earlier_attempts
+from demur.formats.export import Format, export_line, export_table
+from demur.rules.filters import RunFilters
+from demur.runs.reading import read_labels
+from demur.runs.views import DrawView, LabelView
+from demur.storage.dialect import among
+from demur.storage.selection import Condition
+from demur.storage.store import ProjectStore, Tx
+from demur.storage.tables import labels, retractions, runs
+
+LABEL_COLUMNS = (
+    *(name for name in LabelView.model_fields if name != "draw"),
+    "retracted_by",
+    *(f"draw_{name}" for name in DrawView.model_fields),
+)
+
+
+def export_labels(project: ProjectStore, filters: RunFilters, format: Format) -> Iterator[str]:
+    with project.read() as tx:
+        chosen = with_earlier_attempts(tx, filters)
+        if format == Format.CSV:
+            yield from export_table(LABEL_COLUMNS, map(_table_row, _labels(tx, chosen)))
+        else:
+            yield from label_lines(tx, chosen)
+
+
+def label_lines(tx: Tx, chosen: Condition) -> Iterator[str]:
+    for label in _labels(tx, chosen):
+        yield export_line("label", label)
+
+
+def _labels(tx: Tx, chosen: Condition) -> Iterator[dict[str, Any]]:
+    query = (
+        sa.select(labels.c.id, retractions.c.retracted_by)
+        .join(runs, runs.c.id == labels.c.run_id)
+        .outerjoin(retractions)
+        .where(chosen)
+        .order_by(labels.c.id)
+    )
+    for part in in_parts(tx, query):
+        views = read_labels(tx, among(tx.session, labels.c.id, [row.id for row in part]))
+        for row, view in zip(part, views, strict=True):
+            yield view.model_dump() | {"retracted_by": row.retracted_by}
+
+
+def _table_row(label: dict[str, Any]) -> dict[str, Any]:
+    return label | {f"draw_{name}": value for name, value in (label["draw"] or {}).items()}

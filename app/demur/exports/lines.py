@@ -1,0 +1,111 @@
+"""The lines of a JSONL export that can be restored. They name things by id, never by key."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, Field
+
+from demur.errors import InvalidInputError, validated
+from demur.formats.export import VERSION, is_exported
+from demur.formats.json_records import Record, clean_object
+from demur.review.labels import NewLabel
+from demur.review.pools import Kind, Pool
+from demur.rules.fields import Identifier, Moment, Slug
+from demur.rules.filters import RunFilters
+from demur.rules.golden_item import Item
+from demur.rules.vocabulary import Outcome, OutcomeSource, ReasonCode, Selection
+from demur.storage.tables import DrawState
+
+# What a line adds around a run's or an item's own fields.
+_ENVELOPE_LEVELS = 2
+
+
+def _valid_filters(filters: dict[str, Any]) -> dict[str, Any]:
+    RunFilters.model_validate(filters)
+    return filters
+
+
+class ProjectLine(BaseModel):
+    healthy_from: float = Field(ge=0, le=1)
+    too_aggressive_under: float = Field(ge=0, le=1)
+
+
+class ItemName(BaseModel):
+    golden_set: Slug
+    id: Identifier
+
+
+class ItemLine(ItemName):
+    author: str
+    versions: list[Item] = Field(min_length=1)
+
+
+class Detected(BaseModel):
+    """The part of `derived` that is restored, since a later detector might decide otherwise."""
+
+    reported_outcome: Outcome
+    reported_outcome_source: OutcomeSource | None = None
+    reported_reason_code: ReasonCode | None = None
+    outcome_evidence: str | None = None
+
+
+class RunLine(BaseModel):
+    posted: dict[str, Any]
+    received_at: Moment
+    link: ItemName | None = None
+    source_of: list[ItemName] = []
+    derived: Detected | None = None
+
+
+class DrawLine(BaseModel):
+    run_id: Identifier
+    reviewer: Identifier
+    kind: Kind
+    pool: Pool
+    filters: Annotated[dict[str, Any], AfterValidator(_valid_filters)]
+    pool_size: int = Field(ge=1, lt=2**31)
+    last_run_id: Identifier
+    drawn_at: Moment
+    state: DrawState
+    expires_at: Moment
+    closed_at: Moment | None = None
+
+
+class DrawOfLabel(BaseModel):
+    drawn_at: Moment
+
+
+class LabelLine(NewLabel):
+    id: Identifier
+    run_id: Identifier
+    reviewer: Identifier
+    selection: Selection
+    draw: DrawOfLabel | None = None
+    created_at: Moment
+    retracted_at: Moment | None = None
+    retracted_by: Identifier | None = None
+
+
+# In the order in which they are written and restored: each can refer to those before it.
+LINES: dict[str, type[BaseModel]] = {
+    "project": ProjectLine,
+    "golden_item": ItemLine,
+    "run": RunLine,
+    "draw": DrawLine,
+    "label": LabelLine,
+}
+
+
+def read_line(record: Record, max_nesting: int) -> BaseModel:
+    if record.problem:
+        raise InvalidInputError(record.problem)
+    if not is_exported(record.value):
+        raise InvalidInputError.because(
+            'is not from an export, whose lines have "demur" and "type"'
+        )
+    fields = clean_object(record.value, max_nesting + _ENVELOPE_LEVELS)
+    if fields["demur"] != VERSION:
+        cause = f"must be {VERSION}: a newer demur may have written this file"
+        raise InvalidInputError.because(cause, "demur")
+    if (line := LINES.get(str(fields["type"]))) is None:
+        raise InvalidInputError.because(f"must be one of {', '.join(LINES)}", "type")
+    return validated(line, fields)

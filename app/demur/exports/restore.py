@@ -1,0 +1,125 @@
+"""Restoring a JSONL export, a batch of its lines at a time. A repeat changes nothing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur import grading
+from demur.errors import InvalidInputError, Problem
+from demur.exports import restore_review
+from demur.exports.lines import DrawLine, ItemLine, LabelLine, ProjectLine, RunLine, read_line
+from demur.formats.json_records import Record
+from demur.golden.editing import save_items
+from demur.golden.items import item_fields, versions
+from demur.projects.manage import ProjectSettings, change_project
+from demur.rules.golden_item import Item, Timeline, revise
+from demur.rules.redaction import Redactor
+from demur.runs.arrivals import Arrival, Preparer
+from demur.runs.ingest import Receipt, check_count, rejections, sort_out, store_runs
+from demur.settings import Settings
+from demur.storage.dialect import among
+from demur.storage.store import ProjectStore, Tx
+from demur.storage.tables import golden_items, golden_versions, runs
+
+
+@dataclass
+class Restored(Receipt):
+    """`accepted`, `duplicates` and `ids` are of runs. The other counts are of what was new."""
+
+    golden_items: int = 0
+    draws: int = 0
+    labels: int = 0
+
+
+def restore(
+    project: ProjectStore, records: Sequence[Record], settings: Settings, *, partial: bool = False
+) -> Restored:
+    """Batches come in the order of the file. Any bad line fails its batch, unless `partial`."""
+    check_count(records, settings)
+    lines, arrivals, problems = _read(project, records, settings.max_nesting)
+    with project.write(create=True) as tx:
+        _restore_bands(tx, lines[ProjectLine], problems)
+        items = _restore_items(tx, lines[ItemLine], problems)
+        new, ids, refused = sort_out(tx, arrivals)
+        keys = store_runs(tx, new)
+        restore_review.restore_links(tx, lines[RunLine], keys, problems)
+        draws = restore_review.restore_draws(tx, lines[DrawLine], problems)
+        labels = restore_review.restore_labels(tx, lines[LabelLine], problems)
+        rejected = rejections(problems + refused, partial=partial)
+    grading.catch_up(project)
+    return Restored(len(new), len(ids) - len(new), rejected, ids, items, draws, labels)
+
+
+def _read(
+    project: ProjectStore, records: Sequence[Record], max_nesting: int
+) -> tuple[defaultdict[type, list[tuple[Record, Any]]], list[Arrival], list[Problem]]:
+    """The lines of each type, the runs among them ready to store, and what was unreadable."""
+    configured = project.settings()
+    preparer, redactor = Preparer(configured, max_nesting), configured.redactor()
+    lines, arrivals, problems = defaultdict(list), [], []
+    for record in records:
+        try:
+            line = read_line(record, max_nesting)
+            if isinstance(line, RunLine):
+                arrivals.append(_arrival(record, line, preparer, redactor))
+                line.posted["id"] = arrivals[-1].id
+            lines[type(line)].append((record, line))
+        except InvalidInputError as error:
+            problems += record.locate(error)
+    return lines, arrivals, problems
+
+
+def _arrival(record: Record, line: RunLine, preparer: Preparer, redactor: Redactor) -> Arrival:
+    if line.posted.get("id") in (None, ""):
+        raise InvalidInputError.because("is required", "posted.id")
+    # A run that was posted with no time started when it was first received.
+    arrival = preparer.one(replace(record, value=line.posted), line.received_at)
+    if line.derived is None or arrival.body.get("outcome"):
+        return arrival
+    detected = line.derived.model_dump()
+    detected["outcome_evidence"] = redactor.value(line.derived.outcome_evidence)
+    return replace(arrival, row={name: detected.get(name, v) for name, v in arrival.row.items()})
+
+
+def _restore_bands(
+    tx: Tx, lines: list[tuple[Record, ProjectLine]], problems: list[Problem]
+) -> None:
+    """A project that already has runs keeps its own."""
+    if not lines or tx.value(sa.select(sa.exists().where(runs.c.project_id == tx.project.id))):
+        return
+    record, line = lines[-1]
+    if line.too_aggressive_under > line.healthy_from:
+        problems.append(
+            restore_review.problem(record, "is above `healthy_from`", "too_aggressive_under")
+        )
+    else:
+        change_project(tx, ProjectSettings(**line.model_dump()))
+
+
+def _restore_items(tx: Tx, lines: list[tuple[Record, ItemLine]], problems: list[Problem]) -> int:
+    known = _timelines(tx, {line.id for _, line in lines})
+    new: defaultdict[tuple[str, str], list[Item]] = defaultdict(list)
+    before = len(known)
+    for record, line in lines:
+        timeline = revise({}, (item.model_copy(update={"id": line.id}) for item in line.versions))
+        if (line.golden_set, line.id) not in known:
+            known[line.golden_set, line.id] = timeline
+            new[line.golden_set, line.author] += timeline.values()
+        elif known[line.golden_set, line.id] != timeline:
+            cause = f"{line.id!r} is already in {line.golden_set!r}, and says something else"
+            problems.append(restore_review.problem(record, cause, "id"))
+    for (set_name, author), items in new.items():
+        save_items(tx, set_name, items, author)
+    return len(known) - before
+
+
+def _timelines(tx: Tx, item_ids: set[str]) -> dict[tuple[str, str], Timeline]:
+    named = among(tx.session, golden_items.c.external_id, item_ids)
+    found: dict[tuple[str, str], Timeline] = {}
+    for row in tx.rows(versions(tx).where(named, golden_versions.c.active)):
+        timeline = found.setdefault((row.set_name, row.external_id), {})
+        timeline[row.effective_from] = Item.model_construct(**item_fields(row))
+    return found

@@ -1,0 +1,174 @@
+"""Exporting runs: as a table, or as lines that carry all that the figures rest on."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.exports.labels import label_lines
+from demur.exports.lines import Detected, DrawLine, ProjectLine
+from demur.exports.scope import one_by_one, with_earlier_attempts
+from demur.formats.export import Format, export_line, export_table
+from demur.golden.items import item_fields, versions
+from demur.rules.filters import RunFilters
+from demur.rules.vocabulary import Source
+from demur.runs.posted import PostedRun
+from demur.storage.bodies import Body
+from demur.storage.selection import Condition, run_conditions
+from demur.storage.store import ProjectStore, Tx
+from demur.storage.tables import (
+    draws,
+    golden_items,
+    golden_sets,
+    golden_versions,
+    run_bodies,
+    runs,
+)
+
+_STANDING = (
+    *("started_at", "model", "outcome", "outcome_source", "reason_code", "verdict"),
+    *("verdict_source", "disputed", "maybe_retrieval_miss", "superseded"),
+    *("golden_match", "golden_set", "golden_verdict", "contradicts_golden"),
+    *(name for name in Detected.model_fields if name in runs.c),
+)
+_DERIVED = ("source", "input", "output", *_STANDING, "golden_id")
+RUN_COLUMNS = (*PostedRun.model_fields, *(f"demur_{name}" for name in ("received_at", *_DERIVED)))
+
+
+def export_runs(project: ProjectStore, filters: RunFilters, format: Format) -> Iterator[str]:
+    """One snapshot of the database, however long the reader takes."""
+    with project.read() as tx:
+        if format == Format.CSV:
+            rows = one_by_one(tx, _runs(sa.and_(*run_conditions(tx, filters))))
+            yield from export_table(RUN_COLUMNS, map(_table_row, rows))
+        else:
+            yield from _lines(tx, with_earlier_attempts(tx, filters))
+
+
+def _runs(chosen: Condition) -> sa.Select[Any]:
+    """In order of arrival, which is how a draw knows the runs that it stands for."""
+    matched, linked, its_set = golden_items.alias(), golden_items.alias(), golden_sets.alias()
+    return (
+        sa.select(
+            runs,
+            *run_bodies.c["posted", "borrowed_input"],
+            matched.c.external_id.label("golden_id"),
+            linked.c.external_id.label("linked_id"),
+            its_set.c.name.label("linked_set"),
+        )
+        .select_from(runs.join(run_bodies))
+        .outerjoin(matched, matched.c.id == runs.c.golden_item_id)
+        .outerjoin(linked, sa.and_(linked.c.id == runs.c.linked_item_id, _in_force(linked)))
+        .outerjoin(its_set, its_set.c.id == linked.c.set_id)
+        .where(chosen)
+        .order_by(runs.c.id)
+    )
+
+
+def _in_force(items: sa.FromClause) -> Condition:
+    return sa.exists().where(golden_versions.c.item_id == items.c.id, golden_versions.c.active)
+
+
+def _derived(row: Any, posted: dict[str, Any]) -> dict[str, Any]:
+    transcript = Body(posted, row.borrowed_input).transcript
+    said = {"input": transcript.input, "output": transcript.output}
+    return {
+        "source": Source.EVAL if row.eval_id else Source.LIVE,
+        **{name: None if text == posted.get(name) else text for name, text in said.items()},
+        **{name: getattr(row, name) for name in (*_STANDING, "golden_id")},
+    }
+
+
+def _table_row(row: Any) -> dict[str, Any]:
+    posted: dict[str, Any] = json.loads(row.posted)
+    derived = {"received_at": row.received_at, **_derived(row, posted)}
+    return posted | {f"demur_{name}": value for name, value in derived.items()}
+
+
+def _lines(tx: Tx, chosen: Condition) -> Iterator[str]:
+    yield export_line(
+        "project", {name: getattr(tx.project, name) for name in ProjectLine.model_fields}
+    )
+    yield from _item_lines(tx)
+    horizons, made = _Horizons(tx), _items_made_from_runs(tx)
+    for row in one_by_one(tx, _runs(chosen)):
+        horizons.passing(row.id, row.external_id)
+        yield _run_line(row, made.get(row.id, []))
+    yield from _draw_lines(tx, chosen, horizons)
+    yield from label_lines(tx, chosen)
+
+
+def _item_lines(tx: Tx) -> Iterator[str]:
+    """All the items, whatever the filters: one that matched nothing can still block a match."""
+    order = (golden_items.c.id, golden_versions.c.effective_from.nulls_first())
+    query = versions(tx).where(golden_versions.c.active).order_by(*order)
+    for _, grouped in groupby(one_by_one(tx, query), key=lambda row: row.item_id):
+        rows = list(grouped)
+        last = rows[-1]
+        name = {"golden_set": last.set_name, "id": last.external_id, "author": last.author}
+        yield export_line("golden_item", name | {"versions": [item_fields(row) for row in rows]})
+
+
+def _items_made_from_runs(tx: Tx) -> dict[int, list[dict[str, str]]]:
+    source = golden_items.c.source_run_id
+    query = (
+        sa.select(source, golden_sets.c.name, golden_items.c.external_id)
+        .join(golden_sets)
+        .where(golden_sets.c.project_id == tx.project.id)
+        .where(source.is_not(None), _in_force(golden_items))
+        .order_by(golden_items.c.id)
+    )
+    made = defaultdict(list)
+    for key, set_name, item_id in tx.rows(query):
+        made[key].append({"golden_set": set_name, "id": item_id})
+    return made
+
+
+def _run_line(row: Any, source_of: list[dict[str, str]]) -> str:
+    posted = json.loads(row.posted)
+    fields = {
+        "posted": posted,
+        "received_at": row.received_at,
+        "link": {"golden_set": row.linked_set, "id": row.linked_id} if row.linked_id else None,
+        "source_of": source_of,
+        "derived": _derived(row, posted),
+    }
+    return export_line("run", fields)
+
+
+class _Horizons:
+    """For each draw, the last exported run that had arrived when it was made.
+
+    The key that the draw recorded may be of a run that is deleted, filtered out or another
+    project's, so the runs are watched as they pass in order of key.
+    """
+
+    def __init__(self, tx: Tx) -> None:
+        keys = sa.select(draws.c.last_run_id).where(draws.c.project_id == tx.project.id).distinct()
+        self._ahead: list[int] = sorted(tx.values(keys), reverse=True)
+        self._names: dict[int, str] = {}
+        self._latest = ""
+
+    def passing(self, key: int, name: str) -> None:
+        while self._ahead and self._ahead[-1] < key:
+            self._names[self._ahead.pop()] = self._latest
+        self._latest = name
+
+    def name(self, key: int) -> str:
+        return self._names.get(key, self._latest)
+
+
+def _draw_lines(tx: Tx, chosen: Condition, horizons: _Horizons) -> Iterator[str]:
+    query = (
+        sa.select(*draws.c[*DrawLine.model_fields], runs.c.external_id)
+        .join(runs, runs.c.id == draws.c.run_id)
+        .where(chosen)
+        .order_by(draws.c.id)
+    )
+    for row in one_by_one(tx, query):
+        fields = row._asdict() | {"last_run_id": horizons.name(row.last_run_id)}
+        fields["run_id"] = fields.pop("external_id")
+        yield export_line("draw", fields)
