@@ -141,6 +141,12 @@ def test_a_span_without_content_still_gives_its_finish_reason():
     assert (run["input"], run["stop_reason"]) == (NOT_RECORDED, "content_filter")
 
 
+def test_words_beside_a_call_for_a_tool_are_not_the_output():
+    call = {"llm.output_messages.0.message.tool_calls.0.tool_call.function.name": "track"}
+    run = assemble([llm(2, reply="Let me look.", attributes=call)])
+    assert (run.get("output"), run["stop_reason"]) == (None, "tool_call")
+
+
 def test_a_model_inside_a_guardrail_does_not_speak_for_the_agent():
     spans = [llm(2), span(3, "GUARDRAIL"), llm(4, "Is this safe?", "safe", parent=3)]
     assert assemble(spans)["output"] == "No."

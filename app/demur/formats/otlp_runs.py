@@ -127,16 +127,16 @@ def _replied(nest: Sequence[Span]) -> dict[str, Any]:
     # An agent that recovered from a failed call, and replied, did not fail.
     if nest[0].failed or (inner.failed and not told):
         return {"output": told, **_failed(nest)}
-    completion = read.completion_of(inner)
-    if told and (inner.failed or (completion and completion.calls)):
+    is_model = read.kind_of(inner) == Kind.MODEL
+    wants_tools = is_model and (completion := read.completion_of(inner)) and completion.calls
+    if told and (inner.failed or wants_tools):
         return {"output": told}
+    said, reason = read.answer_of(inner), read.finish_reason_of(inner)
     raw = unpacked(inner.attributes.get("output.value"))
-    is_raw_reply = isinstance(raw, dict) and read.kind_of(inner) == Kind.MODEL
-    return {
-        "output": told or read.answer_of(inner),
-        "stop_reason": read.finish_reason_of(inner),
-        "response": raw if is_raw_reply else None,
-    }
+    response = raw if is_model and isinstance(raw, dict) else None
+    if wants_tools:  # Words beside a call for a tool are no reply yet.
+        return {"stop_reason": reason or "tool_call", "response": response or said}
+    return {"output": told or said, "stop_reason": reason, "response": response}
 
 
 def _failed(nest: Sequence[Span]) -> dict[str, Any]:
