@@ -1,9 +1,9 @@
 import csv
+import html
 import io
 import json
 import random
 import re
-from datetime import timedelta
 
 import anyio
 import pytest
@@ -13,9 +13,9 @@ from starlette.requests import ClientDisconnect
 from demur.exports.runs import export_runs
 from demur.formats.delimited import read_table
 from demur.formats.export import Format
-from demur.review.linking import link
-from demur.review.queue import next_turn
+from demur.review.linking import add_to_golden_set
 from demur.rules.filters import RunFilters
+from demur.rules.golden_item import Item
 from demur.storage.tables import draws, runs
 from demur.web.downloads import download
 from tests.support.api import answer, item, ok, problems, refusal
@@ -47,9 +47,8 @@ def restore(api, some, **params):
 
 
 def draw_and_label(api, verdict, **filters):
-    with api.http.app.state.store.project().write() as tx:
-        drawn = next_turn(tx, "ann", RunFilters(**filters), timedelta(minutes=1)).run_id
-    return api.label(drawn, verdict, reviewer="ann", note=AWKWARD)
+    drawn = ok(api.post("/queue/next", {"kind": "refusals", "reviewer": "ann"}, params=filters))
+    return api.label(drawn["run"]["id"], verdict, reviewer="ann", note=AWKWARD)
 
 
 @pytest.fixture
@@ -65,8 +64,8 @@ def busy(api, store):
         refusal("first", agent="old"),
         refusal("second", agent="old", retry_of="first"),
         answer("third", AWKWARD, agent="new", retry_of="second", tags=["a"], context=["x", "y"]),
-        refusal("linked", agent="new"),
-        *(refusal(f"pool-{n}", agent="pool") for n in range(6)),
+        refusal("linked", agent="new", user_id="u-1"),
+        *(refusal(f"pool-{n}", agent="pool", tags=["sampled"]) for n in range(6)),
         refusal("gone"),
     )
     for verdict in ("true_refusal", "true_refusal", "false_refusal"):
@@ -75,18 +74,23 @@ def busy(api, store):
     api.add_runs(refusal("later", agent="pool"), {"id": "bare", "golden_id": "g-2"})
     ok(api.delete(f"/labels/{api.label('third', 'wrong_answer', reviewer='bo')['id']}"))
     api.label("third", "correct_answer", reviewer="ann")
+    made = Item(question="Made from a run?", answerable=False)
+    add_to_golden_set(store.project(), "linked", "main", made, "ann")
     with store.project().write() as tx:
-        link(tx, "linked", "main", "g-2")
+        tx.project.second_review_share = 1
+    api.label("feb", "false_refusal", reviewer="bo")
     return api
 
 
-def figures(api, **params):
-    series = ok(api.get("/metrics/series", interval="month", group_by="agent", **params))
-    return api.metrics(**params), api.metrics(source="live", agent="pool", **params), series
+def figures(api):
+    series = ok(api.get("/metrics/series", interval="month", group_by="agent"))
+    return api.metrics(), api.metrics(tag="sampled"), api.metrics(agent="pool"), series
 
 
 def test_an_export_restored_in_batches_gives_the_same_figures_and_the_same_export(busy, store):
     before, every = figures(busy), lines(busy)
+    assert before[1]["estimates"]["refusal_accuracy"]["value"] == pytest.approx(2 / 3)
+    assert before[2]["estimates"]["refusal_accuracy"] is None, "no draw stands for a later run"
     wipe(store)
     for start in range(0, len(every), 7):
         ok(restore(busy, every[start : start + 7]))
@@ -105,6 +109,8 @@ def test_an_export_restored_in_batches_gives_the_same_figures_and_the_same_expor
         0,
     )
     assert lines(busy) == every
+    assert busy.run("feb")["awaiting_second_review"]
+    assert ok(busy.post("/erasures", {"user_id": "u-1"})) == {"runs": 1, "golden_items": 1}
 
 
 def test_a_filtered_export_brings_the_attempts_that_its_runs_superseded(busy):
@@ -120,6 +126,7 @@ def test_a_filtered_export_brings_the_attempts_that_its_runs_superseded(busy):
     retracted, standing = table(busy, "labels", agent="new")
     assert (retracted["reviewer"], bool(retracted["retracted_at"])) == ("bo", True)
     assert (standing["selection"], standing["retracted_by"]) == ("picked", "")
+    assert table(busy, "labels", source="eval") == [], "its one label awaits a second review"
     drawn = table(busy, "labels", agent="pool")[0]
     assert (drawn["draw_pool_size"], drawn["draw_filters"]) == ("6", '{"agent":["pool"]}')
 
@@ -238,3 +245,15 @@ def test_the_manual_has_a_line_that_restores_and_names_every_field(busy):
     ok(restore(busy, [json.loads(re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1])]))
     names = {name for line in lines(busy) for name in [*line, *line.get("derived", ())]}
     assert [name for name in names - {"demur"} if f"`{name}`" not in manual] == []
+
+
+def test_the_menus_link_to_exports_under_the_filters_of_the_page(api):
+    api.add_runs(refusal("new", agent="a&b"), refusal("other"))
+    api.add_runs(refusal("old", agent="a&b", started_at="2020-01-01"))
+    for path, what, column in (("/runs", "runs", "id"), ("/", "series", "runs")):
+        page = api.page(path, agent="a&b", last="7d")
+        address = html.unescape(
+            re.search(rf'href="([^"]*/export/{what}\?format=csv[^"]*)', page)[1]
+        )
+        rows = csv.DictReader(api.http.get(address).content.decode("utf-8-sig").splitlines())
+        assert [row[column] for row in rows if row[column] != "0"] in (["new"], ["1"])

@@ -7,7 +7,6 @@ import sqlalchemy as sa
 from google.rpc.status_pb2 import Status
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
-from demur.runs.traces import erase_traces
 from demur.storage.tables import runs, spans
 from tests.support.api import item, ok, refusal
 from tests.support.recount import assert_consistent
@@ -114,10 +113,10 @@ def test_spans_are_redacted_and_can_still_be_erased_by_the_id_that_was_sent(api,
     with store.project().write() as tx:
         tx.project.redact = ["email"]
     send(api, llm(2, "I am a@example.com", attributes={"user.id": "a@example.com"}))
+    send(api, span(1, None, {"user.id": "a@example.com"}, trace=OTHER))
     assert api.run(TRACE)["input"] == "I am [email]"
-    assert "example.com" not in stored(store)[0]
-    with store.project().write() as tx:
-        assert erase_traces(tx, user_id="a@example.com") == 1
+    assert "example.com" not in "".join(stored(store))
+    assert ok(api.post("/erasures", {"user_id": "a@example.com"}))["runs"] == 1
     assert (api.ids(), stored(store)) == ([], [])
 
 
@@ -127,7 +126,7 @@ def test_erasure_reaches_traces_with_no_run_and_runs_that_never_learnt_the_id(ap
     send(api, llm(4), span(1, None, personal, trace=OTHER), span(2, "TOOL", trace=OTHER))
     api.label(TRACE, "unsure")
     send(api, span(1, None, personal), llm(2, trace=kept))
-    with store.project().write() as tx:
-        assert erase_traces(tx, **whose) == 1
+    send(api, span(1, None, {"session.id": "c-1"}, trace="d" * 32))
+    assert ok(api.post("/erasures", whose))["runs"] == 1
     assert (api.ids(), stored(store, spans.c.trace_id)) == ([kept], [kept])
     assert_consistent(store)

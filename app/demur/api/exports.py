@@ -16,8 +16,9 @@ from demur.metrics.series import read_series
 from demur.rules.instants import parse_zone
 from demur.rules.periods import Interval
 from demur.rules.vocabulary import Dimension
+from demur.web.access import ProjectToAdminister, ProjectToRead
 from demur.web.bodies import RawBody
-from demur.web.dependencies import CurrentProject, CurrentSettings
+from demur.web.dependencies import CurrentSettings
 from demur.web.downloads import download
 
 router = APIRouter(tags=["Export"])
@@ -28,7 +29,7 @@ _LINES = {"application/x-ndjson": {"schema": {"type": "string"}, "example": _LIN
 
 @router.get("/export/runs", response_class=StreamingResponse, openapi_extra=FILTER_PARAMETERS)
 def export_runs(
-    project: CurrentProject, filters: Filters, format: Format = Format.JSONL
+    project: ProjectToAdminister, filters: Filters, format: Format = Format.JSONL
 ) -> StreamingResponse:
     """The runs that pass the filters. As JSONL, with all that their figures rest on."""
     return download(runs.export_runs(project, filters, format), f"{project.name}-runs", format)
@@ -36,7 +37,7 @@ def export_runs(
 
 @router.get("/export/labels", response_class=StreamingResponse, openapi_extra=FILTER_PARAMETERS)
 def export_labels(
-    project: CurrentProject, filters: Filters, format: Format = Format.JSONL
+    project: ProjectToAdminister, filters: Filters, format: Format = Format.JSONL
 ) -> StreamingResponse:
     """The labels of the runs that pass the filters, the retracted among them."""
     lines = labels.export_labels(project, filters, format)
@@ -45,7 +46,7 @@ def export_labels(
 
 @router.get("/export/series", response_class=StreamingResponse, openapi_extra=FILTER_PARAMETERS)
 def export_series(
-    project: CurrentProject,
+    project: ProjectToRead,
     filters: Filters,
     format: Format = Format.JSONL,
     interval: Interval = Interval.DAY,
@@ -60,7 +61,7 @@ def export_series(
 
 @router.post("/restore", openapi_extra={"requestBody": {"required": True, "content": _LINES}})
 def restore_export(
-    project: CurrentProject,
+    project: ProjectToAdminister,
     settings: CurrentSettings,
     body: RawBody,
     partial: Annotated[

@@ -12,8 +12,9 @@ from demur.formats import otlp
 from demur.formats.compression import too_large
 from demur.formats.otlp import Encoding
 from demur.runs.traces import receive_spans
+from demur.web.access import ProjectToPostTo
 from demur.web.bodies import read_body
-from demur.web.dependencies import CurrentProject, CurrentSettings
+from demur.web.dependencies import CurrentSettings
 from demur.web.failures import HANDLED, as_demur_error
 
 _SPANS_A_RUN = 10
@@ -78,7 +79,7 @@ router = APIRouter(tags=["Runs"], route_class=_OtlpRoute)
 @router.post("/v1/traces", openapi_extra={"requestBody": {"required": True, "content": _BODY}})
 def post_traces(
     request: Request,
-    project: CurrentProject,
+    project: ProjectToPostTo,
     settings: CurrentSettings,
     body: Annotated[bytes, Depends(_body)],
 ) -> Response:

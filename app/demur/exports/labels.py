@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from demur.exports.scope import in_parts, with_earlier_attempts
 from demur.formats.export import Format, export_line, export_table
 from demur.rules.filters import RunFilters
-from demur.runs.reading import read_labels
+from demur.runs.reading import read_labels, visible_to
 from demur.runs.views import DrawView, LabelView
 from demur.storage.dialect import among
 from demur.storage.selection import Condition
@@ -17,14 +17,15 @@ from demur.storage.tables import labels, retractions, runs
 
 LABEL_COLUMNS = (
     *(name for name in LabelView.model_fields if name != "draw"),
-    "retracted_by",
+    *("retracted_by", "batch"),
     *(f"draw_{name}" for name in DrawView.model_fields),
 )
 
 
 def export_labels(project: ProjectStore, filters: RunFilters, format: Format) -> Iterator[str]:
+    """Without those that await a second review, which whoever is exporting may yet give."""
     with project.read() as tx:
-        chosen = with_earlier_attempts(tx, filters)
+        chosen = with_earlier_attempts(tx, filters) & visible_to(viewer="")
         if format == Format.CSV:
             yield from export_table(LABEL_COLUMNS, map(_table_row, _labels(tx, chosen)))
         else:
@@ -38,7 +39,7 @@ def label_lines(tx: Tx, chosen: Condition) -> Iterator[str]:
 
 def _labels(tx: Tx, chosen: Condition) -> Iterator[dict[str, Any]]:
     query = (
-        sa.select(labels.c.id, retractions.c.retracted_by)
+        sa.select(labels.c.id, labels.c.batch, retractions.c.retracted_by)
         .join(runs, runs.c.id == labels.c.run_id)
         .outerjoin(retractions)
         .where(chosen)
@@ -47,7 +48,7 @@ def _labels(tx: Tx, chosen: Condition) -> Iterator[dict[str, Any]]:
     for part in in_parts(tx, query):
         views = read_labels(tx, among(tx.session, labels.c.id, [row.id for row in part]))
         for row, view in zip(part, views, strict=True):
-            yield view.model_dump() | {"retracted_by": row.retracted_by}
+            yield view.model_dump() | {"retracted_by": row.retracted_by, "batch": row.batch}
 
 
 def _table_row(label: dict[str, Any]) -> dict[str, Any]:

@@ -8,20 +8,20 @@ from demur.errors import InvalidInputError, validated
 from demur.formats.export import VERSION, is_exported
 from demur.formats.json_records import Record, clean_object
 from demur.review.labels import NewLabel
-from demur.review.pools import Kind, Pool
-from demur.rules.fields import Identifier, Moment, Slug
+from demur.rules.fields import Identifier, Moment, Name, Slug
 from demur.rules.filters import RunFilters
 from demur.rules.golden_item import Item
 from demur.rules.vocabulary import Outcome, OutcomeSource, ReasonCode, Selection
-from demur.storage.tables import DrawState
+from demur.storage.tables import DrawState, Pool
 
 # What a line adds around a run's or an item's own fields.
 _ENVELOPE_LEVELS = 2
+# Two counts of runs are added up in a 32-bit column.
+_MOST_RUNS = 2**30
 
 
 def _valid_filters(filters: dict[str, Any]) -> dict[str, Any]:
-    RunFilters.model_validate(filters)
-    return filters
+    return RunFilters.model_validate(filters).given()
 
 
 class ProjectLine(BaseModel):
@@ -36,6 +36,8 @@ class ItemName(BaseModel):
 
 class ItemLine(ItemName):
     author: str
+    source_user_id: Name | None = None
+    source_conversation_id: Name | None = None
     versions: list[Item] = Field(min_length=1)
 
 
@@ -52,17 +54,17 @@ class RunLine(BaseModel):
     posted: dict[str, Any]
     received_at: Moment
     link: ItemName | None = None
-    source_of: list[ItemName] = []
+    second_review: bool = False
     derived: Detected | None = None
 
 
 class DrawLine(BaseModel):
     run_id: Identifier
     reviewer: Identifier
-    kind: Kind
     pool: Pool
     filters: Annotated[dict[str, Any], AfterValidator(_valid_filters)]
-    pool_size: int = Field(ge=1, lt=2**31)
+    pool_size: int = Field(ge=1, lt=_MOST_RUNS)
+    passed_over: int = Field(0, ge=0, lt=_MOST_RUNS)
     last_run_id: Identifier
     drawn_at: Moment
     state: DrawState
@@ -80,6 +82,7 @@ class LabelLine(NewLabel):
     reviewer: Identifier
     selection: Selection
     draw: DrawOfLabel | None = None
+    batch: Identifier | None = None
     created_at: Moment
     retracted_at: Moment | None = None
     retracted_by: Identifier | None = None

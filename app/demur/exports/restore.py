@@ -13,7 +13,7 @@ from demur.exports import restore_review
 from demur.exports.lines import DrawLine, ItemLine, LabelLine, ProjectLine, RunLine, read_line
 from demur.formats.json_records import Record
 from demur.golden.editing import save_items
-from demur.golden.items import item_fields, versions
+from demur.golden.items import item_fields, item_key, versions
 from demur.projects.manage import ProjectSettings, change_project
 from demur.rules.golden_item import Item, Timeline, revise
 from demur.rules.redaction import Redactor
@@ -45,7 +45,7 @@ def restore(
         items = _restore_items(tx, lines[ItemLine], problems)
         new, ids, refused = sort_out(tx, arrivals)
         keys = store_runs(tx, new)
-        restore_review.restore_links(tx, lines[RunLine], keys, problems)
+        restore_review.restore_choices(tx, lines[RunLine], keys, problems)
         draws = restore_review.restore_draws(tx, lines[DrawLine], problems)
         labels = restore_review.restore_labels(tx, lines[LabelLine], problems)
         rejected = rejections(problems + refused, partial=partial)
@@ -102,18 +102,31 @@ def _restore_bands(
 def _restore_items(tx: Tx, lines: list[tuple[Record, ItemLine]], problems: list[Problem]) -> int:
     known = _timelines(tx, {line.id for _, line in lines})
     new: defaultdict[tuple[str, str], list[Item]] = defaultdict(list)
-    before = len(known)
+    added = []
     for record, line in lines:
         timeline = revise({}, (item.model_copy(update={"id": line.id}) for item in line.versions))
         if (line.golden_set, line.id) not in known:
             known[line.golden_set, line.id] = timeline
             new[line.golden_set, line.author] += timeline.values()
+            added.append(line)
         elif known[line.golden_set, line.id] != timeline:
             cause = f"{line.id!r} is already in {line.golden_set!r}, and says something else"
             problems.append(restore_review.problem(record, cause, "id"))
     for (set_name, author), items in new.items():
         save_items(tx, set_name, items, author)
-    return len(known) - before
+    for line in added:
+        _restore_source(tx, line)
+    return len(added)
+
+
+def _restore_source(tx: Tx, line: ItemLine) -> None:
+    """So that erasure still finds an item that was made from someone's run."""
+    given = {"user_id": line.source_user_id, "conversation_id": line.source_conversation_id}
+    if whose := tx.project.redactor().run({name: value for name, value in given.items() if value}):
+        item = sa.update(golden_items).where(
+            golden_items.c.id == item_key(tx, line.golden_set, line.id)
+        )
+        tx.session.execute(item.values({f"source_{name}": whose[name] for name in whose}))
 
 
 def _timelines(tx: Tx, item_ids: set[str]) -> dict[tuple[str, str], Timeline]:

@@ -10,12 +10,11 @@ from demur import grading
 from demur.errors import InvalidInputError, NotFoundError, Problem
 from demur.exports.lines import DrawLine, LabelLine, RunLine
 from demur.formats.json_records import Record
-from demur.golden.items import item_key
 from demur.review.linking import link
 from demur.rules.vocabulary import UNSURE, Selection
 from demur.storage.dialect import among
 from demur.storage.store import Tx
-from demur.storage.tables import draws, golden_items, labels, retractions, runs
+from demur.storage.tables import draws, labels, retractions, runs, second_reviews
 
 # A draw has no id of its own, but one run is not drawn twice in a microsecond.
 _DrawName = tuple[int, datetime]
@@ -27,22 +26,18 @@ def problem(record: Record, cause: str, field: str) -> Problem:
     return Problem(cause, field, record.index, record.line)
 
 
-def restore_links(
+def restore_choices(
     tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping[str, int], problems: list[Problem]
 ) -> None:
+    """For the runs that are new: their golden items, and whether two people must read them."""
+    chosen = {line.posted["id"] for _, line in lines if line.second_review} & new.keys()
+    tx.execute_many(sa.insert(second_reviews), [{"run_id": new[name]} for name in chosen])
     for record, line in lines:
-        if (run_id := line.posted["id"]) not in new:
-            continue
-        try:
-            for item in line.source_of:
-                made = golden_items.c.id == item_key(tx, item.golden_set, item.id)
-                tx.session.execute(
-                    sa.update(golden_items).where(made).values(source_run_id=new[run_id])
-                )
-            if line.link:
-                link(tx, run_id, line.link.golden_set, line.link.id)
-        except NotFoundError as error:
-            problems.append(problem(record, str(error), "link"))
+        if line.link and line.posted["id"] in new:
+            try:
+                link(tx, line.posted["id"], line.link.golden_set, line.link.id)
+            except NotFoundError as error:
+                problems.append(problem(record, str(error), "link"))
 
 
 def restore_draws(tx: Tx, lines: Sequence[tuple[Record, DrawLine]], problems: list[Problem]) -> int:

@@ -1,7 +1,6 @@
 """Exporting runs: as a table, or as lines that carry all that the figures rest on."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -26,6 +25,7 @@ from demur.storage.tables import (
     golden_versions,
     run_bodies,
     runs,
+    second_reviews,
 )
 
 _STANDING = (
@@ -34,6 +34,7 @@ _STANDING = (
     *("golden_match", "golden_set", "golden_verdict", "contradicts_golden"),
     *(name for name in Detected.model_fields if name in runs.c),
 )
+_ITEM_SOURCE = ("source_user_id", "source_conversation_id")
 _DERIVED = ("source", "input", "output", *_STANDING, "golden_id")
 RUN_COLUMNS = (*PostedRun.model_fields, *(f"demur_{name}" for name in ("received_at", *_DERIVED)))
 
@@ -58,6 +59,7 @@ def _runs(chosen: Condition) -> sa.Select[Any]:
             matched.c.external_id.label("golden_id"),
             linked.c.external_id.label("linked_id"),
             its_set.c.name.label("linked_set"),
+            sa.exists().where(second_reviews.c.run_id == runs.c.id).label("second_review"),
         )
         .select_from(runs.join(run_bodies))
         .outerjoin(matched, matched.c.id == runs.c.golden_item_id)
@@ -93,10 +95,10 @@ def _lines(tx: Tx, chosen: Condition) -> Iterator[str]:
         "project", {name: getattr(tx.project, name) for name in ProjectLine.model_fields}
     )
     yield from _item_lines(tx)
-    horizons, made = _Horizons(tx), _items_made_from_runs(tx)
+    horizons = _Horizons(tx)
     for row in one_by_one(tx, _runs(chosen)):
         horizons.passing(row.id, row.external_id)
-        yield _run_line(row, made.get(row.id, []))
+        yield _run_line(row)
     yield from _draw_lines(tx, chosen, horizons)
     yield from label_lines(tx, chosen)
 
@@ -104,36 +106,25 @@ def _lines(tx: Tx, chosen: Condition) -> Iterator[str]:
 def _item_lines(tx: Tx) -> Iterator[str]:
     """All the items, whatever the filters: one that matched nothing can still block a match."""
     order = (golden_items.c.id, golden_versions.c.effective_from.nulls_first())
-    query = versions(tx).where(golden_versions.c.active).order_by(*order)
-    for _, grouped in groupby(one_by_one(tx, query), key=lambda row: row.item_id):
+    query = versions(tx).add_columns(*golden_items.c[*_ITEM_SOURCE]).where(golden_versions.c.active)
+    for _, grouped in groupby(one_by_one(tx, query.order_by(*order)), lambda row: row.item_id):
         rows = list(grouped)
-        last = rows[-1]
-        name = {"golden_set": last.set_name, "id": last.external_id, "author": last.author}
-        yield export_line("golden_item", name | {"versions": [item_fields(row) for row in rows]})
+        fields = {
+            "golden_set": rows[-1].set_name,
+            "id": rows[-1].external_id,
+            **{name: getattr(rows[-1], name) for name in ("author", *_ITEM_SOURCE)},
+            "versions": [item_fields(row) for row in rows],
+        }
+        yield export_line("golden_item", fields)
 
 
-def _items_made_from_runs(tx: Tx) -> dict[int, list[dict[str, str]]]:
-    source = golden_items.c.source_run_id
-    query = (
-        sa.select(source, golden_sets.c.name, golden_items.c.external_id)
-        .join(golden_sets)
-        .where(golden_sets.c.project_id == tx.project.id)
-        .where(source.is_not(None), _in_force(golden_items))
-        .order_by(golden_items.c.id)
-    )
-    made = defaultdict(list)
-    for key, set_name, item_id in tx.rows(query):
-        made[key].append({"golden_set": set_name, "id": item_id})
-    return made
-
-
-def _run_line(row: Any, source_of: list[dict[str, str]]) -> str:
+def _run_line(row: Any) -> str:
     posted = json.loads(row.posted)
     fields = {
         "posted": posted,
         "received_at": row.received_at,
         "link": {"golden_set": row.linked_set, "id": row.linked_id} if row.linked_id else None,
-        "source_of": source_of,
+        "second_review": row.second_review,
         "derived": _derived(row, posted),
     }
     return export_line("run", fields)

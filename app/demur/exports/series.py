@@ -6,13 +6,16 @@ from typing import Any
 
 from demur.formats.export import Format, export_line, export_table
 from demur.metrics.series import Series
+from demur.rules.estimation import ESTIMATED_RATES
 from demur.rules.rates import FORMULAS
 from demur.rules.vocabulary import Outcome, Verdict
 
 _RATE_PARTS = ("low", "high", "numerator", "denominator")
+_ESTIMATE_PARTS = {"estimate": "value", "estimate_low": "low", "estimate_high": "high"}
 SERIES_COLUMNS = (
     *("group", "start", "runs", *Outcome, *Verdict, "maybe_retrieval_misses", "disputed"),
     *(name for rate in FORMULAS for name in (rate, *(f"{rate}_{part}" for part in _RATE_PARTS))),
+    *(f"{rate}_{part}" for rate in ESTIMATED_RATES for part in _ESTIMATE_PARTS),
 )
 
 
@@ -34,4 +37,10 @@ def _table_row(point: dict[str, Any]) -> dict[str, Any]:
         **point["verdicts"],
         **{rate: point[rate]["value"] for rate in FORMULAS},
         **{f"{rate}_{part}": point[rate][part] for rate in FORMULAS for part in _RATE_PARTS},
+        **{
+            f"{rate}_{part}": estimate[field]
+            for rate, estimate in point["estimates"].items()
+            if estimate
+            for part, field in _ESTIMATE_PARTS.items()
+        },
     }

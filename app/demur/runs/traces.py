@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,7 +14,7 @@ from demur.formats.otlp_conventions import name_of, stated_by
 from demur.formats.otlp_redaction import redact_span
 from demur.formats.otlp_runs import assemble
 from demur.rules.instants import now
-from demur.rules.redaction import Redactor, pseudonym
+from demur.rules.redaction import Redactor
 from demur.runs.arrivals import Arrival, Preparer
 from demur.runs.deleting import delete_runs
 from demur.runs.ingest import compact_json, revise_runs, store_runs
@@ -39,24 +39,24 @@ def receive_spans(project: ProjectStore, batch: Batch, settings: Settings) -> li
     return batch.rejected + rejected
 
 
-def erase_traces(tx: Tx, *, user_id: str | None = None, conversation_id: str | None = None) -> int:
-    """Delete each trace in which any span names the user or the conversation, and its run.
+def erase_traces(
+    tx: Tx, users: Collection[str], conversations: Collection[str], took_part: Collection[str]
+) -> int:
+    """Delete each trace in which a span names one of the users or conversations, and its run.
 
-    The run may not name them itself, if it was labelled before that span came. Returns how many
-    runs were deleted.
+    A trace that names no user goes too if it is of a conversation in which one of the users
+    `took_part`. Returns how many runs went: one may have been labelled before its user was named.
     """
-    named = [
-        column.in_([value, pseudonym(value)])
-        for column, value in (
-            (spans.c.user_id, user_id),
-            (spans.c.conversation_id, conversation_id),
-        )
-        if value
-    ]
     in_project = spans.c.project_id == tx.project.id
-    found = tx.rows(
-        sa.select(spans.c.trace_id, spans.c.run_id).where(in_project, sa.or_(sa.false(), *named))
+    traces = sa.select(spans.c.trace_id).where(in_project)
+    theirs = spans.c.trace_id.in_(traces.where(spans.c.user_id.in_(users)))
+    joined = tx.values(sa.select(spans.c.conversation_id).where(in_project, theirs).distinct())
+    unnamed = sa.and_(
+        among(tx.session, spans.c.conversation_id, {*took_part, *joined} - {None}),
+        spans.c.trace_id.not_in(traces.where(spans.c.user_id.is_not(None))),
     )
+    named = spans.c.user_id.in_(users) | spans.c.conversation_id.in_(conversations)
+    found = tx.rows(traces.add_columns(spans.c.run_id).where(named | unnamed))
     keys = {row.run_id for row in found} - {None}
     delete_runs(tx, keys)
     chosen = among(tx.session, spans.c.trace_id, {row.trace_id for row in found})
