@@ -11,6 +11,7 @@ from demur import grading
 from demur.errors import InvalidInputError, Problem
 from demur.exports import restore_review
 from demur.exports.lines import DrawLine, ItemLine, LabelLine, ProjectLine, RunLine, read_line
+from demur.formats.export import is_exported
 from demur.formats.json_records import Record
 from demur.golden.editing import save_items
 from demur.golden.items import item_fields, item_key, versions
@@ -38,7 +39,7 @@ def restore(
     project: ProjectStore, records: Sequence[Record], settings: Settings, *, partial: bool = False
 ) -> Restored:
     """Batches come in the order of the file. Any bad line fails its batch, unless `partial`."""
-    check_count(records, settings)
+    check_count([r for r in records if is_exported(r.value) and r.value["type"] == "run"], settings)
     lines, arrivals, problems = _read(project, records, settings.max_nesting)
     with project.write(create=True) as tx:
         _restore_bands(tx, lines[ProjectLine], problems)
