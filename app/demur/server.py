@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 from demur import api, grading, pages
 from demur.accounts.switch import is_sign_in_required
-from demur.api import health
+from demur.api import health, traces
 from demur.api.document import describe_api
 from demur.api.errors import error_response
 from demur.pages.rendering import error_page
@@ -42,7 +42,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.settings = settings
     app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
-    for router in (health.router, api.router, pages.router):
+    for router in (health.router, traces.router, api.router, pages.router):
         app.include_router(router)
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.mount("/static", StaticFiles(directory=STATIC))

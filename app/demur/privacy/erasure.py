@@ -11,6 +11,7 @@ from demur.golden.purging import purge_items
 from demur.rules.fields import Identifier
 from demur.rules.redaction import pseudonym
 from demur.runs.deleting import delete_runs
+from demur.runs.traces import erase_traces
 from demur.storage.dialect import among
 from demur.storage.selection import Condition
 from demur.storage.shredding import shred
@@ -57,6 +58,7 @@ def erase(project: ProjectStore, subject: Subject) -> Erased:
         keys = tx.values(sa.select(runs.c.id).where(in_project, mine))
         for at in range(0, len(keys), _RUNS_AT_ONCE):
             delete_runs(tx, keys[at : at + _RUNS_AT_ONCE])
+        traced = erase_traces(tx, users, conversations, took_part)
         made = is_theirs(golden_items.c.source_user_id, golden_items.c.source_conversation_id)
         in_sets = sa.select(golden_items.c.id).join(golden_sets)
         items = tx.values(in_sets.where(golden_sets.c.project_id == tx.project.id, made))
@@ -64,7 +66,7 @@ def erase(project: ProjectStore, subject: Subject) -> Erased:
         _forget_in_draws(tx, {*conversations, *took_part})
     grading.catch_up(project)
     shred(project.store)
-    return Erased(len(keys), len(items))
+    return Erased(len(keys) + traced, len(items))
 
 
 def _spellings(identifier: str | None) -> list[str]:

@@ -9,6 +9,7 @@ from demur.storage.tables.people import Account, ApiKey, JoinLink, Membership, S
 from demur.storage.tables.projects import DEFAULT_PROJECT, Flag, Job, Project
 from demur.storage.tables.review import Draw, DrawState, Label, Pool, Retraction, SecondReview
 from demur.storage.tables.runs import Rollup, Run, RunBody, RunTag
+from demur.storage.tables.spans import StoredSpan
 
 __all__ = [
     "DEFAULT_PROJECT",
@@ -57,3 +58,4 @@ runs = table_of(Run)
 second_reviews = table_of(SecondReview)
 sign_in_attempts = table_of(SignInAttempt)
 sign_ins = table_of(SignIn)
+spans = table_of(StoredSpan)
