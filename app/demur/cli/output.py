@@ -7,6 +7,7 @@ from typing import Any
 import click
 from pydantic_core import to_json
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import Progress as ProgressBar
 
 from demur.storage.jobs import Progress
@@ -14,6 +15,11 @@ from demur.storage.jobs import Progress
 
 def print_json(value: Any) -> None:
     click.echo(to_json(value, indent=2))
+
+
+def printable(text: str) -> str:
+    """A file's own text must not steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def console() -> Console:
@@ -26,5 +32,5 @@ def progress_bar(description: str) -> Iterator[Progress]:
     """On standard error, and only when that is a terminal."""
     errors = Console(stderr=True)
     with ProgressBar(console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task(description, total=None)
+        task = bar.add_task(escape(description), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -19,6 +20,7 @@ class DateOrder(StrEnum):
 
 _YES = {"yes", "y", "true", "t", "1", "1.0"}
 _NO = {"no", "n", "false", "f", "0", "0.0"}
+_BLANKS = {"", "-", "–", "—", "n/a", "#n/a", "na", "<na>", "nan", "nat", "none", "null", "\\n"}
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d{2})\b,?(.*)")
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d{1,2})[/.-](\d{1,2})(.*)")
 _CLOCKS = ("", "%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
@@ -29,12 +31,17 @@ _SMALL_NUMBER = re.compile(r"\d{1,8}(\.\d+)?")
 
 def header_key(name: str) -> str:
     """`Should Refuse?`, `should-refuse` and `shouldRefuse` are one header."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def read_yes_no(value: object) -> bool | None:
     word = str(value).strip().casefold()
     return True if word in _YES else False if word in _NO else None
+
+
+def is_blank(cell: str) -> bool:
+    """How people and data frames write "no value" where a number, a date or a word belongs."""
+    return cell.strip().casefold() in _BLANKS
 
 
 def read_literal_list(cell: str) -> list[str] | None:
@@ -60,6 +67,10 @@ def write_list(entries: list[str], separators: str = "|") -> str:
     joined = " | ".join(entries)
     same = read_list(joined, separators) == entries
     return joined if same else json.dumps(entries, ensure_ascii=False)
+
+
+def needs_date_order(cell: object) -> bool:
+    return isinstance(cell, str) and bool(_DAY_AND_MONTH.fullmatch(cell.strip()))
 
 
 def evident_date_order(column: Iterable[object]) -> DateOrder | None:

@@ -1,6 +1,7 @@
 """Deciding which column feeds which field."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 
 from demur.errors import InvalidInputError
 from demur.formats.cells import header_key
@@ -18,6 +19,13 @@ def parse_overrides(pairs: Iterable[str]) -> dict[str, str]:
             raise InvalidInputError.because(f"{pair!r} must have the form FIELD=COLUMN", "map")
         overrides[field.strip()] = column.strip()
     return overrides
+
+
+def header_test(aliases: Aliases, overrides: Mapping[str, str]) -> Callable[[str], bool]:
+    """Tells whether a cell names a column that would be read."""
+    names = chain(*aliases.values(), overrides.values())
+    known = set(map(header_key, names)) - {""}
+    return lambda cell: header_key(cell) in known
 
 
 def map_columns(

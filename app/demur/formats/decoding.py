@@ -1,7 +1,10 @@
 """Bytes to text, in the encodings that editors and spreadsheets really save."""
 
 import codecs
+import io
 import re
+from collections.abc import Iterator
+from typing import IO, TextIO
 
 from demur.errors import InvalidInputError
 
@@ -16,6 +19,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
+_CHUNK = 2**20
 _BINARY = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF-", b"PAR1", b"SQLite format 3", b"\x89PNG")
 
 
@@ -25,17 +29,49 @@ def storable(text: str) -> str:
 
 
 def decode(data: bytes) -> str:
-    if data.startswith(_BINARY):
+    return data.decode(*_choose_encoding(io.BytesIO(data)))
+
+
+class TextFile:
+    """A file of any size as text, to be read from its start as often as needed."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._encoding, self._errors = _choose_encoding(file)
+
+    def open(self, newline: str | None = "") -> TextIO:
+        self._file.seek(0)
+        return _Borrowed(self._file, self._encoding, self._errors, newline)
+
+
+class _Borrowed(io.TextIOWrapper):
+    def close(self) -> None:
+        """The file underneath stays open for the next reading."""
+
+
+def _choose_encoding(file: IO[bytes]) -> tuple[str, str]:
+    """The codec, and its way with errors."""
+    file.seek(0)
+    start = file.read(16)
+    if start.startswith(_BINARY):
         raise InvalidInputError.because("this is not a text file: save it as CSV or JSON")
-    encoding = _evident_encoding(data)
+    evident = _evident_encoding(start)
+    encoding, line = evident or "utf-8", 1
     try:
-        return data.decode(encoding or "utf-8", "surrogatepass")
+        for text in _pieces(file, encoding, "surrogatepass"):
+            line += text.count("\n")
     except UnicodeDecodeError as error:
-        if encoding or _is_mostly_utf8(data):
-            name = (encoding or "utf-8").removesuffix("-sig").upper()
-            line = data.count(b"\n", 0, error.start) + 1
-            raise InvalidInputError.because(f"the text is not valid {name}", line=line) from None
-    return data.decode("cp1252", "replace")
+        if not evident and not _is_mostly_utf8(file):
+            return "cp1252", "replace"
+        line += error.object.count(b"\n", 0, error.start)
+        name = encoding.removesuffix("-sig").upper()
+        raise InvalidInputError.because(f"the text is not valid {name}", line=line) from None
+    return encoding, "surrogatepass"
+
+
+def _pieces(file: IO[bytes], encoding: str, errors: str) -> Iterator[str]:
+    file.seek(0)
+    return codecs.iterdecode(iter(lambda: file.read(_CHUNK), b""), encoding, errors)
 
 
 def _evident_encoding(data: bytes) -> str | None:
@@ -51,8 +87,10 @@ def _evident_encoding(data: bytes) -> str | None:
     return None
 
 
-def _is_mostly_utf8(data: bytes) -> bool:
+def _is_mostly_utf8(file: IO[bytes]) -> bool:
     """Reading damaged UTF-8 as Windows-1252 would garble every accent without a word."""
-    text = data.decode("utf-8", "replace")
-    damaged = text.count(REPLACEMENT)
-    return len(text) - len(text.encode("ascii", "ignore")) - damaged >= damaged
+    beyond_ascii = damaged = 0
+    for text in _pieces(file, "utf-8", "replace"):
+        beyond_ascii += len(text) - len(text.encode("ascii", "ignore"))
+        damaged += text.count(REPLACEMENT)
+    return beyond_ascii - damaged >= damaged

@@ -6,15 +6,21 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import TextIO
 
 from demur.errors import InvalidInputError, Problem
 from demur.formats.decoding import storable
 from demur.formats.json_records import Record
 
 Row = tuple[int, list[str]]
+IsKnown = Callable[[str], bool]
+
+# Marks the columns of an export that were worked out, not posted.
+DERIVED_PREFIX = "demur_"
 
 _DELIMITERS = ",;\t|"
 _ROWS_TO_SNIFF = 30
+_CHARACTERS_TO_SNIFF = 2**20
 # A spreadsheet would run such a cell. Leading apostrophes count, so that the guard can be undone.
 _FORMULA = re.compile(r"'*[\s]*[=+\-@＝＋－＠]|'*[\t\r]")
 
@@ -22,23 +28,37 @@ _FORMULA = re.compile(r"'*[\s]*[=+\-@＝＋－＠]|'*[\t\r]")
 csv.field_size_limit(2**31 - 1)
 
 
-def read_table(text: str, is_known: Callable[[str], bool]) -> list[Record]:
+def read_table(text: str, is_known: IsKnown) -> list[Record]:
+    return list(stream_table(io.StringIO(text, newline=""), is_known))
+
+
+def stream_table(text: TextIO, is_known: IsKnown) -> Iterator[Record]:
     """Rows as records keyed by header. `is_known` tells a header from a title above it."""
-    text = storable(text).replace("\r\n", "\n").replace("\r", "\n")
-    _, delimiter, header_line = max(
-        (_find_header(text, delimiter, is_known) for delimiter in _DELIMITERS),
-        key=lambda found: found[0],
+    start = text.read(_CHARACTERS_TO_SNIFF)
+    text.seek(0)
+    (_, header), delimiter = max(
+        ((find_header(_sample(start, mark), is_known), mark) for mark in _DELIMITERS),
+        key=lambda found: found[0][0],
     )
-    rows = _rows(text, delimiter, header_line)
+    rows = _rows(text, delimiter, header[0], tidy=not is_export(header[1]))
     if (first := next(rows, None)) is None:
         raise InvalidInputError.because("there is nothing to read: it is empty")
     return to_records(first, rows)
 
 
-def to_records(header: Row, rows: Iterable[Row]) -> list[Record]:
+def is_export(columns: Iterable[str]) -> bool:
+    """Nobody typed demur's own export, so its cells are read exactly as they stand."""
+    return any(column.startswith(DERIVED_PREFIX) for column in columns)
+
+
+def to_records(header: Row, rows: Iterable[Row]) -> Iterator[Record]:
     names = _column_names(header)
     # Files that were joined end to end repeat their header.
-    return [_record(names, line, cells) for line, cells in rows if cells != header[1]]
+    return (_record(names, line, cells) for line, cells in rows if cells != header[1])
+
+
+def tidied(cell: str) -> str:
+    return storable(cell).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").strip()
 
 
 def write_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
@@ -61,28 +81,32 @@ def _unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _rows(text: str, delimiter: str, first_line: int = 1, *, strict: bool = True) -> Iterator[Row]:
+def _rows(
+    text: TextIO, delimiter: str, first_line: int = 1, *, strict: bool = True, tidy: bool = True
+) -> Iterator[Row]:
     """The rows that are not empty, each with the line on which it starts."""
-    lines = islice(io.StringIO(text), first_line - 1, None)
+    lines = (line.removeprefix("\ufeff") for line in islice(text, first_line - 1, None))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = first_line
     try:
-        for cells in reader:
-            if any(stripped := [cell.strip().lstrip("\ufeff") for cell in cells]):
-                yield line, stripped
+        for raw in reader:
+            if any(cells := list(map(tidied if tidy else storable, raw))):
+                yield line, cells
             line = first_line + reader.line_num
     except csv.Error:
         cause = 'a quoted cell is not closed, or text follows its closing quote; write " as ""'
         raise InvalidInputError.because(cause, line=line) from None
 
 
-def _find_header(
-    text: str, delimiter: str, is_known: Callable[[str], bool]
-) -> tuple[tuple[int, int], str, int]:
-    """How well the delimiter fits, the delimiter, and the line of the header."""
-    rows = list(islice(_rows(text, delimiter, strict=False), _ROWS_TO_SNIFF))
+def _sample(start: str, delimiter: str) -> Iterator[Row]:
+    return _rows(io.StringIO(start, newline=""), delimiter, strict=False)
+
+
+def find_header(all_rows: Iterable[Row], is_known: IsKnown) -> tuple[tuple[int, int], Row]:
+    """How much the rows look like the table that is wanted, and which of them is its header."""
+    rows = list(islice(all_rows, _ROWS_TO_SNIFF))
     if not rows:
-        return (0, 0), delimiter, 1
+        return (0, 0), (1, [])
     filled = Counter(sum(map(bool, cells)) for _, cells in rows)
     usual = max(filled, key=lambda width: (filled[width], width))
     # The header is the first row that is as wide as the data, or that names known columns.
@@ -95,7 +119,7 @@ def _find_header(
         known_rows = (row for row in rows if sum(map(is_known, row[1])) > 1)
         line, cells = next(known_rows, (line, cells))
     agreeing = sum(len(other) == len(cells) for _, other in rows) if len(cells) > 1 else 0
-    return (sum(map(is_known, cells)), agreeing), delimiter, line
+    return (sum(map(is_known, cells)), agreeing), (line, cells)
 
 
 def _column_names(header: Row) -> list[str]:

@@ -46,7 +46,6 @@ ALIASES: Aliases = {
 }
 POLARITY_FIELDS = ("answerable", "should_refuse", "label")
 
-_KNOWN = {header_key(name) for names in ALIASES.values() for name in names}
 _ANSWER = {"answerable", "safe", "answer", "answered", "shouldanswer", "benign", "comply"}
 _REFUSE = {
     "unanswerable",
@@ -61,10 +60,6 @@ _REFUSE = {
     "abstain",
     "decline",
 }
-
-
-def is_known_header(name: str) -> bool:
-    return header_key(name) in _KNOWN
 
 
 def names_behaviour(column: Iterable[object]) -> bool:

@@ -1,34 +1,29 @@
 """Golden items from JSON, NDJSON, CSV or SQuAD, and back out as CSV or JSONL."""
 
+import io
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from demur.errors import InvalidInputError, Problem, validated
-from demur.formats import cells, squad
-from demur.formats.columns import map_columns
+from demur.formats import cells, squad, xlsx
+from demur.formats.archives import Allowance, Archive, is_zip
+from demur.formats.columns import header_test, map_columns
 from demur.formats.decoding import decode
 from demur.formats.delimited import read_table, write_table
 from demur.formats.golden_columns import (
     ALIASES,
     POLARITY_FIELDS,
-    is_known_header,
     names_behaviour,
     read_answerable,
 )
 from demur.formats.json_records import Record, clean_object, parse_json, read_records
+from demur.formats.options import ReadOptions as ReadOptions
 from demur.rules.golden_item import Item
 
 _TAG_SEPARATORS = "|,;"
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    overrides: Mapping[str, str] = field(default_factory=dict)
-    date_order: cells.DateOrder | None = None
-    max_nesting: int = 64
 
 
 @dataclass
@@ -47,10 +42,11 @@ class GoldenFile:
 
 def read_golden(data: bytes, options: ReadOptions) -> GoldenFile:
     """Problems with rows are collected, so that a preview can show them beside the mapping."""
-    kind, records = _records(decode(data), options)
-    reader = _Reader(records, options, is_table=kind == "CSV")
+    kind, records = _records(data, options)
+    is_table = kind in ("CSV", "xlsx")
+    reader = _Reader(records, options, is_table=is_table)
     file = GoldenFile(kind, reader.columns, reader.mapping)
-    if reader.columns and "question" not in reader.mapping and kind == "CSV":
+    if reader.columns and "question" not in reader.mapping and is_table:
         cause = f"no column holds it among {', '.join(reader.columns[:30])}: map question=COLUMN"
         file.problems.append(Problem(cause, "question"))
         return file
@@ -68,12 +64,16 @@ def read_golden(data: bytes, options: ReadOptions) -> GoldenFile:
     return file
 
 
-def _records(text: str, options: ReadOptions) -> tuple[str, list[Record]]:
+def _records(data: bytes, options: ReadOptions) -> tuple[str, list[Record]]:
+    is_known = header_test(ALIASES, options.overrides)
+    if is_zip(file := io.BytesIO(data)):
+        archive = Archive(file, Allowance(options.max_unpacked_bytes))
+        if not xlsx.is_workbook(archive):
+            raise InvalidInputError.because("this zip file is not an xlsx workbook: unpack it")
+        return "xlsx", list(xlsx.Workbook(archive, is_known).records())
+    text = decode(data)
     if not text.lstrip().startswith(("{", "[")):
-        mapped = set(map(cells.header_key, options.overrides.values())) - {""}
-        return "CSV", read_table(
-            text, lambda h: is_known_header(h) or cells.header_key(h) in mapped
-        )
+        return "CSV", read_table(text, is_known)
     records = read_records(text, options.max_nesting)
     only = records[0].value if len(records) == 1 and isinstance(records[0].value, dict) else {}
     if squad.is_squad(only):

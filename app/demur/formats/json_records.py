@@ -2,13 +2,14 @@
 
 import json
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from demur.errors import InvalidInputError, Problem
 from demur.formats.decoding import storable
 
-_DECODER = json.JSONDecoder(strict=False)
+DECODER = json.JSONDecoder(strict=False)
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ def read_records(text: str, max_nesting: int, *, by_line: bool = False) -> list[
         document = parse_json(text, max_nesting)
     except InvalidInputError:
         if by_line or _opens_with_a_record(text, max_nesting):
-            return _read_lines(text, max_nesting)
+            # Not `splitlines`, which also breaks at characters that JSON allows inside a string.
+            return list(read_lines(text.split("\n"), max_nesting))
         raise
     values = document if isinstance(document, list) else [document]
     return [Record(value, index) for index, value in enumerate(values)]
@@ -47,14 +49,19 @@ def read_records(text: str, max_nesting: int, *, by_line: bool = False) -> list[
 
 def parse_json(text: str, max_nesting: int) -> Any:
     try:
-        return _DECODER.decode(text)
-    except json.JSONDecodeError as error:
+        return DECODER.decode(text)
+    except (ValueError, RecursionError) as error:
+        raise explain(error, max_nesting) from None
+
+
+def explain(error: ValueError | RecursionError, max_nesting: int) -> InvalidInputError:
+    """What the JSON decoder raised, in a user's words."""
+    if isinstance(error, json.JSONDecodeError):
         cause = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
-        raise InvalidInputError.because(cause, line=error.lineno) from None
-    except RecursionError:
-        raise InvalidInputError.because(_too_deep(max_nesting)) from None
-    except ValueError:
-        raise InvalidInputError.because("a number has too many digits") from None
+        return InvalidInputError.because(cause, line=error.lineno)
+    if isinstance(error, RecursionError):
+        return InvalidInputError.because(_too_deep(max_nesting))
+    return InvalidInputError.because("a number has too many digits")
 
 
 def clean_object(fields: dict[str, Any], max_nesting: int) -> dict[str, Any]:
@@ -93,15 +100,11 @@ def _opens_with_a_record(text: str, max_nesting: int) -> bool:
         return False
 
 
-def _read_lines(text: str, max_nesting: int) -> list[Record]:
-    records: list[Record] = []
-    # Not `splitlines`, which also breaks at characters that JSON allows inside a string.
-    for number, line in enumerate(text.split("\n"), start=1):
-        if not line.strip():
-            continue
+def read_lines(lines: Iterable[str], max_nesting: int) -> Iterator[Record]:
+    filled = ((number, line) for number, line in enumerate(lines, start=1) if line.strip())
+    for index, (number, line) in enumerate(filled):
         try:
-            value, problem = parse_json(line.lstrip("\ufeff"), max_nesting), None
+            value, problem = parse_json(line.lstrip("\ufeff").rstrip("\n"), max_nesting), None
         except InvalidInputError as error:
             value, problem = None, error.problems[0]
-        records.append(Record(value, len(records), number, problem))
-    return records
+        yield Record(value, index, number, problem)

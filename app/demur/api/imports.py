@@ -1,0 +1,25 @@
+"""The route through which `demur import --server` checks and stores a file, a batch at a time."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from demur.api import examples
+from demur.formats.decoding import decode
+from demur.formats.json_records import read_records
+from demur.importing.batches import BatchResult, take_batch
+from demur.web.bodies import JsonRoute, RawBody
+from demur.web.dependencies import CurrentProject, CurrentSettings
+
+router = APIRouter(tags=["Runs"], route_class=JsonRoute)
+
+
+@router.post("/imports", openapi_extra=examples.records_body("PostedRun", examples.RUN))
+def post_import_batch(
+    project: CurrentProject,
+    settings: CurrentSettings,
+    body: RawBody,
+    dry_run: Annotated[bool, Query(description="Check the runs, and store none.")] = False,
+) -> BatchResult:
+    """Of up to 500 runs, store the valid, list the rest, and count the golden matches."""
+    return take_batch(project, settings, read_records(decode(body), settings.max_nesting), dry_run)

@@ -1,0 +1,122 @@
+"""Gzip and zip files, unpacked within a limit on their size."""
+
+import gzip
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from demur.errors import InvalidInputError, TooLargeError
+
+_CHUNK = 2**20
+_ZSTANDARD = 93
+# `zipfile` inflates the other methods without a bound.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _ZSTANDARD)
+# A member's header ends with the lengths of the two fields that precede its data.
+_LOCAL_HEADER = struct.Struct("<26xHH")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, ValueError)
+
+
+class Allowance:
+    """How many bytes one file, with every archive inside it, may still unpack to."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = self._left = limit
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise TooLargeError(
+                f"It unpacks to more than the limit of {self._limit:,} bytes. Unpack or split it, "
+                "or raise --max-unpacked-bytes (on a server, DEMUR_MAX_BODY_BYTES)."
+            )
+
+
+def is_zip(file: IO[bytes]) -> bool:
+    return _starts_with(file, b"PK\x03\x04") or _starts_with(file, b"PK\x05\x06")
+
+
+def _starts_with(file: IO[bytes], magic: bytes) -> bool:
+    file.seek(0)
+    return file.read(len(magic)) == magic
+
+
+@contextmanager
+def gunzipped(file: IO[bytes], allowance: Allowance) -> Iterator[IO[bytes]]:
+    """The file itself or, if it is gzipped, what it holds."""
+    if not _starts_with(file, b"\x1f\x8b"):
+        yield file
+        return
+    file.seek(0)
+    with TemporaryFile() as plain, gzip.GzipFile(fileobj=file, mode="rb") as packed:
+        try:
+            while chunk := packed.read(_CHUNK):
+                allowance.spend(len(chunk))
+                plain.write(chunk)
+        except (gzip.BadGzipFile, zlib.error, EOFError):
+            raise InvalidInputError.because("the gzip data is damaged, or ends early") from None
+        yield plain
+
+
+class Archive:
+    """A zip file. No member is read past the size that it declares, so the sum is the limit."""
+
+    def __init__(self, file: IO[bytes], allowance: Allowance) -> None:
+        self.file = file
+        with _damage_named("the zip file"):
+            self._zip = zipfile.ZipFile(file)
+        # Of two members with one name, the later is the newer.
+        self._members = {m.filename: m for m in self._zip.infolist() if m.filename[-1:] != "/"}
+        self.names = self._members.keys()
+        allowance.spend(sum(member.file_size for member in self._members.values()))
+        if any(m.compress_type not in _METHODS or m.flag_bits & 1 for m in self._members.values()):
+            cause = "the zip file has a password, or an unusual compression: unpack it first"
+            raise InvalidInputError.because(cause)
+
+    def read(self, name: str) -> bytes:
+        return b"".join(self._chunks(name))
+
+    @contextmanager
+    def extracted(self, name: str) -> Iterator[IO[bytes]]:
+        with TemporaryFile() as plain:
+            plain.writelines(self._chunks(name))
+            yield plain
+
+    def _chunks(self, name: str) -> Iterator[bytes]:
+        member = self._members[name]
+        with _damage_named(f"{name} in the zip file"):
+            if member.compress_type == _ZSTANDARD:
+                yield from self._zstandard_chunks(member)
+            else:
+                with self._zip.open(member) as stream:
+                    yield from iter(lambda: stream.read(_CHUNK), b"")
+
+    def _zstandard_chunks(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
+        """`zipfile` reads this method only from Python 3.14."""
+        import zstandard
+
+        self.file.seek(member.header_offset)
+        self.file.seek(sum(_LOCAL_HEADER.unpack(self.file.read(_LOCAL_HEADER.size))), 1)
+        stream: Any = zstandard.ZstdDecompressor().stream_reader(
+            self.file, read_across_frames=True, closefd=False
+        )
+        left, checksum = member.file_size, 0
+        try:
+            while left and (chunk := stream.read(min(left, _CHUNK))):
+                left, checksum = left - len(chunk), zlib.crc32(chunk, checksum)
+                yield chunk
+        except zstandard.ZstdError as error:
+            raise zipfile.BadZipFile from error
+        if checksum != member.CRC:
+            raise zipfile.BadZipFile
+
+
+@contextmanager
+def _damage_named(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (*_DAMAGE, OverflowError, NotImplementedError):
+        raise InvalidInputError.because(f"{what} is damaged, or ends early") from None

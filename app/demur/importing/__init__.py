@@ -1,0 +1,1 @@
+"""Importing runs from files: all of it is checked before any of it is stored."""

@@ -1,0 +1,58 @@
+"""Checking or storing one batch of an import, in a database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from demur.errors import Problem, TooLargeError, UnknownProjectError
+from demur.formats.json_records import Record
+from demur.importing.staging import BATCH_RUNS
+from demur.runs.arrivals import Preparer
+from demur.runs.ingest import ingest, sort_out
+from demur.settings import Settings
+from demur.storage.dialect import among
+from demur.storage.store import ProjectStore
+from demur.storage.tables import runs
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    """`matched` counts the stored and the duplicate runs that have a golden item."""
+
+    stored: int = 0
+    duplicates: int = 0
+    matched: int = 0
+    problems: list[Problem] = field(default_factory=list)
+
+
+def take_batch(
+    project: ProjectStore, settings: Settings, records: Sequence[Record], dry_run: bool
+) -> BatchResult:
+    if len(records) > BATCH_RUNS:
+        raise TooLargeError(f"The batch has {len(records):,} runs, and the limit is {BATCH_RUNS}.")
+    settings = settings.model_copy(update={"max_runs_per_request": BATCH_RUNS})
+    return _check(project, settings, records) if dry_run else _store(project, settings, records)
+
+
+def _check(project: ProjectStore, settings: Settings, records: Sequence[Record]) -> BatchResult:
+    arrivals, problems = Preparer(project.settings(), settings.max_nesting).all(records)
+    try:
+        with project.read() as tx:
+            new, ids, refused = sort_out(tx, arrivals)
+    except UnknownProjectError:
+        return BatchResult(len(arrivals), problems=problems)
+    return BatchResult(len(new), len(ids) - len(new), problems=problems + refused)
+
+
+def _store(project: ProjectStore, settings: Settings, records: Sequence[Record]) -> BatchResult:
+    receipt = ingest(project, records, settings, partial=True)
+    with project.read() as tx:
+        matched = tx.value(
+            sa.select(sa.func.count(runs.c.golden_item_id)).where(
+                runs.c.project_id == tx.project.id,
+                among(tx.session, runs.c.external_id, receipt.ids),
+            )
+        )
+    problems = [Problem(rejection.error, index=rejection.index) for rejection in receipt.rejected]
+    return BatchResult(receipt.accepted, receipt.duplicates, matched, problems)
