@@ -8,15 +8,16 @@ from demur.api import examples
 from demur.formats.decoding import decode
 from demur.formats.json_records import read_records
 from demur.importing.batches import BatchResult, take_batch
+from demur.web.access import ProjectToPostTo
 from demur.web.bodies import JsonRoute, RawBody
-from demur.web.dependencies import CurrentProject, CurrentSettings
+from demur.web.dependencies import CurrentSettings
 
 router = APIRouter(tags=["Runs"], route_class=JsonRoute)
 
 
 @router.post("/imports", openapi_extra=examples.records_body("PostedRun", examples.RUN))
 def post_import_batch(
-    project: CurrentProject,
+    project: ProjectToPostTo,
     settings: CurrentSettings,
     body: RawBody,
     dry_run: Annotated[bool, Query(description="Check the runs, and store none.")] = False,

@@ -23,7 +23,7 @@ from demur.storage.jobs import Progress
 # Takes a batch, and whether only to check it.
 Destination = Callable[[Sequence[Record], bool], BatchResult]
 
-_SHARED_IDS = "If the ids are those of questions, map id= to no column, or map golden_id to them"
+_SHARED_IDS = "If these ids only number the questions, map id= to no column"
 
 
 def _quietly(done: int, total: int) -> None:

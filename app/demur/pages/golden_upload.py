@@ -5,19 +5,17 @@ from pathlib import PurePath
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from demur.errors import InvalidInputError, validated
-from demur.formats.cells import DateOrder
+from demur.errors import validated
 from demur.formats.compression import unpack
 from demur.formats.golden_columns import ALIASES
-from demur.formats.golden_files import GoldenFile, ReadOptions, read_golden
+from demur.formats.golden_files import GoldenFile, read_golden
 from demur.golden.editing import import_items, preview_import
 from demur.pages.rendering import fragment, redirect
+from demur.pages.uploads import read_options, uploaded
 from demur.pages.view import Form, ReviewerView, Submitted
 from demur.rules.fields import Named
 from demur.settings import Settings
-from demur.web.access import (
-    CallerName,
-)
+from demur.web.access import CallerName
 from demur.web.dependencies import CurrentSettings
 
 router = APIRouter(prefix="/golden")
@@ -45,13 +43,8 @@ def upload(
 
 
 def _read(form: Submitted, settings: Settings) -> GoldenFile:
-    if "file" not in form.files:
-        raise InvalidInputError.because("choose a file", "file")
-    chosen = {field: form[f"map-{field}"] for field in ALIASES if form[f"map-{field}"]}
-    overrides = {field: column.removeprefix("=") for field, column in chosen.items()}
-    order = next((order for order in DateOrder if order == form["date_order"]), None)
-    data = unpack(form.files["file"][1], settings.max_body_bytes)
-    return read_golden(data, ReadOptions(overrides, order, settings.max_nesting))
+    data = unpack(uploaded(form)[1], settings.max_body_bytes)
+    return read_golden(data, read_options(form, ALIASES, settings))
 
 
 def _set_name(form: Submitted) -> str:

@@ -15,7 +15,7 @@ from demur.importing.given import given_fields
 from demur.importing.importer import Import
 from demur.pages.rendering import fragment, page
 from demur.pages.uploads import read_options, uploaded
-from demur.pages.view import CurrentView, Form, Submitted, View
+from demur.pages.view import AdminView, Form, Submitted, View
 from demur.rules.transcript import read_transcript
 from demur.runs.posted import parse_run
 from demur.settings import Settings
@@ -27,12 +27,12 @@ _RUNS_SHOWN = 5
 
 
 @router.get("")
-def import_page(view: CurrentView, settings: CurrentSettings) -> HTMLResponse:
+def import_page(view: AdminView, settings: CurrentSettings) -> HTMLResponse:
     return page(view, "import/page.html", limit=settings.max_body_bytes)
 
 
 @router.post("/preview")
-def preview_runs(view: CurrentView, settings: CurrentSettings, form: Form) -> HTMLResponse:
+def preview_runs(view: AdminView, settings: CurrentSettings, form: Form) -> HTMLResponse:
     if "file" not in form.files:
         return HTMLResponse("")
     with _read(view, settings, form) as job:
@@ -45,7 +45,7 @@ def preview_runs(view: CurrentView, settings: CurrentSettings, form: Form) -> HT
 
 
 @router.post("")
-def upload_runs(view: CurrentView, settings: CurrentSettings, form: Form) -> HTMLResponse:
+def upload_runs(view: AdminView, settings: CurrentSettings, form: Form) -> HTMLResponse:
     with _read(view, settings, form) as job:
         if (rejected := job.check().rejected) and not form["partial"]:
             raise InvalidInputError(*(Problem(str(each)) for each in rejected))
