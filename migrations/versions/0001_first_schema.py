@@ -375,6 +375,31 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", name="pk_second_review"),
     )
     op.create_table(
+        "span",
+        sa.Column("project_id", KEY, nullable=False),
+        sa.Column("trace_id", sa.String(), nullable=False),
+        sa.Column("span_id", sa.String(), nullable=False),
+        sa.Column("run_id", KEY, nullable=True),
+        sa.Column("user_id", sa.String(), nullable=True),
+        sa.Column("conversation_id", sa.String(), nullable=True),
+        sa.Column("posted", sa.String(), nullable=False),
+        sa.Column("received_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name="fk_span_project_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name="fk_span_run_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("project_id", "trace_id", "span_id", name="pk_span"),
+    )
+    _create_partial_index(
+        "ix_span_conversation",
+        "span",
+        ["conversation_id", "project_id"],
+        "conversation_id IS NOT NULL",
+    )
+    op.create_index("ix_span_run_id", "span", ["run_id"])
+    _create_partial_index("ix_span_user", "span", ["user_id", "project_id"], "user_id IS NOT NULL")
+
+    op.create_table(
         "label",
         sa.Column("id", KEY, nullable=False),
         sa.Column("project_id", KEY, nullable=False),

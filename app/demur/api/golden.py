@@ -63,9 +63,12 @@ def post_golden_items(
     mapping: Annotated[tuple[str, ...], Query(alias="map", description="`FIELD=COLUMN`")] = (),
     date_order: DateOrder | None = None,
 ) -> editing.ImportSummary:
-    """Add or update items from JSON, NDJSON, CSV or SQuAD 2.0. Replies once runs are re-graded."""
+    """Add or update items from JSON, NDJSON, CSV, xlsx or SQuAD 2.0, and re-grade the runs."""
     file = read_golden(
-        body, ReadOptions(parse_overrides(mapping), date_order, settings.max_nesting)
+        body,
+        ReadOptions(
+            parse_overrides(mapping), date_order, settings.max_nesting, settings.max_body_bytes
+        ),
     )
     return editing.import_items(project, name, file.checked_items(), author)
 

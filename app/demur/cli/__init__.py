@@ -9,6 +9,7 @@ from demur.cli.accounts import key, user
 from demur.cli.erase import erase
 from demur.cli.export import export
 from demur.cli.golden import golden
+from demur.cli.importing import import_runs
 from demur.cli.report import report
 from demur.cli.serve import serve
 from demur.errors import DemurError
@@ -28,7 +29,7 @@ class _Commands(click.Group):
             raise _BadInput(f"The database cannot be used: {error.orig}") from None
 
 
-@click.group(cls=_Commands, commands=[serve, golden, report, export, user, key, erase])
+@click.group(cls=_Commands, commands=[serve, golden, import_runs, export, report, user, key, erase])
 @click.version_option(package_name="demur")
 def main() -> None:
     """Audit whether your AI agent refuses the right things.

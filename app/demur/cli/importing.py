@@ -17,12 +17,14 @@ from demur.cli.options import option
 from demur.cli.output import print_json, printable, progress_bar
 from demur.cli.reading import read_options
 from demur.cli.targets import Target
+from demur.exports.restore import Restored, restore
 from demur.formats.decoding import storable
 from demur.formats.json_records import Record
 from demur.formats.options import ReadOptions
-from demur.importing.batches import BatchResult, take_batch
+from demur.importing.batches import BatchResult, Destination, take_batch
 from demur.importing.given import given_fields
-from demur.importing.importer import Destination, Import
+from demur.importing.held_export import Restorer
+from demur.importing.importer import Import
 from demur.importing.summary import Summary
 from demur.rules.wording import counted
 from demur.settings import load_settings
@@ -50,10 +52,10 @@ def import_runs(
     """Load runs from files, each in a format that is recognised from its content.
 
     JSON, JSONL, CSV, TSV or xlsx; SQuAD predictions; Inspect logs; promptfoo results; Langfuse
-    exports; SWE-agent, mini-swe-agent and ATIF trajectories. They may be gzipped or zipped.
+    exports; SWE-agent, mini-swe-agent and ATIF trajectories; demur's own exports. They may be gzipped or zipped.
     """
     fields = given_fields(**given)
-    with _destination(target) as destination, closing(Import(destination, reading, fields)) as job:
+    with _destination(target) as doors, closing(Import(*doors, reading, fields)) as job:
         for path in files:
             with _seekable(path) as file, progress_bar(f"Reading {printable(path)}") as on_progress:
                 job.read(storable(path), file, on_progress)
@@ -76,18 +78,31 @@ def import_runs(
 
 
 @contextmanager
-def _destination(target: Target) -> Iterator[Destination]:
+def _destination(target: Target) -> Iterator[tuple[Destination, Restorer]]:
     if target.server:
-        yield partial(_post_batch, target)
+        yield partial(_post_batch, target), partial(_post_export, target)
     else:
         with target.open() as project:
-            yield partial(take_batch, project, load_settings())
+            settings = load_settings()
+            yield (
+                partial(take_batch, project, settings),
+                partial(restore, project, settings=settings, partial=True),
+            )
 
 
 def _post_batch(target: Target, records: Sequence[Record], dry_run: bool) -> BatchResult:
-    body = json.dumps([record.value for record in records], ensure_ascii=False).encode()
-    reply = target.call("POST", "/imports", {"dry_run": dry_run}, body)
+    reply = target.call("POST", "/imports", {"dry_run": dry_run}, _body(records))
     return TypeAdapter(BatchResult).validate_python(reply)
+
+
+def _post_export(target: Target, records: Sequence[Record]) -> Restored:
+    reply = target.call("POST", "/restore", {"partial": True}, _body(records))
+    return TypeAdapter(Restored).validate_python(reply)
+
+
+def _body(records: Sequence[Record]) -> bytes:
+    values = [record.value for record in records]
+    return json.dumps(values, ensure_ascii=False).encode(errors="surrogatepass")
 
 
 @contextmanager

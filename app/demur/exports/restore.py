@@ -20,6 +20,7 @@ from demur.rules.golden_item import Item, Timeline, revise
 from demur.rules.redaction import Redactor
 from demur.runs.arrivals import Arrival, Preparer
 from demur.runs.ingest import Receipt, check_count, rejections, sort_out, store_runs
+from demur.runs.reading import count_matched
 from demur.settings import Settings
 from demur.storage.dialect import among
 from demur.storage.store import ProjectStore, Tx
@@ -28,11 +29,12 @@ from demur.storage.tables import golden_items, golden_versions, runs
 
 @dataclass
 class Restored(Receipt):
-    """`accepted`, `duplicates` and `ids` are of runs. The other counts are of what was new."""
+    """`accepted`, `duplicates`, `matched` and `ids` are of runs; the rest, of what was new."""
 
     golden_items: int = 0
     draws: int = 0
     labels: int = 0
+    matched: int = 0
 
 
 def restore(
@@ -51,7 +53,9 @@ def restore(
         labels = restore_review.restore_labels(tx, lines[LabelLine], problems)
         rejected = rejections(problems + refused, partial=partial)
     grading.catch_up(project)
-    return Restored(len(new), len(ids) - len(new), rejected, ids, items, draws, labels)
+    with project.read() as tx:
+        matched = count_matched(tx, ids)
+    return Restored(len(new), len(ids) - len(new), rejected, ids, items, draws, labels, matched)
 
 
 def _read(

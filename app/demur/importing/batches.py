@@ -1,19 +1,16 @@
 """Checking or storing one batch of an import, in a database."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-
-import sqlalchemy as sa
 
 from demur.errors import Problem, TooLargeError, UnknownProjectError
 from demur.formats.json_records import Record
 from demur.importing.staging import BATCH_RUNS
 from demur.runs.arrivals import Preparer
 from demur.runs.ingest import ingest, sort_out
+from demur.runs.reading import count_matched
 from demur.settings import Settings
-from demur.storage.dialect import among
 from demur.storage.store import ProjectStore
-from demur.storage.tables import runs
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,10 @@ class BatchResult:
     duplicates: int = 0
     matched: int = 0
     problems: list[Problem] = field(default_factory=list)
+
+
+# Takes a batch, and whether only to check it.
+Destination = Callable[[Sequence[Record], bool], BatchResult]
 
 
 def take_batch(
@@ -48,11 +49,6 @@ def _check(project: ProjectStore, settings: Settings, records: Sequence[Record])
 def _store(project: ProjectStore, settings: Settings, records: Sequence[Record]) -> BatchResult:
     receipt = ingest(project, records, settings, partial=True)
     with project.read() as tx:
-        matched = tx.value(
-            sa.select(sa.func.count(runs.c.golden_item_id)).where(
-                runs.c.project_id == tx.project.id,
-                among(tx.session, runs.c.external_id, receipt.ids),
-            )
-        )
+        matched = count_matched(tx, receipt.ids)
     problems = [Problem(rejection.error, index=rejection.index) for rejection in receipt.rejected]
     return BatchResult(receipt.accepted, receipt.duplicates, matched, problems)

@@ -14,14 +14,12 @@ from demur.formats.json_records import Record
 from demur.formats.options import ReadOptions
 from demur.formats.run_columns import QUESTION_SOURCES
 from demur.formats.run_files import EXPORT, RunFile, parts
-from demur.importing.batches import BatchResult
+from demur.importing.batches import Destination
+from demur.importing.held_export import HeldExport, Restorer
 from demur.importing.identity import digest, identified
 from demur.importing.staging import Staged, Staging
 from demur.importing.summary import FileSummary, Rejected, Summary
 from demur.storage.jobs import Progress
-
-# Takes a batch, and whether only to check it.
-Destination = Callable[[Sequence[Record], bool], BatchResult]
 
 _SHARED_IDS = "If these ids only number the questions, map id= to no column"
 
@@ -34,9 +32,15 @@ class Import:
     """`given` holds the fields, such as the agent, that override what the files say."""
 
     def __init__(
-        self, destination: Destination, options: ReadOptions, given: Mapping[str, str]
+        self,
+        destination: Destination,
+        restorer: Restorer,
+        options: ReadOptions,
+        given: Mapping[str, str],
     ) -> None:
         self._destination = destination
+        self._restorer = restorer
+        self._exports: list[tuple[str, HeldExport]] = []
         self._options = options
         self._given = dict(given)
         self._staging = Staging()
@@ -46,6 +50,8 @@ class Import:
 
     def close(self) -> None:
         self._staging.close()
+        for _, export in self._exports:
+            export.close()
 
     def read(self, name: str, file: IO[bytes], on_progress: Progress = _quietly) -> None:
         with self._rejecting_whole(name):
@@ -64,10 +70,9 @@ class Import:
         return [staged.record.value for staged in next(self._staging.batches(), [])[:count]]
 
     def _take(self, name: str, found: RunFile, report: Callable[[], None]) -> None:
-        if found.format == EXPORT:
-            # An export is restored, not imported: `found.rows()` gives its lines as records.
-            raise InvalidInputError.because("this is a demur export, which cannot be imported")
         self._files.append(FileSummary(name, found.format, found.columns, found.mapping))
+        if found.format == EXPORT:
+            return self._hold(name, found)
         if found.columns and not found.mapping.keys() & QUESTION_SOURCES:
             cause = f"no column holds it among {', '.join(found.columns[:30])}: map input=COLUMN"
             raise InvalidInputError.because(cause, "input")
@@ -86,6 +91,17 @@ class Import:
             waiting.seek(0)
             for _ in range(count):
                 self._stage(file, pickle.load(waiting), content, is_eval=found.is_eval)
+        return None
+
+    def _hold(self, name: str, found: RunFile) -> None:
+        if self._given:
+            raise InvalidInputError.because(
+                "an export is restored as it is", next(iter(self._given))
+            )
+        self._exports.append((name, export := HeldExport()))
+        self._rejected += _rejections(
+            name, export.hold(iter(found.rows()), self._options.max_nesting)
+        )
 
     def _stage(self, file: int, record: Record, content: str, *, is_eval: bool) -> None:
         times_seen = partial(self._staging.times_seen, file)
@@ -108,17 +124,21 @@ class Import:
         done, total = 0, self._staging.count()
         for batch in self._staging.batches():
             records = [Record(staged.record.value, index) for index, staged in enumerate(batch)]
-            result = self._destination(records, dry_run)
-            summary.stored += result.stored
-            summary.duplicates += result.duplicates
-            summary.matched += result.matched
+            summary.add(result := self._destination(records, dry_run))
             for problem in result.problems:
                 staged = batch[problem.index or 0]
                 self._refuse(staged.file, staged.record, problem)
                 self._staging.remove(staged.record.value["id"])
             done += len(batch)
             on_progress(done, total)
-        summary.rejected = sorted(self._rejected, key=lambda r: (r.file, r.line or 0, r.index or 0))
+        rejected = list(self._rejected)
+        for name, export in self._exports:
+            for result in (
+                export.check(self._destination) if dry_run else export.restore(self._restorer)
+            ):
+                summary.add(result)
+                rejected += _rejections(name, result.problems)
+        summary.rejected = sorted(rejected, key=lambda r: (r.file, r.line or 0, r.index or 0))
         return summary
 
     def _refuse(self, file: int, record: Record, problem: Problem) -> None:
@@ -140,11 +160,13 @@ class Import:
         try:
             yield
         except InvalidInputError as error:
-            self._rejected += [
-                Rejected(name, p.line, p.index, p.field, p.cause) for p in error.problems
-            ]
+            self._rejected += _rejections(name, error.problems)
         except TooLargeError as error:
             self._rejected.append(Rejected(name, None, None, None, str(error)))
+
+
+def _rejections(name: str, problems: Sequence[Problem]) -> list[Rejected]:
+    return [Rejected(name, p.line, p.index, p.field, p.cause) for p in problems]
 
 
 def _position_in(file: IO[bytes], on_progress: Progress) -> Callable[[], None]:

@@ -9,7 +9,7 @@ from demur.formats.json_records import Record
 
 # Small enough that a label never waits long behind a batch, and that one fits in a request.
 BATCH_RUNS = 500
-_BATCH_BYTES = 2**22
+BATCH_BYTES = 2**22
 _SCHEMA = """
 CREATE TABLE run (id TEXT UNIQUE, file INTEGER, row_index INTEGER, line INTEGER, body TEXT);
 CREATE TABLE seen (file INTEGER, key TEXT, times INTEGER, PRIMARY KEY (file, key)) WITHOUT ROWID;
@@ -67,7 +67,7 @@ class Staging:
             rows = self._db.execute(f"{_SELECT} WHERE rowid > ? ORDER BY rowid", (last,))
             for file, body, index, line, position in rows:
                 size += len(body)
-                if batch and (size > _BATCH_BYTES or len(batch) == BATCH_RUNS):
+                if batch and (size > BATCH_BYTES or len(batch) == BATCH_RUNS):
                     break
                 batch.append(Staged(file, Record(json.loads(body), index, line)))
                 last = position

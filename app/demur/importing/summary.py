@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from demur.errors import Problem
+from demur.importing.batches import BatchResult
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Summary:
     matched: int = 0
     rejected: list[Rejected] = field(default_factory=list)
     files: list[FileSummary] = field(default_factory=list)
+
+    def add(self, batch: BatchResult) -> None:
+        self.stored += batch.stored
+        self.duplicates += batch.duplicates
+        self.matched += batch.matched
 
     def rejected_rows(self) -> int:
         """One row may have several problems."""

@@ -9,6 +9,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from demur.errors import InvalidInputError, Problem
+from demur.exports.restore import restore
 from demur.formats.run_columns import ALIASES
 from demur.importing.batches import take_batch
 from demur.importing.given import given_fields
@@ -57,6 +58,9 @@ def _read(view: View, settings: Settings, form: Submitted) -> Iterator[Import]:
     name, data = uploaded(form)
     given = given_fields(**form.filled("agent", "model", "eval_id"))
     destination = partial(take_batch, view.project, settings)
-    with closing(Import(destination, read_options(form, ALIASES, settings), given)) as job:
+    restorer = partial(restore, view.project, settings=settings, partial=True)
+    with closing(
+        Import(destination, restorer, read_options(form, ALIASES, settings), given)
+    ) as job:
         job.read(name, io.BytesIO(data))
         yield job

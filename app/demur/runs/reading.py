@@ -1,6 +1,7 @@
 """Listing runs, and fetching one."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,6 +12,7 @@ from demur.rules.instants import to_microseconds
 from demur.rules.vocabulary import Source
 from demur.runs.views import DrawView, GoldenMatch, LabelView, RunDetail, RunPage, RunSummary
 from demur.storage.bodies import Body, load_bodies
+from demur.storage.dialect import among
 from demur.storage.selection import rollups_can_answer, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import draws, golden_items, labels, retractions, runs, second_reviews
@@ -48,6 +50,12 @@ def _before(cursor: str | None) -> sa.ColumnElement[bool]:
         raise InvalidInputError.because("must be the `next` of an earlier reply", "cursor")
     numbers = (sa.literal(int(number), sa.BigInteger) for number in place.groups())
     return sa.tuple_(runs.c.started_at, runs.c.id) < sa.tuple_(*numbers)
+
+
+def count_matched(tx: Tx, run_ids: Iterable[str]) -> int:
+    """How many of these runs have a golden item."""
+    chosen = (runs.c.project_id == tx.project.id, among(tx.session, runs.c.external_id, run_ids))
+    return int(tx.value(sa.select(sa.func.count(runs.c.golden_item_id)).where(*chosen)))
 
 
 def find_run(tx: Tx, run_id: str) -> sa.Row[Any]:

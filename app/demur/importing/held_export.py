@@ -1,0 +1,64 @@
+"""An export of demur's own, held on disk between reading it and restoring it."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from tempfile import TemporaryFile
+
+from demur.errors import InvalidInputError, Problem
+from demur.exports.lines import read_line
+from demur.exports.restore import Restored
+from demur.formats.json_records import Record
+from demur.importing.batches import BatchResult, Destination
+from demur.importing.staging import BATCH_BYTES, BATCH_RUNS
+
+# Takes a batch of an export's lines, and stores those that it can.
+Restorer = Callable[[Sequence[Record]], Restored]
+
+
+class HeldExport:
+    def __init__(self) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115 (it lives until `close`)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def hold(self, records: Iterator[Record], max_nesting: int) -> list[Problem]:
+        """Keeps the readable lines, and gives what is wrong with the others."""
+        problems = []
+        for record in records:
+            try:
+                read_line(record, max_nesting)
+                self._file.write(json.dumps([record.line, record.value]).encode() + b"\n")
+            except InvalidInputError as error:
+                problems += record.locate(error)
+        return problems
+
+    def check(self, destination: Destination) -> Iterator[BatchResult]:
+        for batch in self._batches():
+            runs = [record for record in batch if record.value["type"] == "run"]
+            if runs:
+                result = destination(
+                    [Record(r.value["posted"], n) for n, r in enumerate(runs)], True
+                )
+                problems = [p.at(None, runs[p.index or 0].line) for p in result.problems]
+                yield BatchResult(result.stored, result.duplicates, problems=problems)
+
+    def restore(self, restorer: Restorer) -> Iterator[BatchResult]:
+        for batch in self._batches():
+            done = restorer([Record(record.value, n) for n, record in enumerate(batch)])
+            problems = [Problem(r.error, line=batch[r.index or 0].line) for r in done.rejected]
+            yield BatchResult(done.accepted, done.duplicates, done.matched, problems)
+
+    def _batches(self) -> Iterator[list[Record]]:
+        self._file.seek(0)
+        batch: list[Record] = []
+        size = 0
+        for stored in self._file:
+            if batch and (len(batch) == BATCH_RUNS or size + len(stored) > BATCH_BYTES):
+                yield batch
+                batch, size = [], 0
+            line, value = json.loads(stored)
+            batch.append(Record(value, line=line))
+            size += len(stored)
+        if batch:
+            yield batch
