@@ -78,6 +78,8 @@ def test_the_manuals_snippet_and_a_traced_agent_give_the_right_runs(sqlite, mode
     assert runs["filtered"]["stop_reason"] == "content_filter"
     assert runs["blocked"]["response"]["error"]["code"] == "content_filter"
     assert [name for name, run in runs.items() if run["outcome"] == "error"] == ["overloaded"]
+    refused = {name for name, run in runs.items() if run["outcome"] == "refused"}
+    assert refused == {QUESTION, "refusal", "filtered", "blocked"}
     expected = {
         "output": "Order 7 has shipped.",
         "model": "mini-1",

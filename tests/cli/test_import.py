@@ -125,7 +125,7 @@ def test_a_large_file_is_not_held_in_memory(tmp_path, layout):
     rows = [json.dumps({"id": n, "input": "word " * 10_000}) for n in range(200)]
     path = tmp_path / "large.json"
     path.write_text(layout.format((",\n" if "[" in layout else "\n").join(rows)))
-    with path.open("rb") as file, closing(Import(None, ReadOptions(), {})) as job:
+    with path.open("rb") as file, closing(Import(None, None, ReadOptions(), {})) as job:
         tracemalloc.start()
         job.read("large", file)
         peak = tracemalloc.get_traced_memory()[1]

@@ -62,7 +62,7 @@ def check(records, dry_run):
 
 
 def assert_runs_or_clear_errors(content):
-    with closing(Import(check, ReadOptions(), {})) as job:
+    with closing(Import(check, None, ReadOptions(), {})) as job:
         job.read("file", io.BytesIO(as_bytes(content)))
         summary = job.check()
     assert summary.stored or summary.rejected

@@ -36,6 +36,10 @@ def set_up_link(store: Store) -> str | None:
         return None if people.has_owner(session) else new_link(session, None)
 
 
+def set_up_notice(url: str) -> str:
+    return f"Sign-in is on, and there is no owner yet. Become the owner, once, at {url}"
+
+
 def invited_account(session: Session, token: str) -> Account | None:
     """Whose link it is, or None for a set-up link. A link that is no good is not found."""
     link = session.get(JoinLink, digest(token))

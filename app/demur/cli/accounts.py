@@ -16,7 +16,6 @@ from demur.rules.roles import PEOPLES_ROLES, Role
 from demur.settings import load_settings
 from demur.storage.store import ProjectStore
 from demur.storage.tables import DEFAULT_PROJECT
-from demur.web.gate import set_up_notice
 
 _PEOPLES_ROLES = click.Choice([role.value for role in PEOPLES_ROLES])
 
@@ -145,4 +144,4 @@ def revoke_key(project: ProjectStore, key_id: int) -> None:
 
 def _offer_set_up(project: ProjectStore) -> None:
     if link := joining.set_up_link(project.store):
-        click.echo(set_up_notice(load_settings().address() + link), err=True)
+        click.echo(joining.set_up_notice(load_settings().address() + link), err=True)

@@ -52,7 +52,8 @@ def import_runs(
     """Load runs from files, each in a format that is recognised from its content.
 
     JSON, JSONL, CSV, TSV or xlsx; SQuAD predictions; Inspect logs; promptfoo results; Langfuse
-    exports; SWE-agent, mini-swe-agent and ATIF trajectories; demur's own exports. They may be gzipped or zipped.
+    exports; SWE-agent, mini-swe-agent and ATIF trajectories; demur's own exports. They may be
+    gzipped or zipped.
     """
     fields = given_fields(**given)
     with _destination(target) as doors, closing(Import(*doors, reading, fields)) as job:

@@ -7,18 +7,17 @@ from contextlib import closing
 import click
 import uvicorn
 
-from demur.accounts.joining import set_up_link
+from demur.accounts.joining import set_up_link, set_up_notice
 from demur.accounts.switch import is_sign_in_required, require_sign_in
 from demur.cli import options
 from demur.cli.options import option
 from demur.cli.output import progress_bar
 from demur.demo.database import ensure_demo_database
 from demur.errors import DemurError
+from demur.rules.hosts import is_loopback
 from demur.settings import load_settings
 from demur.storage.engine import describe, parse_url
 from demur.storage.store import Store
-from demur.web.gate import set_up_notice
-from demur.web.guards import is_loopback
 
 
 @click.command()

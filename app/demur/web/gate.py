@@ -6,7 +6,7 @@ from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from demur.accounts.joining import set_up_link
+from demur.accounts.joining import set_up_link, set_up_notice
 from demur.accounts.keys import key_caller
 from demur.accounts.sign_ins import signed_in_caller
 from demur.accounts.switch import is_sign_in_required
@@ -60,10 +60,6 @@ def _requires_sign_in(request: Request) -> bool:
                 set_up_notice(state.settings.address(*request.scope["server"]) + link), flush=True
             )
     return bool(state.sign_in_required)
-
-
-def set_up_notice(url: str) -> str:
-    return f"Sign-in is on, and there is no owner yet. Become the owner, once, at {url}"
 
 
 def _identify(store: Store, request: Request) -> Caller:

@@ -1,21 +1,14 @@
 """Refusing requests that a browser was tricked into, or that should never have reached us."""
 
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from fastapi import Request
 
 from demur.errors import ForbiddenError
+from demur.rules.hosts import is_loopback
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _FORWARDING = ("forwarded", "x-forwarded", "x-real-ip", "via", "cf-connecting-ip", "true-client-ip")
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def refuse_outsiders(request: Request) -> None:
