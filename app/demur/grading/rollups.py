@@ -7,7 +7,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.storage.dialect import upsert
 from demur.storage.store import Tx
 from demur.storage.tables import rollups
 
@@ -15,6 +14,14 @@ RunRow = Mapping[str, Any]
 
 _KEY = [column.name for column in rollups.primary_key]
 _facets = itemgetter(*_KEY[_KEY.index("started_at") + 1 :])
+# As text, which both databases read alike: SQLAlchemy would compile its own upsert on every use.
+_ADD = sa.text(
+    f"INSERT INTO rollup ({', '.join(_KEY)}, runs) VALUES (:{', :'.join(_KEY)}, :runs) "
+    f"ON CONFLICT ({', '.join(_KEY)}) DO UPDATE SET runs = rollup.runs + excluded.runs"
+).bindparams(*(sa.bindparam(column.name, type_=column.type) for column in rollups.c))
+_DROP_EMPTY = sa.delete(rollups).where(
+    *(rollups.c[name] == sa.bindparam(f"its_{name}") for name in _KEY[:3]), rollups.c.runs == 0
+)
 
 
 def recount(tx: Tx, *, removed: Iterable[RunRow] = (), added: Iterable[RunRow] = ()) -> None:
@@ -25,10 +32,9 @@ def recount(tx: Tx, *, removed: Iterable[RunRow] = (), added: Iterable[RunRow] =
         for key, change in changes.items()
         if change
     ]
-    insert = upsert(tx.session, rollups)
-    total = rollups.c.runs + insert.excluded.runs
-    tx.execute_many(insert.on_conflict_do_update(index_elements=_KEY, set_={"runs": total}), rows)
-    _drop_empty(tx, [row for row in rows if row["runs"] < 0])
+    tx.execute_many(_ADD, rows)
+    lowered = [{f"its_{name}": row[name] for name in _KEY[:3]} for row in rows if row["runs"] < 0]
+    tx.execute_many(_DROP_EMPTY, lowered)
 
 
 def _keys(run_rows: Iterable[RunRow]) -> Iterable[tuple[Any, ...]]:
@@ -37,14 +43,3 @@ def _keys(run_rows: Iterable[RunRow]) -> Iterable[tuple[Any, ...]]:
             hour = run["started_at"].replace(minute=0, second=0, microsecond=0)
             yield (1, hour, *_facets(run))
             yield (24, hour.replace(hour=0), *_facets(run))
-
-
-def _drop_empty(tx: Tx, lowered: list[dict[str, Any]]) -> None:
-    periods = {(row["hours"], row["started_at"]) for row in lowered}
-    statement = sa.delete(rollups).where(
-        rollups.c.project_id == tx.project.id,
-        rollups.c.hours == sa.bindparam("length"),
-        rollups.c.started_at == sa.bindparam("start"),
-        rollups.c.runs == 0,
-    )
-    tx.execute_many(statement, [{"length": hours, "start": start} for hours, start in periods])

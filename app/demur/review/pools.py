@@ -1,6 +1,7 @@
 """Which runs are waiting for a reviewer."""
 
 from enum import StrEnum
+from functools import cache, lru_cache
 
 import sqlalchemy as sa
 
@@ -52,10 +53,17 @@ POOLS = {
 }
 
 
+@cache
+def pool_of(kind: Kind) -> sa.ColumnElement[str]:
+    return sa.case(*((MEMBERS[pool], pool.value) for pool in POOLS[kind]))
+
+
+@cache
 def waiting_in(kind: Kind) -> Condition:
     return sa.or_(*(MEMBERS[pool] for pool in POOLS[kind]))
 
 
+@lru_cache(maxsize=256)
 def seen_by(reviewer: str, kind: Kind) -> Condition:
     """An admin may settle a dispute that they are party to."""
     labelled = runs.c.id.in_(

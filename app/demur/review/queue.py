@@ -1,6 +1,7 @@
 """The shared queue: a run is drawn at random and leased, then labelled or skipped."""
 
 import random
+from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -12,7 +13,8 @@ from demur.review.pools import MEMBERS, POOLS, Kind
 from demur.rules.filters import RunFilters
 from demur.rules.instants import now
 from demur.runs.reading import find_run
-from demur.storage.selection import Condition, resolve_latest, run_conditions
+from demur.storage.ranges import positions
+from demur.storage.selection import resolve_latest, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import Draw, DrawState, Label, Pool, draws, labels, runs
 
@@ -44,21 +46,23 @@ class Queue:
         self._filters = resolve_latest(tx, daily.recent(filters) if kind == Kind.DAILY else filters)
         self._passes = run_conditions(tx, self._filters)
         self._seen = pools.seen_by(reviewer, kind)
-        self._open = [*self._passes, ~self._seen, ~pools.held_by_another(reviewer)]
+        self._held_by_another = pools.held_by_another(reviewer)
+        self._open = [*self._passes, ~self._seen, ~self._held_by_another]
 
     def next_turn(self, lease: timedelta) -> Turn:
         """Asking again gives the same run, so that reloading cannot be used to pick and choose."""
         draw = self._held()
         order, allowance = self._plan(holds_one=bool(draw and draw.expires_at > now()))
-        sizes = self._sizes(order, *self._open)
-        if draw is None and allowance != 0:
-            draw = next((self._draw(pool, size) for pool, size in sizes.items() if size), None)
+        sizes, passed_over = self._sizes()
+        first = next((pool for pool in order if sizes[pool]), None)
+        if draw is None and first and allowance != 0:
+            draw = self._draw(first, sizes[first], passed_over[first])
         if draw is None:
             return Turn(None, 0)
         draw.expires_at = now() + lease
         self._tx.session.add(draw)
         name = self._tx.value(sa.select(runs.c.external_id).where(runs.c.id == draw.run_id))
-        waiting = sum(sizes.values())
+        waiting = sum(sizes[pool] for pool in order)
         return Turn(
             name, max(min(waiting, waiting if allowance is None else allowance), 1), Pool(draw.pool)
         )
@@ -101,10 +105,15 @@ class Queue:
         day = daily.Day.of(self._tx)
         return day.order(), day.left + holds_one
 
-    def _sizes(self, order: list[Pool], *conditions: Condition) -> dict[Pool, int]:
-        counts = (sa.func.count().filter(MEMBERS[pool]) for pool in order)
-        query = sa.select(*counts).where(*conditions, pools.waiting_in(self._kind))
-        return dict(zip(order, self._tx.rows(query)[0], strict=True))
+    def _sizes(self) -> tuple[Counter[Pool], Counter[Pool]]:
+        """Of each pool, the runs that are open to the reviewer, and those that they have seen."""
+        keys = [pools.pool_of(self._kind), self._seen]
+        query = sa.select(*keys, sa.func.count()).where(*self._passes, ~self._held_by_another)
+        query = query.where(pools.waiting_in(self._kind))
+        counts: tuple[Counter[Pool], Counter[Pool]] = (Counter(), Counter())
+        for pool, seen, count in self._tx.rows(query.group_by(*positions(keys))):
+            counts[seen][Pool(pool)] = count
+        return counts
 
     def _held(self) -> Draw | None:
         still_wanted = sa.exists().where(
@@ -113,7 +122,7 @@ class Queue:
         query = self._draws(DrawState.LEASED).where(still_wanted).order_by(draws.c.id)
         return self._tx.session.scalar(query.limit(1))
 
-    def _draw(self, pool: Pool, size: int) -> Draw:
+    def _draw(self, pool: Pool, size: int, passed_over: int) -> Draw:
         # A lease may run out between the count and the draw, but that only lengthens the list.
         members = sa.select(runs.c.id).where(*self._open, MEMBERS[pool])
         return Draw(
@@ -123,7 +132,7 @@ class Queue:
             pool=pool,
             filters=self._filters.given(),
             pool_size=size,
-            passed_over=self._sizes([pool], *self._passes, self._seen)[pool],
+            passed_over=passed_over,
             last_run_id=self._tx.value(sa.select(sa.func.max(runs.c.id))),
             expires_at=now(),
         )

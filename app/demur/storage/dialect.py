@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 # Advisory locks are shared with whatever else uses the database; this marks demur's own.
 _LOCK_SPACE = 0x64656D75
+_FEW = 20
 
 
 def is_postgres(database: sa.Engine | sa.Connection | Session) -> bool:
@@ -35,8 +36,10 @@ def insert_unless_present(session: Session, table: sa.Table, row: dict[str, Any]
 def among(
     session: Session, column: sa.ColumnElement[Any], values: Iterable[str] | Iterable[int]
 ) -> sa.ColumnElement[bool]:
-    """`column IN values` as one parameter: both databases limit how many a statement may have."""
+    """`column IN values`. Many go as one parameter, since both databases limit their number."""
     listed = list(values)
+    if len(listed) <= _FEW:
+        return column.in_(listed)
     if is_postgres(session):
         element = sa.BigInteger() if isinstance(column.type, sa.Integer) else sa.String()
         array = sa.literal(listed, postgresql.ARRAY(element))
