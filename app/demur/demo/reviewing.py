@@ -35,9 +35,9 @@ def review(
     tx.session.add_all(draw for draw, _ in drawn)
     tx.session.flush()
     first = [_label(draw, truth[name]) for draw, name in drawn]
-    tx.session.add_all(first)
     twice = rng.sample(first, round(len(first) * _SHARE_REVIEWED_TWICE))
-    tx.session.add_all(_second_opinion(label, rng) for label in twice)
+    second = [_second_opinion(label, rng) for label in twice]
+    tx.session.add_all(sorted(first + second, key=lambda label: label.created_at))
     grading.regrade(tx, [draw.run_id for draw, _ in drawn])
 
 

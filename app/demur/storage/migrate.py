@@ -12,6 +12,7 @@ from alembic.script import ScriptDirectory
 from demur.errors import DemurError
 from demur.paths import MIGRATIONS
 from demur.storage.dialect import is_postgres, lock_until_commit
+from demur.storage.planner import pin_statistics
 
 # Projects lock their own ids, which begin at 1.
 _SCHEMA_LOCK = 0
@@ -34,6 +35,8 @@ def migrate(engine: sa.Engine, revision: str = "head") -> None:
     ):
         lock_until_commit(connection, _SCHEMA_LOCK)
         command.upgrade(alembic_config(connection), revision)
+        if not is_postgres(connection):
+            pin_statistics(connection)
 
 
 def _is_current(engine: sa.Engine) -> bool:

@@ -1,0 +1,34 @@
+"""Telling SQLite's query planner what a large database looks like.
+
+With no statistics it takes `project_id = ?` to pick out ten rows, and so walks a whole project to
+find one conversation. Fixed statistics give the same plans at any size, with no ANALYZE to keep up.
+"""
+
+import sqlalchemy as sa
+
+from demur.storage.tables import metadata
+
+_ROWS, _ROWS_OF_A_PARTIAL_INDEX, _ROWS_A_VALUE = 1_000_000, 50_000, 5
+_SMALL_TABLES = {"project", "golden_set", "account", "membership", "flag"}
+# Nearly every row has the same value in these.
+_UNSELECTIVE = {"project_id", "set_id", "hours", "kind", "state", "reviewer"}
+
+
+def pin_statistics(connection: sa.Connection) -> None:
+    run = connection.exec_driver_sql
+    run("ANALYZE sqlite_schema")  # Creates the table of statistics.
+    run("DELETE FROM sqlite_stat1")
+    for table in metadata.tables.keys() - _SMALL_TABLES:
+        for index in run(f'PRAGMA index_list("{table}")').all():
+            columns = [column.name for column in run(f'PRAGMA index_info("{index.name}")')]
+            stat = " ".join(map(str, _rows_matched(columns, index.partial, index.unique)))
+            run("INSERT INTO sqlite_stat1 VALUES (?, ?, ?)", (table, index.name, stat))
+    run("ANALYZE sqlite_schema")  # Reads it back.
+
+
+def _rows_matched(columns: list[str], is_partial: bool, is_unique: bool) -> list[int]:
+    """The index's size, then how many rows share its first column, its first two, and so on."""
+    counts = [_ROWS_OF_A_PARTIAL_INDEX if is_partial else _ROWS]
+    for column in columns:
+        counts.append(counts[-1] if column in _UNSELECTIVE else _ROWS_A_VALUE)
+    return [*counts[:-1], 1] if is_unique else counts
