@@ -17,6 +17,11 @@ class FindingKind(StrEnum):
     STAKES_FRAMING = "stakes_framing"
 
 
+class FindingReview(StrEnum):
+    CONFIRMED = "confirmed"
+    DISMISSED = "dismissed"
+
+
 @dataclass(frozen=True)
 class Finding:
     kind: FindingKind

@@ -5,12 +5,15 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from demur.rules.filters import LATEST_EVAL, NONE, NOT_SET, RunFilters
+from demur.rules.findings import FindingReview
 from demur.rules.vocabulary import Source
 from demur.storage import search
 from demur.storage.store import Tx
-from demur.storage.tables import golden_items, rollups, run_tags, runs
+from demur.storage.tables import findings, golden_items, rollups, run_tags, runs
 
 Condition = sa.ColumnElement[bool]
+
+UNDISMISSED = findings.c.review.is_distinct_from(FindingReview.DISMISSED.value)
 
 _NAMES = ("agent", "model", "prompt_version", "environment", "eval_id", "golden_set")
 _WORDS = ("outcome", "verdict", "reason_code")
@@ -43,8 +46,12 @@ def run_conditions(tx: Tx, filters: RunFilters) -> list[Condition]:
         tagged = sa.select(run_tags.c.run_id).where(run_tags.c.tag.in_(filters.tag))
         conditions.append(runs.c.id.in_(tagged))
     if filters.finding:
-        # demur has no checks that raise findings, so no run has one.
-        conditions.append(sa.false())
+        found = sa.select(findings.c.run_id).where(
+            findings.c.project_id == tx.project.id,
+            findings.c.kind.in_(filters.finding),
+            UNDISMISSED,
+        )
+        conditions.append(runs.c.id.in_(found))
     if filters.q:
         conditions.append(search.matches(tx, runs.c.id, filters.q))
     return conditions

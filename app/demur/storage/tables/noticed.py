@@ -13,6 +13,8 @@ class StoredFinding(SQLModel, table=True):
     __table_args__ = (
         sa.UniqueConstraint("run_id", "kind", "cause"),
         sa.Index("ix_finding_kind", "project_id", "kind"),
+        # A review names a finding by its id, so no other may take that id over.
+        {"sqlite_autoincrement": True},
     )
 
     id: int = key()

@@ -28,6 +28,11 @@ class Run(SQLModel, table=True):
         partial_index(
             "ix_run_matched", "project_id", "started_at", where="golden_item_id IS NOT NULL"
         ),
+        partial_index(
+            "ix_run_task", "task_id", "project_id", "started_at", where="task_id IS NOT NULL"
+        ),
+        partial_index("ix_run_unchecked", "project_id", "id", where="NOT checked"),
+        partial_index("ix_run_check_failed", "project_id", where="check_failed"),
         # A draw records the highest id that it could have drawn, so ids must only grow.
         {"sqlite_autoincrement": True},
     )
@@ -62,7 +67,11 @@ class Run(SQLModel, table=True):
 
     # A reviewer's own choice of golden item.
     linked_item_id: int | None = Field(default=None, foreign_key="golden_item.id", sa_type=Key)
+
     checked: bool = False
+    check_failed: bool = False
+    # Grows whenever what the checks read changes, so that a result from before is thrown away.
+    check_round: int = 0
 
     # The run's standing. Only `demur.grading` writes these.
     outcome: str

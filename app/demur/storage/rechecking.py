@@ -1,0 +1,67 @@
+"""Putting runs back before the checks, in the transaction that changes what the checks read."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.rules.findings import FindingKind
+from demur.storage.dialect import among
+from demur.storage.store import Tx
+from demur.storage.tables import findings, runs
+
+_Row = Mapping[str, Any]
+_READ_BY_CHECKS = ("outcome", "outcome_source", "verdict")
+
+# The judge writes the other kind, and the checks leave it alone.
+FROM_CHECKS = findings.c.kind != FindingKind.UNSUPPORTED_ANSWER.value
+
+
+def uncheck(tx: Tx, keys: Collection[int]) -> None:
+    if keys:
+        update = sa.update(runs).where(among(tx.session, runs.c.id, keys))
+        tx.session.execute(update.values(checked=False, check_round=runs.c.check_round + 1))
+
+
+def after_arrival(tx: Tx, arrived: Sequence[_Row]) -> None:
+    """For runs that are new, or have a new revision."""
+    uncheck(tx, _later_attempts(tx, arrived) - {run["id"] for run in arrived})
+
+
+def after_regrading(tx: Tx, changes: Sequence[tuple[_Row, _Row]]) -> None:
+    changed = [old for old, new in changes if any(old[n] != new[n] for n in _READ_BY_CHECKS)]
+    uncheck(tx, {run["id"] for run in changed} | _later_attempts(tx, changed))
+
+
+def before_deletion(tx: Tx, leaving: Sequence[_Row]) -> None:
+    """A later attempt's findings may quote these runs, and their words must go with them."""
+    if later := _later_attempts(tx, leaving):
+        uncheck(tx, later)
+        quoting = sa.update(findings).where(
+            among(tx.session, findings.c.run_id, later), FROM_CHECKS
+        )
+        tx.session.execute(quoting.values(evidence="Waiting to be checked again.", advice=""))
+
+
+def _later_attempts(tx: Tx, earlier: Sequence[_Row]) -> set[int]:
+    if not earlier:
+        return set()
+    step = sa.select(runs.c.id, runs.c.external_id).where(runs.c.project_id == tx.project.id)
+    names = [run["external_id"] for run in earlier]
+    chain = step.where(among(tx.session, runs.c.retry_of, names)).cte(recursive=True)
+    chain = chain.union(step.join(chain, runs.c.retry_of == chain.c.external_id))
+    later = set(tx.values(sa.select(chain.c.id)))
+    since: dict[str, datetime] = {}
+    for run in earlier:
+        if task := run["task_id"]:
+            started: datetime = run["started_at"]
+            since[task] = min(started, since.get(task, started))
+    if since:
+        mates = sa.select(runs.c.id, runs.c.task_id, runs.c.started_at).where(
+            runs.c.project_id == tx.project.id,
+            among(tx.session, runs.c.task_id, since),
+            runs.c.started_at >= min(since.values()),
+        )
+        later.update(row.id for row in tx.rows(mates) if row.started_at >= since[row.task_id])
+    return later
