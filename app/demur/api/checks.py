@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Body, Path, Query
 
 from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
 from demur.checks import backlog, causes, findings
@@ -38,7 +38,7 @@ def review_finding(
     project: ProjectToReview,
     reviewer: CallerName,
     key: Annotated[int, Path(alias="id", ge=0, lt=2**63)],
-    body: findings.NewReview,
+    body: Annotated[findings.NewReview, Body(examples=[{"review": "dismissed"}])],
 ) -> FindingView:
     """Confirm or dismiss a finding. A dismissed one is in no count and matches no filter."""
     with project.write() as tx:

@@ -24,9 +24,7 @@ class FindingPage(BaseModel):
 
 
 class NewReview(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", json_schema_extra={"examples": [{"review": "dismissed"}]}
-    )
+    model_config = ConfigDict(extra="forbid")
 
     review: FindingReview | None = Field(description="Null takes a review back.")
 
