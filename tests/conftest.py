@@ -70,6 +70,9 @@ def start_app(database):
 @pytest.fixture(scope="session")
 def shared_client(request, tmp_path_factory):
     """Starting demur costs more than most tests do, so they share one for each kind of database."""
+    if find_binaries():
+        # Fixtures end in reverse order, and Postgres must outlast the app that uses it.
+        request.getfixturevalue("postgres")
     with ExitStack() as stack:
 
         @cache

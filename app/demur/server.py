@@ -14,6 +14,7 @@ from demur.accounts.switch import is_sign_in_required
 from demur.api import health, traces
 from demur.api.document import describe_api
 from demur.api.errors import error_response
+from demur.checks.runner import check_next
 from demur.pages.rendering import error_page
 from demur.paths import STATIC
 from demur.runs import redetection
@@ -68,6 +69,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 def _background_tasks(store: Store) -> dict[str, Task]:
     return {
+        "checks": partial(check_next, store),
         "jobs": partial(do_next, store, {**grading.JOB_HANDLERS, **redetection.JOB_HANDLERS}),
     }
 

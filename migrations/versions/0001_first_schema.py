@@ -246,6 +246,8 @@ def upgrade() -> None:
         sa.Column("outcome_evidence", sa.String(), nullable=True),
         sa.Column("linked_item_id", KEY, nullable=True),
         sa.Column("checked", sa.Boolean(), nullable=False),
+        sa.Column("check_failed", sa.Boolean(), nullable=False),
+        sa.Column("check_round", sa.Integer(), nullable=False),
         sa.Column("outcome", sa.String(), nullable=False),
         sa.Column("outcome_source", sa.String(), nullable=True),
         sa.Column("verdict", sa.String(), nullable=False),
@@ -272,6 +274,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("project_id", "external_id", name="uq_run_project_id_external_id"),
         sqlite_autoincrement=True,
     )
+    _create_partial_index("ix_run_check_failed", "run", ["project_id"], "check_failed")
     _create_partial_index(
         "ix_run_conversation",
         "run",
@@ -294,7 +297,11 @@ def upgrade() -> None:
     _create_partial_index(
         "ix_run_retry_of", "run", ["retry_of", "project_id"], "retry_of IS NOT NULL"
     )
+    _create_partial_index(
+        "ix_run_task", "run", ["task_id", "project_id", "started_at"], "task_id IS NOT NULL"
+    )
     op.create_index("ix_run_time", "run", ["project_id", "started_at", "id"])
+    _create_partial_index("ix_run_unchecked", "run", ["project_id", "id"], "NOT checked")
 
     op.create_table(
         "draw",
@@ -341,6 +348,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_finding"),
         sa.UniqueConstraint("run_id", "kind", "cause", name="uq_finding_run_id_kind_cause"),
+        sqlite_autoincrement=True,
     )
     op.create_index("ix_finding_kind", "finding", ["project_id", "kind"])
 

@@ -6,6 +6,7 @@ from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from demur.demo.coding import add_coding_runs
 from demur.demo.reviewing import review
 from demur.demo.traffic import DAYS, Traffic, golden_items
 from demur.formats.json_records import Record
@@ -56,3 +57,4 @@ def fill(store: Store, until: datetime) -> None:
     with project.write() as tx:
         tx.project.guidelines = _GUIDELINES
         review(tx, starts, invented, rng)
+    add_coding_runs(project, starts)

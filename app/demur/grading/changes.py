@@ -10,7 +10,7 @@ from demur.grading.pairing import active_versions
 from demur.grading.rollups import RunRow, recount
 from demur.grading.standing import load_runs, predecessors, regrade, retries_of, settle
 from demur.rules.matching import Pairing
-from demur.storage import jobs
+from demur.storage import jobs, rechecking
 from demur.storage.dialect import among
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import golden_items, golden_versions, runs
@@ -35,6 +35,7 @@ def admit(tx: Tx, new_runs: Sequence[dict[str, Any]]) -> Iterator[None]:
     for run in new_runs:
         run["id"] = keys[run["external_id"]]
     recount(tx, added=new_runs)
+    rechecking.after_arrival(tx, new_runs)
     yield
     retried = {keys[retry.retry_of] for retry in retries_of(tx, new_runs)}
     regrade(tx, retried | _with_candidates(tx, new_runs) | _neighbours(tx, new_runs))
@@ -53,6 +54,7 @@ def revise(tx: Tx, new_columns: Mapping[int, RunRow]) -> None:
     )
     after = load_runs(tx, new_columns)
     recount(tx, removed=before, added=after)
+    rechecking.after_arrival(tx, [*before, *after])
     regrade(tx, new_columns.keys() | _neighbours(tx, [*before, *after]))
 
 
@@ -60,6 +62,7 @@ def withdraw(tx: Tx, run_ids: Collection[int]) -> None:
     """Delete runs, and let the runs that they superseded or preceded stand again."""
     leaving = load_runs(tx, run_ids)
     recount(tx, removed=leaving)
+    rechecking.before_deletion(tx, leaving)
     tx.session.execute(sa.delete(runs).where(among(tx.session, runs.c.id, run_ids)))
     regrade(tx, _neighbours(tx, leaving))
 

@@ -18,6 +18,7 @@ from demur.rules.verdicts import (
     standing_judgement,
 )
 from demur.rules.vocabulary import REFUSALS, Outcome, OutcomeSource
+from demur.storage import rechecking
 from demur.storage.dialect import among
 from demur.storage.store import Tx
 from demur.storage.tables import labels, retractions, runs, second_reviews
@@ -44,6 +45,7 @@ def regrade(tx: Tx, run_ids: Collection[int]) -> None:
         if any(run[name] != value for name, value in standing.items()):
             changed.append((run, standing))
     _save(tx, changed)
+    rechecking.after_regrading(tx, changed)
     # A label can turn an error into a real attempt, which then supersedes the one before it.
     redefined = [run for run, standing in changed if run["outcome"] != standing["outcome"]]
     regrade(tx, predecessors(tx, redefined))

@@ -5,6 +5,7 @@ from fastapi import APIRouter
 from demur.pages import (
     api_docs,
     detection,
+    findings,
     golden,
     golden_upload,
     overview,
@@ -26,6 +27,7 @@ for _screen in (
     review_quality,
     runs,
     run_upload,
+    findings,
     golden_upload,
     golden,
     settings,

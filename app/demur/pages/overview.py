@@ -8,6 +8,7 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
+from demur.checks.causes import count_unverified
 from demur.golden.sets import list_sets
 from demur.metrics.breakdowns import Reason, read_groups, read_reasons
 from demur.metrics.changes import read_changes
@@ -74,6 +75,7 @@ def _details(tx: Tx, view: View, metrics: Metrics, facets: dict[str, list[str]])
     return {
         "causes": _causes(reasons, metrics),
         "latest_eval": _latest_eval(tx, filters),
+        "unverified": count_unverified(tx, filters),
         "trend": read_trend(tx, filters),
         "interval": timeline.interval,
         "pair": pair,

@@ -5,6 +5,7 @@ import uuid
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
+from demur.checks.timeline import read_timeline
 from demur.errors import validated
 from demur.metrics.facets import read_facets
 from demur.pages.rendering import page, redirect
@@ -31,8 +32,10 @@ def runs_screen(view: CurrentView, cursor: str | None = None) -> HTMLResponse:
 def run_screen(view: CurrentView, run_id: str) -> HTMLResponse:
     with view.project.read() as tx:
         story, attempts = read_story(tx, run_id, view.caller.name), attempts_around(tx, run_id)
+        timeline = read_timeline(tx, run_id)
     token = uuid.uuid4().hex
-    return page(view, "runs/run.html", story=story, attempts=attempts, token=token)
+    shown = {"story": story, "attempts": attempts, "timeline": timeline}
+    return page(view, "runs/run.html", token=token, **shown)
 
 
 @router.post("/{run_id:text}/label")

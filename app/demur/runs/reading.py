@@ -10,6 +10,7 @@ from demur.errors import InvalidInputError, NotFoundError
 from demur.rules.filters import RunFilters
 from demur.rules.instants import to_microseconds
 from demur.rules.vocabulary import Source
+from demur.runs.findings import findings_of
 from demur.runs.views import DrawView, GoldenMatch, LabelView, RunDetail, RunPage, RunSummary
 from demur.storage.bodies import Body, load_bodies
 from demur.storage.dialect import among
@@ -73,6 +74,7 @@ def read_run(tx: Tx, run_id: str, viewer: str) -> RunDetail:
     return RunDetail(
         **_fields(row, body),
         awaiting_second_review=bool(tx.value(sealed)),
+        findings=findings_of(tx, row.id),
         golden=_golden_match(tx, row),
         labels=[label for label in history if not label.retracted_at],
         retracted_labels=[label for label in history if label.retracted_at],

@@ -16,6 +16,7 @@ from demur.rules.vocabulary import (
     Verdict,
     VerdictSource,
 )
+from demur.runs.findings import FindingView
 
 
 class DrawView(BaseModel):
@@ -105,7 +106,7 @@ class RunDetail(RunSummary):
     labels: list[LabelView] = Field(description="Oldest first, without those retracted.")
     retracted_labels: list[LabelView]
     suggestions: list[dict[str, Any]] = []
-    findings: list[dict[str, Any]] = []
+    findings: list[FindingView]
     checked: bool
 
     @property
