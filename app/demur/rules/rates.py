@@ -31,6 +31,7 @@ FORMULAS = {
     "refusal_rate": Formula(REFUSALS, (*REFUSALS, Outcome.ANSWERED)),
     "verdict_coverage": Formula((_TR, _FR), REFUSALS),
 }
+LOWER_IS_BETTER = ("false_refusal_rate", "refusal_rate")
 
 
 def wilson(share: float, sample_size: float) -> tuple[float, float]:
@@ -75,6 +76,11 @@ class Reading:
     partial: bool
     rate: Rate
 
+    @classmethod
+    def of(cls, rate: Rate) -> Self:
+        """For runs that are all judged."""
+        return cls(rate.value, rate.low, rate.high, rate.sample_size, False, False, rate)
+
 
 @dataclass
 class Tally:
@@ -118,15 +124,19 @@ class Share(Protocol):
     def sample_size(self) -> float: ...
 
 
-def difference(before: Share, after: Share) -> Difference | None:
-    """After minus before, with Newcombe's 95% interval for independent samples."""
+def difference(before: Share, after: Share, correlation: float = 0) -> Difference | None:
+    """After minus before, with Newcombe's 95% interval. Independent samples have no correlation."""
     if before.value is None or after.value is None:
         return None
     before_low, before_high = wilson(before.value, before.sample_size)
     after_low, after_high = wilson(after.value, after.sample_size)
     change = after.value - before.value
+
+    def margin(one: float, other: float) -> float:
+        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
+
     return Difference(
         change,
-        change - math.hypot(after.value - after_low, before_high - before.value),
-        change + math.hypot(after_high - after.value, before.value - before_low),
+        change - margin(after.value - after_low, before_high - before.value),
+        change + margin(after_high - after.value, before.value - before_low),
     )

@@ -1,7 +1,7 @@
 """Figures in plain words, the same on a page and in a terminal."""
 
 from demur.rules.health import Health, HealthStatus
-from demur.rules.rates import Reading
+from demur.rules.rates import Difference, Reading
 
 HEALTH_NAMES = {
     HealthStatus.HEALTHY: "Healthy",
@@ -38,6 +38,19 @@ def likely(low: float | None, high: float | None) -> str:
         return ""
     digits = 0 if high - low > 0.02 else 1
     return f"likely {round(low * 100, digits):g} to {round(high * 100, digits):g}"
+
+
+def points(change: float) -> str:
+    """A difference between two shares, in percentage points."""
+    return f"{change * 100:+.1f}".replace("-", "−") if round(change, 3) else "0.0"
+
+
+def likely_change(change: Difference) -> str:
+    return f"likely {points(change.low)} to {points(change.high)}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.0001" if p < 0.0001 else f"p = {p:.3g}"
 
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:
