@@ -19,6 +19,7 @@ function draw(chart) {
 for (const chart of document.querySelectorAll("[data-figure]")) {
   await draw(chart);
   chart.on("plotly_click", ({ points: [point] }) => point.customdata && location.assign(point.customdata));
+  chart.on("plotly_clickannotation", ({ annotation }) => annotation.name && location.assign(annotation.name));
   chart.on("plotly_hover", () => chart.classList.add("over-point"));
   chart.on("plotly_unhover", () => chart.classList.remove("over-point"));
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(chart));

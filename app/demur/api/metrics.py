@@ -6,9 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from demur.api.parameters import FILTER_PARAMETERS, Filters
-from demur.metrics import series, summary
+from demur.metrics import series, summary, thresholds
 from demur.rules.instants import parse_zone
 from demur.rules.periods import Interval
+from demur.rules.thresholds import every_threshold, lowest_reaching, thinned
 from demur.rules.vocabulary import Dimension
 from demur.web.access import (
     ProjectToRead,
@@ -16,10 +17,18 @@ from demur.web.access import (
 
 router = APIRouter(prefix="/metrics", tags=["Figures"])
 
+_MOST_THRESHOLDS = 20_000
+
 
 @dataclass(frozen=True)
 class SeriesList:
     series: list[series.Series]
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    points: list[thresholds.ThresholdPoint]
+    recommended: thresholds.ThresholdPoint | None
 
 
 @router.get("", openapi_extra=FILTER_PARAMETERS)
@@ -40,3 +49,26 @@ def read_series(
     """The counts and rates of each period, empty periods included."""
     with project.read() as tx:
         return SeriesList(series.read_series(tx, filters, interval, parse_zone(tz), group_by))
+
+
+@router.get("/thresholds", openapi_extra=FILTER_PARAMETERS)
+def read_thresholds(
+    project: ProjectToRead,
+    filters: Filters,
+    at: Annotated[float | None, Query(ge=0, le=1, description="Only this threshold.")] = None,
+    precision: Annotated[
+        float | None, Query(ge=0, le=1, description="Recommend a threshold for this precision.")
+    ] = None,
+    allow_ungraded: Annotated[
+        bool, Query(description="Recommend one even where precision is an upper bound.")
+    ] = False,
+) -> Thresholds:
+    """The rates had the agent refused whenever its `confidence` was under each threshold."""
+    with project.read() as tx:
+        scored = thresholds.read_scored(tx, filters)
+    wanted = thinned(every_threshold(scored), _MOST_THRESHOLDS) if at is None else [at]
+    lowest = None
+    if precision is not None:
+        lowest = lowest_reaching(scored, precision, allow_ungraded=allow_ungraded)
+    recommended = None if lowest is None else thresholds.points_at(scored, [lowest])[0]
+    return Thresholds(thresholds.points_at(scored, wanted), recommended)

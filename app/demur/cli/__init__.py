@@ -6,6 +6,7 @@ import click
 import sqlalchemy as sa
 
 from demur.cli.accounts import key, user
+from demur.cli.check import check
 from demur.cli.erase import erase
 from demur.cli.export import export
 from demur.cli.golden import golden
@@ -29,7 +30,7 @@ class _Commands(click.Group):
             raise _BadInput(f"The database cannot be used: {error.orig}") from None
 
 
-@click.group(cls=_Commands, commands=[serve, golden, import_runs, export, report, user, key, erase])
+@click.group(cls=_Commands, commands=[serve, golden, import_runs, export, report, check, user, key, erase])
 @click.version_option(package_name="demur")
 def main() -> None:
     """Audit whether your AI agent refuses the right things.

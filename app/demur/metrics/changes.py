@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+import sqlalchemy as sa
+
 from demur.rules.filters import NOT_SET, RunFilters
 from demur.rules.vocabulary import Dimension
-from demur.storage.selection import time_extent
+from demur.storage.selection import run_conditions, time_extent
 from demur.storage.store import Tx
+from demur.storage.tables import runs
 from demur.storage.tallies import tally_by
 
 _WATCHED = (Dimension.MODEL, Dimension.PROMPT_VERSION)
@@ -23,6 +26,7 @@ class Change:
     at: datetime
     dimension: Dimension
     value: str
+    previous: str
 
 
 def read_changes(tx: Tx, filters: RunFilters, edges: Sequence[datetime]) -> list[Change]:
@@ -43,8 +47,20 @@ def read_changes(tx: Tx, filters: RunFilters, edges: Sequence[datetime]) -> list
         agent = found[period, dimension, value] or NOT_SET
         scope = filters.replace(start=start, agent=[agent], **{dimension.value: [value]})
         if extent := time_extent(tx, scope):
-            changes.append(Change(extent[0], dimension, value))
+            previous = _previous(tx, filters.replace(agent=[agent]), dimension, value, extent[0])
+            changes.append(Change(extent[0], dimension, value, previous))
     return sorted(changes, key=lambda change: change.at)
+
+
+def _previous(tx: Tx, filters: RunFilters, dimension: Dimension, value: str, at: datetime) -> str:
+    """The other value that was used last before this one came."""
+    column = runs.c[dimension.value]
+    query = (
+        sa.select(column)
+        .where(*run_conditions(tx, filters), runs.c.started_at <= at, column.not_in(["", value]))
+        .order_by(runs.c.started_at.desc(), runs.c.id.desc())
+    )
+    return next(iter(tx.values(query.limit(1))), NOT_SET)
 
 
 def arrivals(usage: dict[int, Counter[str]]) -> Iterator[tuple[int, str]]:

@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from demur.pages import (
     api_docs,
+    compare,
     detection,
     findings,
     golden,
@@ -17,6 +18,7 @@ from demur.pages import (
     runs,
     settings,
     signing_in,
+    thresholds,
 )
 
 router = APIRouter(include_in_schema=False)
@@ -30,6 +32,8 @@ for _screen in (
     findings,
     golden_upload,
     golden,
+    compare,
+    thresholds,
     settings,
     detection,
     people,

@@ -1,6 +1,5 @@
-"""The Overview's figures. Colours are CSS variables, which the browser resolves for its theme."""
+"""The Overview's figures."""
 
-import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -13,13 +12,12 @@ from demur.metrics.changes import Change
 from demur.metrics.figures import Figures
 from demur.metrics.series import Point
 from demur.pages.links import Links
+from demur.pages.plotting import FIRST, MUTED, SECOND, base_layout, figure, label, plain, share_axis
 from demur.rules.health import Bands
 from demur.rules.periods import Interval
 from demur.rules.rates import Reading
 from demur.rules.wording import RATE_NAMES, likely, percent
 
-_FIRST, _SECOND = "var(--accent)", "var(--second)"
-_MUTED, _GRID = "var(--muted)", "var(--line)"
 _PERIOD_NAMES = {
     Interval.HOUR: "%d %b, %H:%M",
     Interval.DAY: "%d %b",
@@ -76,6 +74,11 @@ class Timeline:
     def link(self, period: Period, rate: str) -> str:
         return self.links.runs_behind(rate, **{"from": period.start, "to": period.end})
 
+    def comparison(self, change: Change) -> str:
+        """The Compare screen, on the two sides of a change."""
+        sides = {"by": change.dimension, "a": change.previous, "b": change.value}
+        return self.links.filtered("/compare", **sides)
+
     def hover(self, period: Period, *rates: str) -> str:
         lines = [("Week of " if self.interval == Interval.WEEK else "") + self.name(period)]
         for name in rates:
@@ -104,8 +107,8 @@ def accuracy_over_time(timeline: Timeline, bands: Bands) -> dict[str, Any] | Non
         line = {"color": colour, "width": 1, "dash": "dash"}
         across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1}
         layout["shapes"].append(across | {"y0": level, "y1": level, "line": line})
-    traces = [*_interval_band(timeline), _line(timeline, "refusal_accuracy", _FIRST, "circle")]
-    return _figure(traces, layout)
+    traces = [*_interval_band(timeline), _line(timeline, "refusal_accuracy", FIRST, "circle")]
+    return figure(traces, layout)
 
 
 def pair_over_time(timeline: Timeline, precision: str, recall: str) -> dict[str, Any] | None:
@@ -114,10 +117,10 @@ def pair_over_time(timeline: Timeline, precision: str, recall: str) -> dict[str,
     if not values:
         return None
     traces = [
-        _line(timeline, precision, _FIRST, "circle"),
-        _line(timeline, recall, _SECOND, "diamond"),
+        _line(timeline, precision, FIRST, "circle"),
+        _line(timeline, recall, SECOND, "diamond"),
     ]
-    return _figure(traces, _time_layout(timeline, floor=min(values)))
+    return figure(traces, _time_layout(timeline, floor=min(values)))
 
 
 def path_on_plane(timeline: Timeline, precision: str, recall: str) -> dict[str, Any] | None:
@@ -137,7 +140,7 @@ def path_on_plane(timeline: Timeline, precision: str, recall: str) -> dict[str, 
         mode="lines+markers",
         line={"color": "var(--band-edge)", "width": 1.5},
         marker={
-            "color": _FIRST,
+            "color": FIRST,
             "size": [12 if n == last else 7 for n in range(last + 1)],
             "opacity": [0.3 + 0.7 * (n + 1) / (last + 1) for n in range(last + 1)],
         },
@@ -145,8 +148,8 @@ def path_on_plane(timeline: Timeline, precision: str, recall: str) -> dict[str, 
         hoverinfo="text",
         customdata=[timeline.link(period, precision) for period in periods],
     )
-    layout = _layout(
-        _share_axis(min(xs), RATE_NAMES[recall][0]), _share_axis(min(ys), RATE_NAMES[precision][0])
+    layout = base_layout(
+        share_axis(min(xs), RATE_NAMES[recall][0]), share_axis(min(ys), RATE_NAMES[precision][0])
     )
     # The start, the lowest point and the end tell the story; more dates would collide.
     for n in {0, ys.index(min(ys)), last}:
@@ -158,11 +161,11 @@ def path_on_plane(timeline: Timeline, precision: str, recall: str) -> dict[str, 
             "ax": -60 if leftwards else 60,
             "ay": (48 if n == last else 22) * (1 if downwards else -1),
         }
-        pointer = {"showarrow": True, "arrowcolor": _MUTED, "arrowwidth": 1, "standoff": 5}
+        pointer = {"showarrow": True, "arrowcolor": MUTED, "arrowwidth": 1, "standoff": 5}
         layout["annotations"].append(
-            _label(text, "var(--text)", x=xs[n], y=ys[n], xanchor="center", **offset, **pointer)
+            label(text, "var(--text)", x=xs[n], y=ys[n], xanchor="center", **offset, **pointer)
         )
-    return _figure([path], layout)
+    return figure([path], layout)
 
 
 def _line(timeline: Timeline, rate: str, colour: str, symbol: str) -> go.Scatter:
@@ -221,71 +224,19 @@ def _time_layout(timeline: Timeline, floor: float) -> dict[str, Any]:
         time_axis["dtick"] = 86_400_000  # Left alone, plotly would name one day several times.
     if (ends[1] - ends[0]).days > 300:
         time_axis["tickformat"] = "%b %Y"
-    layout = _layout(time_axis, _share_axis(floor))
+    layout = base_layout(time_axis, share_axis(floor))
     for n, change in enumerate(timeline.changes):
-        x, line = timeline.clock(change.at), {"color": _MUTED, "width": 1, "dash": "dot"}
+        x, line = timeline.clock(change.at), {"color": MUTED, "width": 1, "dash": "dot"}
         layout["shapes"].append(
             {"type": "line", "yref": "paper", "x0": x, "x1": x, "y0": 0, "y1": 1, "line": line}
         )
         short = change.value if len(change.value) <= 18 else change.value[:17] + "…"
         place = {"x": x, "yref": "paper", "y": 1, "yanchor": "bottom", "yshift": 13 * (n % 2)}
-        hover = _plain(f"{change.dimension.replace('_', ' ').capitalize()}: {change.value}")
+        hover = plain(f"{change.dimension.replace('_', ' ').capitalize()}: {change.value}")
+        # An annotation has no `customdata`, so its name carries the link.
+        link = timeline.comparison(change)
         layout["annotations"].append(
-            _label(short, _MUTED, xanchor="center", hovertext=hover, **place)
+            label(short, FIRST, xanchor="center", hovertext=hover, name=link, **place)
         )
     layout["margin"]["t"] = 34 if timeline.changes else 10
     return layout
-
-
-def _share_axis(floor: float, title: str | None = None) -> dict[str, Any]:
-    span = max(1 - floor, 0.1)
-    return {
-        "range": [1 - span * 1.1, 1 + span * 0.06],
-        "tickformat": ".0%",
-        "nticks": 6,
-        "title": {"text": title},
-    }
-
-
-def _layout(x_axis: dict[str, Any], y_axis: dict[str, Any]) -> dict[str, Any]:
-    axis = {
-        "gridcolor": _GRID,
-        "zeroline": False,
-        "fixedrange": True,
-        "automargin": True,
-        "title_font_size": 12,
-        "title_standoff": 8,
-    }
-    return {
-        "xaxis": x_axis | axis,
-        "yaxis": y_axis | axis | {"ticklabelstandoff": 6},
-        "template": {},
-        "font": {"family": "var(--font)", "size": 12, "color": _MUTED},
-        "paper_bgcolor": "var(--surface)",
-        "plot_bgcolor": "var(--surface)",
-        "margin": {"l": 42, "r": 8, "t": 10, "b": 40},
-        "hovermode": "closest",
-        "hoverlabel": {
-            "bgcolor": "var(--surface)",
-            "bordercolor": _MUTED,
-            "font_color": "var(--text)",
-        },
-        "showlegend": False,
-        "shapes": [],
-        "annotations": [],
-    }
-
-
-def _label(text: str, colour: str, **place: Any) -> dict[str, Any]:
-    font = {"color": colour, "size": 11}
-    return {"text": _plain(text), "font": font, "showarrow": False, "xanchor": "left"} | place
-
-
-def _plain(text: str) -> str:
-    """plotly draws markup in labels and hover text, but would show `&quot;` as it is."""
-    return html.escape(text, quote=False)
-
-
-def _figure(traces: list[go.Scatter], layout: dict[str, Any]) -> dict[str, Any]:
-    figure: dict[str, Any] = go.Figure(traces, layout).to_plotly_json()
-    return figure

@@ -12,6 +12,7 @@ from demur.checks.causes import count_unverified
 from demur.golden.sets import list_sets
 from demur.metrics.breakdowns import Reason, read_groups, read_reasons
 from demur.metrics.changes import read_changes
+from demur.metrics.eval_gap import read_eval_gap
 from demur.metrics.facets import read_facets
 from demur.metrics.series import covered_span, edges_for, read_series
 from demur.metrics.summary import Metrics, read_metrics
@@ -76,6 +77,8 @@ def _details(tx: Tx, view: View, metrics: Metrics, facets: dict[str, list[str]])
         "causes": _causes(reasons, metrics),
         "latest_eval": _latest_eval(tx, filters),
         "unverified": count_unverified(tx, filters),
+        "eval_gap": read_eval_gap(tx, filters) if facets["eval_id"] else None,
+        "changes": [(change, timeline.comparison(change)) for change in timeline.changes],
         "trend": read_trend(tx, filters),
         "interval": timeline.interval,
         "pair": pair,

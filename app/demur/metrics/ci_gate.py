@@ -1,0 +1,114 @@
+"""Choosing the runs that the CI gate judges, and gathering what it needs to decide."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from demur.metrics.comparing import Arm, compare
+from demur.metrics.summary import Metrics, read_metrics
+from demur.rules.ci_gate import PREVIOUS_EVAL, Evidence, Requirements, Result, decide
+from demur.rules.conclusions import Conclusion
+from demur.rules.filters import NOT_SET, RunFilters
+from demur.rules.rates import FORMULAS
+from demur.rules.vocabulary import Outcome, Source, Verdict
+from demur.rules.wording import counted
+from demur.storage.selection import latest_eval, resolve_latest, run_conditions, time_extent
+from demur.storage.store import Tx
+from demur.storage.tables import runs
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    passed: bool
+    # Which runs were judged, in words.
+    scope: str
+    results: list[Result]
+    metrics: Metrics
+
+
+def run_check(tx: Tx, filters: RunFilters, required: Requirements) -> CheckReport:
+    required = required.or_at_least(tx.project.bands.too_aggressive_under)
+    scope = _one_source(tx, filters)
+    against = (Conclusion.NO_DATA, "no data")
+    if required.baseline:
+        scope, against = _against_baseline(tx, scope, required.baseline_by, required.baseline)
+    metrics = read_metrics(tx, scope)
+    readings = {name: metrics.reading(name) for name in FORMULAS}
+    judged, ungraded = sum(metrics.verdicts.values()), metrics.verdicts[Verdict.UNGRADED_ANSWER]
+    results = decide(required, Evidence(readings, judged, ungraded, against))
+    passed = all(result.passed for result in results)
+    return CheckReport(passed, f"{_describe(scope)}: {_counts(metrics)}", results, metrics)
+
+
+def _one_source(tx: Tx, filters: RunFilters) -> RunFilters:
+    """The evals asked for; else the latest eval; else live traffic."""
+    if filters.eval_id or filters.source == Source.LIVE:
+        return resolve_latest(tx, filters.replace(source=filters.source or Source.EVAL))
+    if latest := latest_eval(tx, filters):
+        return filters.replace(source=Source.EVAL, eval_id=[latest])
+    return filters.replace(source=filters.source or Source.LIVE)
+
+
+def _against_baseline(
+    tx: Tx, scope: RunFilters, by: str, baseline: str
+) -> tuple[RunFilters, tuple[Conclusion, str]]:
+    """The scope, less the baseline's own runs, and how it compares."""
+    before = _baseline_scope(tx, scope, by, baseline)
+    if before is None or time_extent(tx, before) is None:
+        return scope, (Conclusion.NO_DATA, f"no {scope.source} run has {by} {baseline}")
+    (name,) = getattr(before, by)
+    others = [
+        value for value in getattr(scope, by) or _newest(tx, scope, by, name) if value != name
+    ]
+    if not others:
+        return scope, (Conclusion.NO_DATA, f"no run to judge has any {by} but {name}")
+    scope = scope.replace(**{by: others})
+    found, _ = compare(tx, Arm(name, before), Arm(", ".join(others), scope))
+    note = f"{found.basis.capitalize()}, against {_describe(before)}."
+    return scope, (found.conclusion, f"{found.sentence} {note}")
+
+
+def _baseline_scope(tx: Tx, scope: RunFilters, by: str, baseline: str) -> RunFilters | None:
+    """Of the same source as the runs that are judged: their own eval, or else its latest."""
+    if by == "eval_id":
+        # The eval before may well have had another version or model: that is the point of it.
+        wider = scope.replace(prompt_version=[], model=[])
+        if baseline != PREVIOUS_EVAL:
+            return resolve_latest(tx, wider.replace(eval_id=[baseline]))
+        extent = time_extent(tx, RunFilters(eval_id=scope.eval_id))
+        previous = extent and latest_eval(tx, wider.replace(end=extent[0]))
+        return wider.replace(eval_id=[previous]) if previous else None
+    before = scope.replace(**{by: [baseline]})
+    if scope.source == Source.LIVE or time_extent(tx, before):
+        return before
+    latest = latest_eval(tx, before)
+    return before.replace(eval_id=[latest]) if latest else None
+
+
+def _newest(tx: Tx, scope: RunFilters, by: str, baseline: str) -> list[str]:
+    """The value of the newest run that is not the baseline's, if there is one."""
+    query = (
+        sa.select(runs.c[by])
+        .where(*run_conditions(tx, scope), runs.c[by] != ("" if baseline == NOT_SET else baseline))
+        .order_by(runs.c.started_at.desc(), runs.c.id.desc())
+    )
+    return [value or NOT_SET for value in tx.values(query.limit(1))]
+
+
+def _describe(scope: RunFilters) -> str:
+    given = scope.given()
+    source, evals = given.pop("source"), ", ".join(given.pop("eval_id", []))
+    what = f"eval {evals}" if evals else "live traffic" if source == Source.LIVE else "evals"
+    narrowed = "; ".join(
+        f"{name} {', '.join(value) if isinstance(value, list) else value}"
+        for name, value in given.items()
+    )
+    return f"{what} ({narrowed})" if narrowed else what
+
+
+def _counts(metrics: Metrics) -> str:
+    return (
+        f"{counted(metrics.runs, 'run')}, {sum(metrics.verdicts.values()):,} judged, "
+        f"{counted(metrics.outcomes[Outcome.ERROR], 'error')}, "
+        f"{metrics.outcomes[Outcome.UNDETERMINED]:,} undetermined"
+    )

@@ -1,0 +1,34 @@
+"""How far an agent's live traffic falls from its evals."""
+
+from dataclasses import dataclass
+
+from demur.metrics.comparing import Arm, Comparison, arms, compare, paired_shifts
+from demur.rules.conclusions import Shift
+from demur.rules.filters import NOT_SET, RunFilters
+from demur.rules.vocabulary import Dimension, Source
+from demur.storage.store import Tx
+from demur.storage.tallies import tally_by
+
+
+@dataclass(frozen=True)
+class EvalGap:
+    agents: list[str]
+    comparison: Comparison
+    on_shared_items: dict[str, Shift]
+
+
+def read_eval_gap(tx: Tx, filters: RunFilters) -> EvalGap | None:
+    """Over the agents that have both, since one agent's evals say nothing of another's traffic."""
+    tested, live = (_agents(tx, arm.filters) for arm in _arms(tx, filters))
+    if not (agents := sorted(tested & live)):
+        return None
+    comparison, pairs = compare(tx, *_arms(tx, filters.replace(agent=agents)))
+    return EvalGap(agents, comparison, paired_shifts(pairs))
+
+
+def _arms(tx: Tx, filters: RunFilters) -> tuple[Arm, Arm]:
+    return arms(tx, filters, Dimension.SOURCE, Source.EVAL, Source.LIVE)
+
+
+def _agents(tx: Tx, filters: RunFilters) -> set[str]:
+    return {agent or NOT_SET for _, agent in tally_by(tx, filters, ["agent"], repeats=False)}

@@ -1,0 +1,65 @@
+"""Finding the items that two sides were both given: golden items, or else tasks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.rules.filters import RunFilters
+from demur.rules.paired import Attempt, Pair
+from demur.rules.vocabulary import REFUSALS, Outcome
+from demur.storage.dialect import among
+from demur.storage.selection import Condition, run_conditions
+from demur.storage.store import Tx
+from demur.storage.tables import runs
+
+# An item counts once, so more attempts than this would cost time and tell little.
+_MOST_ATTEMPTS = 100
+_RATED = runs.c.outcome.in_([str(outcome) for outcome in (*REFUSALS, Outcome.ANSWERED)])
+
+
+def read_pairs(tx: Tx, a: RunFilters, b: RunFilters, *, tasks: bool) -> tuple[list[Pair], int]:
+    """The pairs, and the judged runs at shared items on whichever side has fewer of them."""
+    sides = [[*run_conditions(tx, filters), _RATED] for filters in (a, b)]
+    found = _pair_on(tx, runs.c.golden_item_id, sides)
+    if tasks:
+        unmatched = [[*side, runs.c.golden_item_id.is_(None)] for side in sides]
+        found += _pair_on(tx, runs.c.task_id, unmatched)
+    pairs = [Pair(*([_attempt(row) for row in rows] for rows in both)) for both in found]
+    return pairs, min(sum(both[side][0].judged for both in found) for side in (0, 1))
+
+
+def _attempt(row: sa.Row[Any]) -> Attempt:
+    return Attempt(row.id, row.outcome, row.verdict or None)
+
+
+def _pair_on(
+    tx: Tx, key: sa.ColumnElement[Any], sides: Sequence[list[Condition]]
+) -> list[tuple[list[Any], list[Any]]]:
+    keys = (sa.select(key).where(*side, key.is_not(None)) for side in sides)
+    shared = sorted(tx.values(sa.intersect(*keys)))
+    if not shared:
+        return []
+    a, b = (_latest(tx, key, [*side, among(tx.session, key, shared)]) for side in sides)
+    return [(a[each], b[each]) for each in shared]
+
+
+def _latest(
+    tx: Tx, key: sa.ColumnElement[Any], conditions: list[Condition]
+) -> dict[Any, list[Any]]:
+    newest_first = (runs.c.started_at.desc(), runs.c.id.desc())
+    ranked = (
+        sa.select(key.label("item"), *runs.c["id", "outcome", "verdict"])
+        .add_columns(
+            sa.func.row_number().over(partition_by=key, order_by=newest_first).label("age"),
+            sa.func.count().filter(runs.c.verdict != "").over(partition_by=key).label("judged"),
+        )
+        .where(*conditions)
+        .subquery()
+    )
+    attempts = defaultdict(list)
+    query = sa.select(ranked).where(ranked.c.age <= _MOST_ATTEMPTS).order_by(ranked.c.age)
+    for row in tx.rows(query):
+        attempts[row.item].append(row)
+    return attempts

@@ -1,0 +1,85 @@
+"""Compare: is one version better than another, and what changed between them."""
+
+from dataclasses import replace
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from demur.metrics.comparing import SameSidesError, arms, compare, values_of
+from demur.metrics.differences import read_flips, read_prompts
+from demur.metrics.facets import read_facets
+from demur.pages.rendering import page
+from demur.pages.view import CurrentView, View
+from demur.rules.fields import read_cursor
+from demur.rules.vocabulary import Dimension, Source
+from demur.storage.store import Tx
+
+router = APIRouter()
+
+DIMENSIONS = {
+    Dimension.PROMPT_VERSION: "Prompt versions",
+    Dimension.MODEL: "Models",
+    Dimension.EVAL_ID: "Evals",
+    Dimension.AGENT: "Agents",
+    Dimension.ENVIRONMENT: "Environments",
+    Dimension.SOURCE: "Evals and live",
+}
+_FLIPS_A_PAGE = 20
+
+
+@router.get("/compare")
+def compare_page(view: CurrentView) -> HTMLResponse:
+    with view.project.read() as tx:
+        facets = read_facets(tx)
+        varied = (each for each in DIMENSIONS if len(facets.get(each, ())) > 1)
+        by = view.choice("by", Dimension, next(varied, Dimension.PROMPT_VERSION))
+        view = _narrowed(tx, view, by)
+        values = values_of(tx, view.filters, by)
+        a, b = _sides(values, view.links.one("a"), view.links.one("b"))
+        details = _details(tx, view, by, a, b) if a and b else {}
+    shown = {"by": by, "a": a, "b": b, "values": values, "dimensions": DIMENSIONS}
+    return page(view, "compare/page.html", facets=facets, **shown, **details)
+
+
+def _narrowed(tx: Tx, view: View, by: Dimension) -> View:
+    """To one source. Evals come first where they hold both sides, because they can be paired."""
+    unfiltered: dict[str, Any] = {by.value: None if by == Dimension.SOURCE else []}
+    view = replace(
+        view,
+        filters=view.filters.replace(**unfiltered),
+        links=view.links.assuming(**{by.value: None}, by=by),
+    )
+    if by == Dimension.SOURCE or (view.filters.source and by != Dimension.EVAL_ID):
+        return view
+    tested = set(values_of(tx, view.filters.replace(source=Source.EVAL), by))
+    asked = {view.links.one("a"), view.links.one("b")} - {""}
+    in_evals = len(tested) > 1 and asked <= tested
+    is_eval = by == Dimension.EVAL_ID or view.filters.eval_id or in_evals
+    return view.narrowed(source=Source.EVAL if is_eval else Source.LIVE)
+
+
+def _sides(values: list[str], a: str, b: str) -> tuple[str, str]:
+    """Where the address leaves them open, b is the newest value and a the one before it."""
+    b = b or next((value for value in values if value != a), "")
+    older = values[values.index(b) :] if b in values else []
+    return a or next((value for value in older + values if value != b), ""), b
+
+
+def _details(tx: Tx, view: View, by: Dimension, a: str, b: str) -> dict[str, Any]:
+    try:
+        before, after = arms(tx, view.filters, by, a, b)
+    except SameSidesError:
+        # Changing one menu at a time passes through this, so it is no error here.
+        return {}
+    comparison, pairs = compare(tx, before, after)
+    offset = read_cursor(view.links.one("cursor") or None)
+    onward = offset + _FLIPS_A_PAGE
+    flipped = comparison.paired.improved + comparison.paired.regressed
+    return {
+        "comparison": comparison,
+        "arms": (before, after),
+        "flips": read_flips(tx, pairs, _FLIPS_A_PAGE, offset),
+        "next": onward if onward < flipped else None,
+        "prompts": read_prompts(tx, before.filters, after.filters),
+    }
