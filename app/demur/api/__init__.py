@@ -2,11 +2,33 @@
 
 from fastapi import APIRouter
 
-from demur.api import checks, compare, detection, exports, golden, imports, metrics, projects, review, runs
+from demur.api import (
+    checks,
+    compare,
+    detection,
+    exports,
+    golden,
+    imports,
+    metrics,
+    projects,
+    review,
+    runs,
+)
 from demur.api.errors import ERROR_RESPONSES
 
 PREFIX = "/api/v1"
 
 router = APIRouter(prefix=PREFIX, responses=ERROR_RESPONSES)
-for _area in (runs, golden, review, metrics, projects, detection, exports, imports, checks, compare):
+for _area in (
+    runs,
+    golden,
+    review,
+    metrics,
+    projects,
+    detection,
+    exports,
+    imports,
+    checks,
+    compare,
+):
     router.include_router(_area.router)

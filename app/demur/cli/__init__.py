@@ -30,7 +30,9 @@ class _Commands(click.Group):
             raise _BadInput(f"The database cannot be used: {error.orig}") from None
 
 
-@click.group(cls=_Commands, commands=[serve, golden, import_runs, export, report, check, user, key, erase])
+@click.group(
+    cls=_Commands, commands=[serve, golden, import_runs, export, report, check, user, key, erase]
+)
 @click.version_option(package_name="demur")
 def main() -> None:
     """Audit whether your AI agent refuses the right things.
