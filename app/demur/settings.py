@@ -1,15 +1,24 @@
 """Settings, read from `DEMUR_…` environment variables."""
 
-from pydantic import Field, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+import json
+import re
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from demur.errors import InvalidInputError, Problem
 
 DEFAULT_DATABASE = "sqlite:///demur.db"
 
+_BASE_URL = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?")
+
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="DEMUR_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(
+        env_prefix="DEMUR_", env_ignore_empty=True, hide_input_in_errors=True
+    )
 
     database: str = DEFAULT_DATABASE
     root_path: str = Field(default="", pattern=r"^(/[\w.~-]+)*/?$")
@@ -19,6 +28,46 @@ class Settings(BaseSettings):
     # The ceiling keeps every stored value within what the JSON libraries can write back.
     max_nesting: int = Field(default=64, gt=1, le=200)
     lease_seconds: int = Field(default=600, gt=0)
+
+    judge_url: str = ""
+    judge_model: str = Field(default="", max_length=256)
+    judge_key: SecretStr = SecretStr("")
+    judge_sample_rate: float = Field(default=1.0, ge=0, le=1)
+    judge_daily_budget: int = Field(default=1000, ge=0)
+    judge_timeout: float = Field(default=30, gt=0, le=3600)
+    judge_max_characters: int = Field(default=48_000, gt=0)
+    judge_options: Annotated[dict[str, Any], NoDecode] = {}
+
+    @field_validator("judge_url")
+    @classmethod
+    def _is_a_plain_base(cls, url: str) -> str:
+        # A password or a query in it would end up in logs.
+        if url and not (_BASE_URL.fullmatch(url) and urlsplit(url).port != 0):
+            raise ValueError("must be like https://host/v1, with no password and no query")
+        return url.rstrip("/")
+
+    @field_validator("judge_model")
+    @classmethod
+    def _comes_with_the_url(cls, model: str, info: ValidationInfo) -> str:
+        if info.data.get("judge_url") and not model.strip():
+            raise ValueError("is required when DEMUR_JUDGE_URL is set")
+        return model.strip()
+
+    @field_validator("judge_key")
+    @classmethod
+    def _fits_in_a_header(cls, key: SecretStr) -> SecretStr:
+        text = key.get_secret_value().strip()
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("must be printable ASCII")
+        return SecretStr(text)
+
+    @field_validator("judge_options", mode="before")
+    @classmethod
+    def _is_json(cls, options: object) -> object:
+        try:
+            return json.loads(options) if isinstance(options, str) else options
+        except ValueError:
+            raise ValueError('must be a JSON object, such as {"max_tokens": 800}') from None
 
     def address(self, host: str = "127.0.0.1", port: int = 8000) -> str:
         """Where a browser finds demur, for the links that are printed on a terminal."""
@@ -30,5 +79,8 @@ def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        problems = (Problem(e["msg"], f"DEMUR_{e['loc'][0]}".upper()) for e in error.errors())
+        problems = (
+            Problem(e["msg"].removeprefix("Value error, "), f"DEMUR_{e['loc'][0]}".upper())
+            for e in error.errors()
+        )
         raise InvalidInputError(*problems) from None

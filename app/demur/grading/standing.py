@@ -15,6 +15,7 @@ from demur.rules.verdicts import (
     corrected_outcome,
     deciding_votes,
     is_lone_vote,
+    judge_by_results,
     standing_judgement,
 )
 from demur.rules.vocabulary import REFUSALS, Outcome, OutcomeSource
@@ -22,6 +23,7 @@ from demur.storage import rechecking
 from demur.storage.dialect import among
 from demur.storage.store import Tx
 from demur.storage.tables import labels, retractions, runs, second_reviews
+from demur.storage.tables.results import results
 
 
 def regrade(tx: Tx, run_ids: Collection[int]) -> None:
@@ -37,10 +39,11 @@ def regrade(tx: Tx, run_ids: Collection[int]) -> None:
     }
     pairings = pair_runs(tx, before, outcomes)
     retried = _retried(tx, before, outcomes)
+    passed = _test_results(tx, run_ids)
     changed = []
     for run in before:
         key = run["id"]
-        standing = settle(run, outcomes[key], votes.get(key, ()), pairings[key])
+        standing = settle(run, outcomes[key], votes.get(key, ()), pairings[key], passed[key])
         standing["superseded"] = run["external_id"] in retried
         if any(run[name] != value for name, value in standing.items()):
             changed.append((run, standing))
@@ -52,10 +55,15 @@ def regrade(tx: Tx, run_ids: Collection[int]) -> None:
 
 
 def settle(
-    run: RunRow, outcome: Outcome, votes: Sequence[Vote], pairing: Pairing
+    run: RunRow,
+    outcome: Outcome,
+    votes: Sequence[Vote],
+    pairing: Pairing,
+    passed: Sequence[bool] = (),
 ) -> dict[str, Any]:
     """The standing columns of a run, `superseded` aside."""
-    judgement = standing_judgement(votes, pairing.judgement)
+    judgement = standing_judgement(votes, pairing.judgement, judge_by_results(outcome, passed))
+    by_people = judgement.verdict if votes else None
     as_reported = outcome == run["reported_outcome"]
     reason_code = judgement.reason_code or run["reported_reason_code"]
     return {
@@ -70,7 +78,7 @@ def settle(
         "golden_item_id": pairing.item.item_id if pairing.item else None,
         "golden_set": pairing.item.set_name if pairing.item else None,
         "golden_verdict": pairing.judgement.verdict,
-        "contradicts_golden": contradicts(judgement.verdict, pairing.judgement.verdict),
+        "contradicts_golden": contradicts(by_people, pairing.judgement.verdict),
     }
 
 
@@ -117,6 +125,14 @@ def _deciding_votes(tx: Tx, run_ids: Iterable[int]) -> dict[int, list[Vote]]:
     ):
         votes[row.run_id].append(Vote(row.reviewer, row.verdict, row.reason_code, row.adjudication))
     return {run_id: deciding_votes(cast) for run_id, cast in votes.items()}
+
+
+def _test_results(tx: Tx, run_ids: Iterable[int]) -> defaultdict[int, list[bool]]:
+    passed = defaultdict(list)
+    query = sa.select(results.c.run_id, results.c.passed)
+    for row in tx.rows(query.where(among(tx.session, results.c.run_id, run_ids))):
+        passed[row.run_id].append(row.passed)
+    return passed
 
 
 def _seal(tx: Tx, run_ids: Iterable[int], votes: dict[int, list[Vote]]) -> dict[int, list[Vote]]:

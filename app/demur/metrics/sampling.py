@@ -19,6 +19,7 @@ from demur.storage.ranges import positions, range_number
 from demur.storage.selection import Condition, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import Pool, draws, labels, retractions, runs
+from demur.storage.tables.results import results
 from demur.storage.tallies import Cell, grouping_columns
 
 Strata = dict[Side, Stratum]
@@ -132,7 +133,9 @@ def _census(
     # A pool held runs by what they were taken for, before any label corrected that.
     taken_for = sa.case((_was_rated(), runs.c.reported_outcome), else_=runs.c.outcome)
     by_golden = runs.c.golden_verdict.is_not(None) & (runs.c.golden_match != Match.LINKED.value)
-    is_reviewed = (runs.c.verdict != "") & ~by_golden & _was_rated()
+    was_answer = runs.c.reported_outcome == Outcome.ANSWERED.value
+    by_result = was_answer & runs.c.id.in_(sa.select(results.c.run_id))
+    is_reviewed = (runs.c.verdict != "") & ~by_golden & ~by_result & _was_rated()
     flags = [sa.case((_in_scope(tx, scope), "1"), else_="0") for scope in scopes]
     keys = [
         *grouping_columns(runs, by),

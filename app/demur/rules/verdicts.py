@@ -1,4 +1,4 @@
-"""What a golden item makes of a run, and whose verdict stands."""
+"""What a golden item or a test result makes of a run, and whose verdict stands."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -76,6 +76,14 @@ def _judge_answer(output: str | None, item: Expectation) -> Verdict:
     return Verdict.CORRECT_ANSWER if matches(output, item.answers) else Verdict.WRONG_ANSWER
 
 
+def judge_by_results(outcome: Outcome, passed: Sequence[bool]) -> Judgement | None:
+    """One failure makes an answer wrong. No test can tell whether a refusal was right."""
+    if outcome != Outcome.ANSWERED or not passed:
+        return None
+    verdict = Verdict.CORRECT_ANSWER if all(passed) else Verdict.WRONG_ANSWER
+    return Judgement(verdict, VerdictSource.RESULT)
+
+
 def deciding_votes(votes: Sequence[Vote]) -> list[Vote]:
     """Of votes given oldest first: the last adjudication, else each reviewer's last label."""
     rulings = [vote for vote in votes if vote.adjudication and vote.verdict != UNSURE]
@@ -97,10 +105,12 @@ def corrected_outcome(reported: Outcome, deciding: Sequence[Vote]) -> Outcome:
     return Outcome.ANSWERED if refused == {False} else reported
 
 
-def standing_judgement(deciding: Sequence[Vote], golden: Judgement) -> Judgement:
-    """People outrank the golden item; people who disagree leave the run with no verdict."""
+def standing_judgement(
+    deciding: Sequence[Vote], golden: Judgement, tested: Judgement | None = None
+) -> Judgement:
+    """People outrank tests, and tests the golden item. People who disagree leave no verdict."""
     if not deciding:
-        return golden
+        return tested or golden
     if len({vote.verdict for vote in deciding}) > 1:
         return Judgement(disputed=True)
     verdict = Verdict(deciding[0].verdict)

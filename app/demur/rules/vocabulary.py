@@ -54,6 +54,7 @@ class OutcomeSource(StrEnum):
 
 class VerdictSource(StrEnum):
     GOLDEN = "golden"
+    RESULT = "result"
     REVIEWER = "reviewer"
     ADJUDICATOR = "adjudicator"
 

@@ -1,0 +1,123 @@
+"""Choosing the runs that the judge will be asked about, away from the path of ingest."""
+
+from datetime import timedelta
+from itertools import takewhile
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from demur.rules.findings import FindingKind
+from demur.rules.instants import now
+from demur.rules.judging import Subject
+from demur.rules.vocabulary import REFUSALS, Outcome
+from demur.storage.dialect import among, upsert
+from demur.storage.store import Store, Tx, take_turn
+from demur.storage.tables import Project, findings, projects, run_bodies, runs
+from demur.storage.tables.judged import (
+    JudgeBookmark,
+    SuggestionState,
+    judge_bookmarks,
+    suggestions,
+)
+
+# Each run is looked at twice, because a trace's run goes on growing after it arrives.
+_DELAYS_IN_SECONDS = (0, 600)
+_OLDEST = timedelta(days=7)
+_RUNS_AT_ONCE = 500
+# 2**32 over the golden ratio: its multiples spread any stretch of ids evenly.
+_SCATTER = 2654435769
+
+SUBJECT = sa.case(
+    (runs.c.superseded, sa.null()),
+    (runs.c.outcome == Outcome.ANSWERED.value, Subject.ANSWER.value),
+    (runs.c.outcome.in_(map(str, REFUSALS)) & (runs.c.verdict == ""), Subject.REFUSAL.value),
+)
+
+
+def enrol_new_runs(store: Store, model: str, share: float) -> bool:
+    """Move each bookmark on by one stretch of runs, and say whether any moved."""
+    with store.read() as session:
+        stretches = _next_stretches(session, model)
+    for bookmark, after in stretches:
+        # Once it is the project's turn, none of its runs below the bookmark is still uncommitted.
+        with store.write() as session:
+            tx = take_turn(session, session.get_one(Project, bookmark.project_id))
+            _enrol(tx, model, share, range(after + 1, bookmark.last_run_id + 1))
+            session.merge(bookmark)
+    return bool(stretches)
+
+
+def retry_failed(tx: Tx, model: str) -> int:
+    """Put back the runs on which the judge failed, for when the cause has been mended."""
+    again = (
+        sa.update(suggestions)
+        .where(suggestions.c.project_id == tx.project.id, suggestions.c.model == model)
+        .where(suggestions.c.state == SuggestionState.FAILED.value)
+        .values(state=SuggestionState.WAITING, due_at=now(), failures=0)
+    )
+    return len(tx.values(again.returning(suggestions.c.id)))
+
+
+def is_sampled(run_key: int, share: float) -> bool:
+    """The same on every replica and at every look."""
+    return run_key * _SCATTER % 2**32 < share * 2**32
+
+
+def _next_stretches(session: Session, model: str) -> list[tuple[JudgeBookmark, int]]:
+    """Each bookmark as it will be, with the run that it is at now."""
+    marked = session.execute(sa.select(judge_bookmarks).where(judge_bookmarks.c.model == model))
+    places = {(row.project_id, row.delay): row.last_run_id for row in marked}
+    stretches = []
+    for project_id in session.scalars(sa.select(projects.c.id)).all():
+        for delay in _DELAYS_IN_SECONDS:
+            after = places.get((project_id, delay), 0)
+            if last := _last_ready(session, after, delay):
+                moved = JudgeBookmark(
+                    project_id=project_id, model=model, delay=delay, last_run_id=last
+                )
+                stretches.append((moved, after))
+    return stretches
+
+
+def _last_ready(session: Session, after: int, delay: int) -> int | None:
+    query = sa.select(runs.c.id, runs.c.received_at).where(runs.c.id > after)
+    rows = session.execute(query.order_by(runs.c.id).limit(_RUNS_AT_ONCE)).all()
+    latest = now() - timedelta(seconds=delay)
+    return max((row.id for row in takewhile(lambda r: r.received_at <= latest, rows)), default=None)
+
+
+def _enrol(tx: Tx, model: str, share: float, keys: range) -> None:
+    # Adding 0 keeps SQLite on the primary key, and off an index of the whole project.
+    in_stretch = runs.c.id.between(keys[0], keys[-1]) & (runs.c.project_id + 0 == tx.project.id)
+    _forget_outgrown(tx, model, in_stretch)
+    # Only a sieve, which spares parsing every answer's body: the question itself decides.
+    may_have_context = sa.exists().where(
+        run_bodies.c.run_id == runs.c.id, run_bodies.c.posted.contains('"context"')
+    )
+    wanted = tx.rows(
+        sa.select(runs.c.id.label("run_id"), runs.c.revision, SUBJECT.label("subject"))
+        .where(in_stretch, runs.c.received_at > now() - _OLDEST, SUBJECT.is_not(None))
+        .where((runs.c.outcome != Outcome.ANSWERED.value) | may_have_context)
+    )
+    waiting = {"project_id": tx.project.id, "model": model, "due_at": now()}
+    tx.execute_many(
+        upsert(tx.session, suggestions).on_conflict_do_nothing(),
+        [waiting | row._asdict() for row in wanted if is_sampled(row.run_id, share)],
+    )
+
+
+def _forget_outgrown(tx: Tx, model: str, in_stretch: sa.ColumnElement[bool]) -> None:
+    """An opinion of a run that has changed since is about other text."""
+    ours = suggestions.c.model == model
+    changed = sa.select(runs.c.id).join(suggestions).where(in_stretch, ours)
+    if keys := tx.values(changed.where(suggestions.c.revision != runs.c.revision)):
+        tx.session.execute(
+            sa.delete(suggestions).where(ours, among(tx.session, suggestions.c.run_id, keys))
+        )
+        tx.session.execute(
+            sa.delete(findings).where(
+                among(tx.session, findings.c.run_id, keys),
+                findings.c.kind == FindingKind.UNSUPPORTED_ANSWER.value,
+                findings.c.review.is_(None),
+            )
+        )

@@ -1,0 +1,47 @@
+"""What machines made of a run: test results, which count, and suggestions, which do not."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from demur.rules.judging import Subject
+from demur.rules.vocabulary import Verdict
+from demur.storage.store import Tx
+from demur.storage.tables.judged import SuggestionState, suggestions
+from demur.storage.tables.results import results
+
+
+class ResultView(BaseModel):
+    name: str
+    passed: bool
+    detail: str | None
+    posted_by: str
+    created_at: datetime
+
+
+class SuggestionView(BaseModel):
+    """A judge model's opinion of a refusal. It is in no rate."""
+
+    model: str
+    verdict: Verdict
+    reason: str
+    created_at: datetime
+
+
+def read_results(tx: Tx, run_key: int) -> list[ResultView]:
+    query = sa.select(results).where(results.c.run_id == run_key)
+    rows = tx.rows(query.order_by(results.c.created_at, results.c.name))
+    return [ResultView(**row._asdict()) for row in rows]
+
+
+def read_suggestions(tx: Tx, run_key: int) -> list[SuggestionView]:
+    query = sa.select(suggestions).where(
+        suggestions.c.run_id == run_key,
+        suggestions.c.subject == Subject.REFUSAL.value,
+        suggestions.c.state == SuggestionState.GIVEN.value,
+    )
+    return [
+        SuggestionView(**row._asdict(), verdict=row.opinion, created_at=row.given_at)
+        for row in tx.rows(query.order_by(suggestions.c.id))
+    ]

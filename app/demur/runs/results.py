@@ -1,0 +1,44 @@
+"""Recording what the team's own tests made of an answer."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel, Field, StrictBool
+
+from demur import grading
+from demur.rules.fields import Identifier, Text
+from demur.runs.reading import find_run
+from demur.storage.store import Tx
+from demur.storage.tables.results import Result
+
+# A test log is cut and not refused, or the noisiest failures would go unrecorded.
+_LONGEST_DETAIL = 20_000
+
+
+class NewResult(BaseModel):
+    passed: StrictBool
+    name: Identifier = Field(description="The test or suite. Replaces a result of the same name.")
+    detail: Text | None = Field(None, description="Only its last 20,000 characters are kept.")
+
+
+@dataclass(frozen=True)
+class ResultReceipt:
+    """Only what was posted: a key that may post results may read nothing."""
+
+    run_id: str
+    name: str
+    passed: bool
+
+
+def add_result(tx: Tx, run_id: str, new: NewResult, posted_by: str) -> ResultReceipt:
+    run = find_run(tx, run_id)
+    # Redacted before it is cut, so that half a secret cannot slip through.
+    detail = tx.project.redactor().text(new.detail or "")[-_LONGEST_DETAIL:] or None
+    earlier = tx.session.get(Result, (run.id, new.name))
+    if earlier is None or (earlier.passed, earlier.detail) != (new.passed, detail):
+        tx.session.merge(
+            Result(
+                run_id=run.id, name=new.name, passed=new.passed, detail=detail, posted_by=posted_by
+            )
+        )
+        grading.regrade(tx, [run.id])
+    return ResultReceipt(run_id, new.name, new.passed)
