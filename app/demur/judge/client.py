@@ -6,10 +6,12 @@ No error quotes the request or the reply: either could hold the key, or a run's 
 import asyncio
 import hashlib
 import json
+import ssl
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import Any, Self
 
 from demur.formats.decoding import storable
@@ -114,7 +116,7 @@ class Judge:
         body = b""
         try:
             async with (
-                httpx2.AsyncClient(timeout=None, follow_redirects=False) as http,
+                httpx2.AsyncClient(verify=_tls(), timeout=None, follow_redirects=False) as http,
                 asyncio.timeout(seconds),
                 http.stream("POST", url, content=request, headers=self._headers()) as reply,
             ):
@@ -129,6 +131,14 @@ class Judge:
         except httpx2.HTTPError as error:
             raise InterruptedCallError(f"The call broke off: {type(error).__name__}.") from None
         return body
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Loading the trusted certificates costs more than all the rest of a call."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
 
 
 def _check_status(status: int, retry_after: str) -> None:
