@@ -15,6 +15,7 @@ from demur.api import health, traces
 from demur.api.document import describe_api
 from demur.api.errors import error_response
 from demur.checks.runner import check_next
+from demur.judge import asking
 from demur.pages.rendering import error_page
 from demur.paths import STATIC
 from demur.runs import redetection
@@ -61,7 +62,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.store = store = Store.open(app.state.settings.database)
     app.state.sign_in_required = is_sign_in_required(store)
     try:
-        with working(_background_tasks(store)):
+        with working(_background_tasks(store) | asking.tasks(store, app.state.settings)):
             yield
     finally:
         store.close()

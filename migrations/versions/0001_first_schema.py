@@ -27,6 +27,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name="pk_flag"),
     )
     op.create_table(
+        "judge_meter",
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("failures_in_a_row", sa.Integer(), nullable=False),
+        sa.Column("paused_until", sa.BigInteger(), nullable=True),
+        sa.Column("last_error", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("model", name="pk_judge_meter"),
+    )
+    op.create_table(
         "project",
         sa.Column("id", KEY, nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -107,6 +117,17 @@ def upgrade() -> None:
             ["account_id"], ["account.id"], name="fk_join_link_account_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("digest", name="pk_join_link"),
+    )
+    op.create_table(
+        "judge_bookmark",
+        sa.Column("project_id", KEY, nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("delay", sa.Integer(), nullable=False),
+        sa.Column("last_run_id", KEY, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name="fk_judge_bookmark_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "model", "delay", name="pk_judge_bookmark"),
     )
     op.create_table(
         "membership",
@@ -353,6 +374,19 @@ def upgrade() -> None:
     op.create_index("ix_finding_kind", "finding", ["project_id", "kind"])
 
     op.create_table(
+        "result",
+        sa.Column("run_id", KEY, nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("passed", sa.Boolean(), nullable=False),
+        sa.Column("detail", sa.String(), nullable=True),
+        sa.Column("posted_by", sa.String(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name="fk_result_run_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "name", name="pk_result"),
+    )
+    op.create_table(
         "run_body",
         sa.Column("run_id", KEY, nullable=False),
         sa.Column("posted", sa.String(), nullable=False),
@@ -406,6 +440,41 @@ def upgrade() -> None:
     )
     op.create_index("ix_span_run_id", "span", ["run_id"])
     _create_partial_index("ix_span_user", "span", ["user_id", "project_id"], "user_id IS NOT NULL")
+
+    op.create_table(
+        "suggestion",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("project_id", KEY, nullable=False),
+        sa.Column("run_id", KEY, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("digest", sa.String(), nullable=True),
+        sa.Column("opinion", sa.String(), nullable=True),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("cached", sa.Boolean(), nullable=False),
+        sa.Column("latency_ms", sa.Float(), nullable=True),
+        sa.Column("prompt_tokens", sa.Integer(), nullable=True),
+        sa.Column("completion_tokens", sa.Integer(), nullable=True),
+        sa.Column("given_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name="fk_suggestion_project_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name="fk_suggestion_run_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_suggestion"),
+        sa.UniqueConstraint("run_id", "model", name="uq_suggestion_run_id_model"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_suggestion_digest", "suggestion", ["project_id", "digest"])
+    _create_partial_index(
+        "ix_suggestion_waiting", "suggestion", ["model", "subject", "run_id"], "due_at IS NOT NULL"
+    )
 
     op.create_table(
         "label",

@@ -9,8 +9,10 @@ from demur.api import (
     exports,
     golden,
     imports,
+    judge,
     metrics,
     projects,
+    results,
     review,
     runs,
 )
@@ -30,5 +32,7 @@ for _area in (
     imports,
     checks,
     compare,
+    results,
+    judge,
 ):
     router.include_router(_area.router)

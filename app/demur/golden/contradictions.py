@@ -34,6 +34,7 @@ def contradicted_items(tx: Tx, set_name: str | None = None, limit: int = 20) -> 
         .add_columns(sa.func.count().filter(telling, ~to_refuse).label("for_answering"))
         .where(runs.c.project_id == tx.project.id, runs.c.golden_item_id.is_not(None))
         .where(runs.c.verdict_source != VerdictSource.GOLDEN.value, ~runs.c.superseded)
+        .where(runs.c.verdict_source != VerdictSource.RESULT.value)
         .group_by(runs.c.golden_item_id)
         .having(against > 0)
         .subquery()

@@ -18,6 +18,7 @@ from demur.pages import (
     runs,
     settings,
     signing_in,
+    suggestions,
     thresholds,
 )
 
@@ -27,6 +28,7 @@ for _screen in (
     review,
     review_groups,
     review_quality,
+    suggestions,
     runs,
     run_upload,
     findings,

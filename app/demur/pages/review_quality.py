@@ -4,6 +4,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from demur.golden.contradictions import contradicted_items
+from demur.judge.scorecard import read_scorecard
 from demur.metrics.facets import read_facets
 from demur.pages.rendering import page
 from demur.pages.view import CurrentView
@@ -28,6 +29,7 @@ def quality_screen(
                 tx, filters, viewer, limit=_LABELS_A_PAGE, cursor=cursor, reviewer=reviewer
             ),
             "contradicted": contradicted_items(tx),
+            "scorecard": read_scorecard(tx, filters, view.request.app.state.settings),
             "facets": read_facets(tx),
         }
     return page(view, "review/quality.html", settings=tx.project, **values)

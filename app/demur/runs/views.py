@@ -16,6 +16,7 @@ from demur.rules.vocabulary import (
     Verdict,
     VerdictSource,
 )
+from demur.runs.appraisals import ResultView, SuggestionView
 from demur.runs.findings import FindingView
 
 
@@ -105,8 +106,9 @@ class RunDetail(RunSummary):
     golden: GoldenMatch | None
     labels: list[LabelView] = Field(description="Oldest first, without those retracted.")
     retracted_labels: list[LabelView]
-    suggestions: list[dict[str, Any]] = []
     findings: list[FindingView]
+    results: list[ResultView]
+    suggestions: list[SuggestionView]
     checked: bool
 
     @property

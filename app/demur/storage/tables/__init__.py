@@ -4,9 +4,11 @@ from sqlmodel import SQLModel
 
 from demur.storage.tables.columns import table_of
 from demur.storage.tables.golden import GoldenItem, GoldenSet, GoldenVersion
+from demur.storage.tables.judged import Suggestion
 from demur.storage.tables.noticed import StoredFinding
 from demur.storage.tables.people import Account, ApiKey, JoinLink, Membership, SignIn, SignInAttempt
 from demur.storage.tables.projects import DEFAULT_PROJECT, Flag, Job, Project
+from demur.storage.tables.results import Result
 from demur.storage.tables.review import Draw, DrawState, Label, Pool, Retraction, SecondReview
 from demur.storage.tables.runs import Rollup, Run, RunBody, RunTag
 from demur.storage.tables.spans import StoredSpan
@@ -27,12 +29,14 @@ __all__ = [
     "Membership",
     "Pool",
     "Project",
+    "Result",
     "Retraction",
     "Run",
     "SecondReview",
     "SignIn",
     "SignInAttempt",
     "StoredFinding",
+    "Suggestion",
 ]
 
 metadata = SQLModel.metadata
