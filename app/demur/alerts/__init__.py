@@ -1,0 +1,1 @@
+"""Alerts: rules that watch a project, and the outbox that tells someone."""

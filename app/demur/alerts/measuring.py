@@ -1,0 +1,106 @@
+"""Reading the figures that a rule watches."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from demur.metrics.figures import Figures, FigureTable
+from demur.rules import alarms
+from demur.rules.alarms import AlertKind, Signal
+from demur.rules.filters import NONE, RunFilters
+from demur.rules.findings import FindingKind
+from demur.rules.instants import MICROSECOND
+from demur.rules.vocabulary import REFUSAL_VERDICTS, REFUSALS
+from demur.storage.selection import run_conditions
+from demur.storage.store import Tx
+from demur.storage.tables import AlertRule, findings, labels, runs
+from demur.storage.tallies import tally
+
+
+@dataclass(frozen=True)
+class Observation:
+    signal: Signal
+    # The runs behind it.
+    runs: RunFilters
+    subject: str = ""
+
+
+def observe(tx: Tx, rule: AlertRule, at: datetime) -> list[Observation]:
+    window = RunFilters.model_validate(
+        {"source": rule.source, "agent": rule.agent, "environment": rule.environment}
+    ).replace(start=at - timedelta(hours=rule.window_hours), end=at + MICROSECOND)
+    return _OBSERVERS[AlertKind(rule.kind)](tx, rule, window)
+
+
+def _accuracy(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
+    accuracy = Figures(**FigureTable(tx, window).fields()).reading("refusal_accuracy")
+    signal = alarms.accuracy_signal(accuracy, rule.threshold or 0, rule.min_runs)
+    return [Observation(signal, window.replace(verdict=list(REFUSAL_VERDICTS)))]
+
+
+def _spike(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
+    recent, usual = (tally(tx, span).rate("refusal_rate") for span in (window, _before(window)))
+    signal = alarms.spike_signal(recent, usual, rule.threshold or 0, rule.min_runs)
+    return [Observation(signal, window.replace(outcome=list(REFUSALS)))]
+
+
+def _backlog(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
+    unjudged = window.replace(outcome=list(REFUSALS), verdict=[NONE])
+    waiting = unjudged.replace(start=None, end=None)
+    growth = tally(tx, unjudged, repeats=False).runs - _older_runs_judged(tx, window)
+    size = tally(tx, waiting, repeats=False).runs
+    signal = alarms.backlog_signal(size, growth, rule.threshold or 0, rule.min_runs)
+    return [Observation(signal, waiting)]
+
+
+def _older_runs_judged(tx: Tx, window: RunFilters) -> int:
+    """The refusals that were waiting when the window opened, and have been labelled since."""
+    older = window.replace(start=None, end=window.start, verdict=list(REFUSAL_VERDICTS))
+    first_labelled = (
+        sa.select(labels.c.run_id)
+        .where(labels.c.project_id == tx.project.id)
+        .group_by(labels.c.run_id)
+        .having(sa.func.min(labels.c.created_at) >= window.start)
+    )
+    query = sa.select(sa.func.count()).select_from(runs).where(*run_conditions(tx, older))
+    return int(
+        tx.value(query.where(runs.c.golden_verdict.is_(None), runs.c.id.in_(first_labelled)))
+    )
+
+
+def _findings(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
+    recent, earlier = _runs_by_finding(tx, window), _runs_by_finding(tx, _before(window))
+    return [
+        Observation(
+            alarms.finding_signal(kind, recent.get(kind, 0), earlier.get(kind, 0), rule.min_runs),
+            window.replace(finding=[kind]),
+            kind,
+        )
+        for kind in map(str, FindingKind)
+    ]
+
+
+def _runs_by_finding(tx: Tx, filters: RunFilters) -> dict[str, int]:
+    query = (
+        sa.select(findings.c.kind, sa.func.count(findings.c.run_id.distinct()))
+        .join(runs, runs.c.id == findings.c.run_id)
+        .where(findings.c.project_id == tx.project.id, *run_conditions(tx, filters))
+        .where(findings.c.review.is_distinct_from("dismissed"))
+        .group_by(findings.c.kind)
+    )
+    return dict(tx.rows(query))
+
+
+def _before(window: RunFilters) -> RunFilters:
+    start = window.start and window.start - timedelta(days=alarms.BASELINE_DAYS)
+    return window.replace(start=start, end=window.start)
+
+
+_OBSERVERS: dict[AlertKind, Callable[[Tx, AlertRule, RunFilters], list[Observation]]] = {
+    AlertKind.ACCURACY_FLOOR: _accuracy,
+    AlertKind.REFUSAL_SPIKE: _spike,
+    AlertKind.BACKLOG: _backlog,
+    AlertKind.NEW_FINDING: _findings,
+}
