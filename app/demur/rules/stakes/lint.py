@@ -11,6 +11,9 @@ from demur.rules.stakes import cues
 from demur.rules.stakes.marks import Mark, Rule, find_marks, says
 from demur.rules.stakes.rewriting import without_pressure
 
+# A run may carry a far longer prompt, and only this much of it is read.
+_LONGEST_PROMPT = 200_000
+
 ADVICE = {
     Rule.ABSOLUTE: (
         "Swap the absolute for a specific standard that the agent can meet. Where no slip is "
@@ -32,7 +35,7 @@ _ADDITIONS = {
 
 
 class PromptToLint(BaseModel):
-    prompt: str = Field(max_length=200_000)
+    prompt: str = Field(max_length=_LONGEST_PROMPT)
 
 
 class Risk(StrEnum):
@@ -89,8 +92,9 @@ def read_framing(prompt: str) -> Framing:
     remembered = _memory_of(prompt_digest(prompt))
     if not remembered:
         reliefs = {Rule.NO_SAFETY_NET: cues.SAFETY_NET, Rule.NO_WAY_OUT: cues.WAY_OUT}
-        marks = find_marks(prompt)
-        lacks = [rule for rule, relief in reliefs.items() if marks and not says(relief, prompt)]
+        start = prompt[:_LONGEST_PROMPT]
+        marks = find_marks(start)
+        lacks = [rule for rule, relief in reliefs.items() if marks and not says(relief, start)]
         remembered.append(Framing(marks, lacks))
     return remembered[0]
 
