@@ -11,6 +11,9 @@ from fastapi.staticfiles import StaticFiles
 
 from demur import api, grading, pages
 from demur.accounts.switch import is_sign_in_required
+from demur.alerts.outbox import deliver_next
+from demur.alerts.sending import Sender
+from demur.alerts.watching import evaluate_next
 from demur.api import health, traces
 from demur.api.document import describe_api
 from demur.api.errors import error_response
@@ -62,16 +65,19 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.store = store = Store.open(app.state.settings.database)
     app.state.sign_in_required = is_sign_in_required(store)
     try:
-        with working(_background_tasks(store) | asking.tasks(store, app.state.settings)):
+        with working(_background_tasks(store, app.state.settings)):
             yield
     finally:
         store.close()
 
 
-def _background_tasks(store: Store) -> dict[str, Task]:
+def _background_tasks(store: Store, settings: Settings) -> dict[str, Task]:
     return {
         "checks": partial(check_next, store),
         "jobs": partial(do_next, store, {**grading.JOB_HANDLERS, **redetection.JOB_HANDLERS}),
+        "alert rules": partial(evaluate_next, store, settings),
+        "alert outbox": partial(deliver_next, store, Sender(settings.alert_networks)),
+        **asking.tasks(store, settings),
     }
 
 

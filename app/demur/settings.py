@@ -5,7 +5,15 @@ import re
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from demur.errors import InvalidInputError, Problem
@@ -13,6 +21,7 @@ from demur.errors import InvalidInputError, Problem
 DEFAULT_DATABASE = "sqlite:///demur.db"
 
 _BASE_URL = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?")
+_COMMAS = BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
 
 
 class Settings(BaseSettings):
@@ -28,6 +37,7 @@ class Settings(BaseSettings):
     # The ceiling keeps every stored value within what the JSON libraries can write back.
     max_nesting: int = Field(default=64, gt=1, le=200)
     lease_seconds: int = Field(default=600, gt=0)
+    alert_networks: Annotated[list[IPvAnyNetwork], NoDecode, _COMMAS] = []
 
     judge_url: str = ""
     judge_model: str = Field(default="", max_length=256)

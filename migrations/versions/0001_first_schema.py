@@ -63,6 +63,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_sign_in_attempt"),
     )
     op.create_table(
+        "alert_destination",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("project_id", KEY, nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("secret", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["project.id"],
+            name="fk_alert_destination_project_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_alert_destination"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "api_key",
         sa.Column("id", KEY, nullable=False),
         sa.Column("project_id", KEY, nullable=False),
@@ -198,6 +215,59 @@ def upgrade() -> None:
     op.create_index("ix_sign_in_account_id", "sign_in", ["account_id"])
 
     op.create_table(
+        "alert_delivery",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("destination_id", KEY, nullable=False),
+        sa.Column("message_id", sa.String(), nullable=False),
+        sa.Column("message", sa.JSON(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.Column("delivered_at", sa.BigInteger(), nullable=True),
+        sa.Column("last_error", sa.String(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["destination_id"],
+            ["alert_destination.id"],
+            name="fk_alert_delivery_destination_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_alert_delivery"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_alert_delivery_destination_id", "alert_delivery", ["destination_id"])
+    _create_partial_index(
+        "ix_alert_delivery_due", "alert_delivery", ["due_at"], "due_at IS NOT NULL"
+    )
+
+    op.create_table(
+        "alert_rule",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("project_id", KEY, nullable=False),
+        sa.Column("destination_id", KEY, nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("agent", sa.String(), nullable=True),
+        sa.Column("environment", sa.String(), nullable=True),
+        sa.Column("threshold", sa.Float(), nullable=True),
+        sa.Column("min_runs", sa.Integer(), nullable=False),
+        sa.Column("window_hours", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=False),
+        sa.Column("last_result", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["destination_id"],
+            ["alert_destination.id"],
+            name="fk_alert_rule_destination_id",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name="fk_alert_rule_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_alert_rule"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_alert_rule_due_at", "alert_rule", ["due_at"])
+
+    op.create_table(
         "golden_item",
         sa.Column("id", KEY, nullable=False),
         sa.Column("set_id", KEY, nullable=False),
@@ -212,6 +282,16 @@ def upgrade() -> None:
     )
     op.create_index("ix_golden_item_external_id", "golden_item", ["external_id"])
 
+    op.create_table(
+        "alert_state",
+        sa.Column("rule_id", KEY, nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("since", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rule_id"], ["alert_rule.id"], name="fk_alert_state_rule_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("rule_id", "subject", name="pk_alert_state"),
+    )
     op.create_table(
         "golden_version",
         sa.Column("id", KEY, nullable=False),
@@ -261,6 +341,7 @@ def upgrade() -> None:
         sa.Column("golden_set_ref", sa.String(), nullable=True),
         sa.Column("question_key", sa.BigInteger(), nullable=True),
         sa.Column("confidence", sa.Float(), nullable=True),
+        sa.Column("prompt_digest", sa.String(), nullable=True),
         sa.Column("reported_outcome", sa.String(), nullable=False),
         sa.Column("reported_outcome_source", sa.String(), nullable=True),
         sa.Column("reported_reason_code", sa.String(), nullable=True),

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 
 from demur.api import (
+    alerts,
     checks,
     compare,
     detection,
@@ -10,8 +11,10 @@ from demur.api import (
     golden,
     imports,
     judge,
+    knowledge_gaps,
     metrics,
     projects,
+    prompts,
     results,
     review,
     runs,
@@ -34,5 +37,8 @@ for _area in (
     compare,
     results,
     judge,
+    prompts,
+    knowledge_gaps,
+    alerts,
 ):
     router.include_router(_area.router)

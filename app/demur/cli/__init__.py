@@ -11,6 +11,7 @@ from demur.cli.erase import erase
 from demur.cli.export import export
 from demur.cli.golden import golden
 from demur.cli.importing import import_runs
+from demur.cli.lint import lint
 from demur.cli.report import report
 from demur.cli.serve import serve
 from demur.errors import DemurError
@@ -31,7 +32,8 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[serve, golden, import_runs, export, report, check, user, key, erase]
+    cls=_Commands,
+    commands=[serve, golden, import_runs, export, report, check, lint, user, key, erase],
 )
 @click.version_option(package_name="demur")
 def main() -> None:

@@ -3,14 +3,17 @@
 from fastapi import APIRouter
 
 from demur.pages import (
+    alerts,
     api_docs,
     compare,
     detection,
     findings,
     golden,
     golden_upload,
+    knowledge_gaps,
     overview,
     people,
+    prompts,
     review,
     review_groups,
     review_quality,
@@ -38,6 +41,9 @@ for _screen in (
     thresholds,
     settings,
     detection,
+    alerts,
+    prompts,
+    knowledge_gaps,
     people,
     signing_in,
     api_docs,

@@ -8,7 +8,7 @@ from demur.checks.causes import read_causes
 from demur.checks.findings import NewReview, list_findings, review_finding
 from demur.errors import validated
 from demur.metrics.facets import read_facets
-from demur.pages.overview import one_source
+from demur.metrics.one_source import one_source
 from demur.pages.rendering import fragment, is_htmx, page, redirect
 from demur.pages.view import AdminView, CurrentView, Form, ReviewerView
 

@@ -14,6 +14,7 @@ from demur.metrics.breakdowns import Reason, read_groups, read_reasons
 from demur.metrics.changes import read_changes
 from demur.metrics.eval_gap import read_eval_gap
 from demur.metrics.facets import read_facets
+from demur.metrics.one_source import one_source
 from demur.metrics.series import covered_span, edges_for, read_series
 from demur.metrics.summary import Metrics, read_metrics
 from demur.metrics.trend import read_trend
@@ -52,16 +53,6 @@ def overview(view: CurrentView) -> HTMLResponse:
         metrics = read_metrics(tx, view.filters)
         details = _details(tx, view, metrics, facets) if metrics.runs else {}
     return page(view, "overview/page.html", metrics=metrics, facets=facets, **details)
-
-
-def one_source(tx: Tx, filters: RunFilters) -> Source:
-    """Evals and live traffic are never pooled. Where there are both, live comes first."""
-    if filters.source:
-        return filters.source
-    only_evals = time_extent(tx, filters) and not time_extent(
-        tx, filters.replace(source=Source.LIVE)
-    )
-    return Source.EVAL if filters.eval_id or only_evals else Source.LIVE
 
 
 def _details(tx: Tx, view: View, metrics: Metrics, facets: dict[str, list[str]]) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from fastapi.responses import HTMLResponse
 
 from demur.errors import InvalidInputError
 from demur.metrics.facets import read_facets
+from demur.metrics.one_source import one_source
 from demur.metrics.thresholds import points_at, read_held_back, read_scored
 from demur.pages import threshold_charts
-from demur.pages.overview import one_source
 from demur.pages.rendering import fragment, is_htmx, page
 from demur.pages.view import CurrentView, View
 from demur.rules.thresholds import Scored, every_threshold, lowest_reaching, thinned

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -107,7 +108,7 @@ class Queue:
 
     def _sizes(self) -> tuple[Counter[Pool], Counter[Pool]]:
         """Of each pool, the runs that are open to the reviewer, and those that they have seen."""
-        keys = [pools.pool_of(self._kind), self._seen]
+        keys: list[sa.ColumnElement[Any]] = [pools.pool_of(self._kind), self._seen]
         query = sa.select(*keys, sa.func.count()).where(*self._passes, ~self._held_by_another)
         query = query.where(pools.waiting_in(self._kind))
         counts: tuple[Counter[Pool], Counter[Pool]] = (Counter(), Counter())

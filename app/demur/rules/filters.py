@@ -52,6 +52,7 @@ class RunFilters(BaseModel):
     source: Annotated[Source, _Word] | None = Field(default=None, description="`live` or `eval`.")
     eval_id: _Names = _any_of(f"One pass over a test set, or `{LATEST_EVAL}`.")
     conversation_id: _Names = _any_of("The conversation.")
+    prompt_digest: _Names = _any_of("Ran under the system prompt with this digest.")
     golden_set: _Names = _any_of("Matched to an item of this golden set.")
     golden_id: _Names = _any_of("Matched to the golden item with this id.")
     tag: _Names = _any_of("Carries this tag.")

@@ -12,6 +12,7 @@ from demur.rules.detection import Detector
 from demur.rules.instants import MICROSECOND, now
 from demur.rules.providers import read_reply
 from demur.rules.search_terms import index_terms
+from demur.rules.stakes import prompt_digest
 from demur.rules.text import question_key
 from demur.rules.transcript import read_transcript
 from demur.runs.posted import parse_run
@@ -71,6 +72,7 @@ class Preparer:
             "golden_ref": run.golden_id,
             "golden_set_ref": run.golden_set,
             "question_key": question_key(transcript.input) if transcript.input else None,
+            "prompt_digest": transcript.system_prompt and prompt_digest(transcript.system_prompt),
             "model": body.get("model") or read_reply(body.get("response")).model,
             **self._detector.report(body, transcript).columns(),
         }

@@ -35,6 +35,8 @@ def run_conditions(tx: Tx, filters: RunFilters) -> list[Condition]:
         conditions.append(runs.c.started_at < filters.end)
     if filters.conversation_id:
         conditions.append(runs.c.conversation_id.in_(filters.conversation_id))
+    if filters.prompt_digest:
+        conditions.append(runs.c.prompt_digest.in_(filters.prompt_digest))
     if filters.contradicts_golden is not None:
         conditions.append(runs.c.contradicts_golden == filters.contradicts_golden)
     if filters.golden_id:

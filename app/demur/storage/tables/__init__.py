@@ -2,6 +2,7 @@
 
 from sqlmodel import SQLModel
 
+from demur.storage.tables.alerts import AlertDelivery, AlertDestination, AlertRule, AlertState
 from demur.storage.tables.columns import table_of
 from demur.storage.tables.golden import GoldenItem, GoldenSet, GoldenVersion
 from demur.storage.tables.judged import Suggestion
@@ -16,6 +17,10 @@ from demur.storage.tables.spans import StoredSpan
 __all__ = [
     "DEFAULT_PROJECT",
     "Account",
+    "AlertDelivery",
+    "AlertDestination",
+    "AlertRule",
+    "AlertState",
     "ApiKey",
     "Draw",
     "DrawState",
@@ -42,6 +47,10 @@ __all__ = [
 metadata = SQLModel.metadata
 
 accounts = table_of(Account)
+alert_deliveries = table_of(AlertDelivery)
+alert_destinations = table_of(AlertDestination)
+alert_rules = table_of(AlertRule)
+alert_states = table_of(AlertState)
 api_keys = table_of(ApiKey)
 draws = table_of(Draw)
 findings = table_of(StoredFinding)

@@ -58,6 +58,7 @@ class Run(SQLModel, table=True):
     golden_set_ref: str | None = None
     question_key: int | None = Field(default=None, sa_type=sa.BigInteger)
     confidence: float | None = None
+    prompt_digest: str | None = None
 
     # As posted or detected: what was known before any label.
     reported_outcome: str
