@@ -492,6 +492,7 @@ def upgrade() -> None:
         "second_review",
         sa.Column("run_id", KEY, nullable=False),
         sa.Column("sealed", sa.Boolean(), nullable=False),
+        sa.Column("blind", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["run_id"], ["run.id"], name="fk_second_review_run_id", ondelete="CASCADE"
         ),

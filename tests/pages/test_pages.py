@@ -78,6 +78,14 @@ def test_a_proxy_may_strip_the_prefix_or_pass_it_on(start_app):
     assert http.get("/openapi.json").json()["servers"] == [{"url": "/tools/demur"}]
 
 
+@pytest.mark.parametrize("path", ["/", "/runs", "/review", "/findings", "/compare"])
+def test_a_range_to_the_ends_of_time_is_shown_in_any_zone(api, path):
+    api.add_runs(refusal("r", started_at="20260301"))
+    ends = {"from": "0001-01-01T00:00:00Z", "to": "9999-12-31T23:59:59Z"}
+    assert "1970" in api.page(path, tz="Asia/Tokyo", **ends)
+    assert api.run("r")["started_at"] == "2026-03-01T00:00:00Z"
+
+
 def test_the_overview_never_pools_evals_with_live_traffic(api):
     api.add_items(item("g"), item("h", "Other?", answerable=False))
     api.add_runs(refusal("e", eval_id="nightly"))

@@ -4,6 +4,7 @@ from demur.errors import InvalidInputError
 from demur.rules.redaction import Redactor, Sensitive, check_pattern, pseudonym
 
 EVERYTHING = Redactor(Sensitive)
+PEM = "RSA PRIVATE KEY"
 
 
 @pytest.mark.parametrize(
@@ -15,6 +16,15 @@ EVERYTHING = Redactor(Sensitive)
         ("4111-1111-1111-1111, or 378282246310005", "[card], or [card]"),
         ("On +44 20 7946 0958 or (415) 555-0132.", "On [phone] or [phone]."),
         ("415-555-0132, 020 7946 0958, +14155550132", "[phone], [phone], [phone]"),
+        ("card-4111111111111111, no.4111.1111.1111.1111", "card-[card], no.[card]"),
+        ("exp 12/2026 4111\u00a01111\u00a01111\u00a01111", "exp 12/2026 [card]"),
+        ("Tel.415-555-0132", "Tel.[phone]"),
+        ("AWS_SECRET_ACCESS_KEY=abcd/1234", "AWS_SECRET_ACCESS_KEY=[secret]"),
+        (
+            'password:  hunter22, \\"token\\": \\"abcd\\"',
+            'password:  [secret], \\"token\\": \\"[secret]\\"',
+        ),
+        (f"-----BEGIN {PEM}-----\nProc-Type: 4\nabc\n-----END {PEM}----- ok", "[secret] ok"),
         ("Call me on 4155550132", "Call me on [phone]"),
         ("Use sk-" + "a1" * 12, "Use [secret]"),
         ("Authorization: Bearer " + "a1" * 12, "Authorization: Bearer [secret]"),
@@ -54,6 +64,11 @@ def test_a_run_is_redacted_at_every_depth_but_keeps_what_ties_it_to_others():
         "conversation_id": "c-1",
         "metadata": {"[email]": [{"card": "[card]", "db_password": "[secret]"}]},
     }
+
+
+def test_a_key_can_give_its_value_away_and_no_value_is_lost_to_a_redacted_key():
+    redacted = EVERYTHING.value({"a@x.com": 1, "b@x.com": 2, "phone": 4155550132, "max_tokens": 5})
+    assert redacted == {"[email]": 1, "[email] 1": 2, "phone": "[phone]", "max_tokens": 5}
 
 
 def test_only_the_chosen_kinds_and_the_projects_own_patterns_apply():

@@ -24,6 +24,10 @@ def test_questions_that_differ_in_meaning_do_not_match(one, other):
     assert question_key(one) != question_key(other)
 
 
+def test_a_blank_context_was_not_recorded_but_an_empty_list_found_nothing():
+    assert [read_transcript({"context": c}).context for c in ("", [], [" "])] == [None, [], []]
+
+
 def chat(*turns):
     return [{"role": role, "content": text} for role, text in turns]
 

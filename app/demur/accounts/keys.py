@@ -1,5 +1,7 @@
 """API keys: each has one role in one project."""
 
+from itertools import count
+
 import sqlalchemy as sa
 from pydantic import BaseModel
 from sqlalchemy.orm import Session
@@ -25,8 +27,14 @@ class NewKey(BaseModel):
 def create_key(tx: Tx, new: NewKey) -> str:
     """The key itself, which cannot be shown again."""
     key = _PREFIX + new_token()
+    # Labels carry the name, so two keys that shared one would be a single reviewer.
+    taken = {each.name for each in list_keys(tx)}
+    names = (f"{new.name} ({n})" if n > 1 else new.name for n in count(1))
+    name = next(name for name in names if name not in taken)
     tx.session.add(
-        ApiKey(project_id=tx.project.id, digest=digest(key), hint=key[-4:], **new.model_dump())
+        ApiKey(
+            project_id=tx.project.id, name=name, role=new.role, digest=digest(key), hint=key[-4:]
+        )
     )
     require_sign_in(tx.session)
     return key

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.grading.rollups import RunRow
-from demur.rules.matching import Candidate, Pairing, pair
+from demur.rules.matching import Candidate, Pairing, as_redacted, pair
 from demur.rules.search_terms import index_terms
 from demur.rules.verdicts import Expectation
 from demur.rules.vocabulary import Grading, Match, Outcome
@@ -37,7 +37,7 @@ def pair_runs(
     contenders = [run for run in run_rows if found[run["id"]][1]]
     bodies = load_bodies(tx, [run["id"] for run in contenders])
     later_turns = _later_turns(tx, contenders)
-    pairings = {}
+    pairings, redactor = {}, tx.project.redactor()
     for run in run_rows:
         run_id, (found_by, candidates) = run["id"], found[run["id"]]
         if not candidates:
@@ -48,6 +48,8 @@ def pair_runs(
         if found_by == Match.BY_QUESTION and (transcript.is_follow_up or run_id in later_turns):
             pairings[run_id] = Pairing(Match.FOLLOW_UP)
         else:
+            if redactor:
+                candidates = [as_redacted(each, redactor, transcript) for each in candidates]
             pairings[run_id] = pair(
                 found_by, candidates, outcomes[run_id], transcript, run["started_at"]
             )

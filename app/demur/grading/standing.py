@@ -137,13 +137,18 @@ def _test_results(tx: Tx, run_ids: Iterable[int]) -> defaultdict[int, list[bool]
 
 def _seal(tx: Tx, run_ids: Iterable[int], votes: dict[int, list[Vote]]) -> dict[int, list[Vote]]:
     """A first vote that awaits a second does not stand, so no list or figure can give it away."""
-    chosen = tx.rows(
-        sa.select(second_reviews).where(among(tx.session, second_reviews.c.run_id, run_ids))
+    chosen = tx.values(
+        sa.select(second_reviews.c.run_id).where(
+            among(tx.session, second_reviews.c.run_id, run_ids)
+        )
     )
-    sealed = {row.run_id for row in chosen if is_lone_vote(votes.get(row.run_id, ()))}
+    sealed = {key for key in chosen if is_lone_vote(votes.get(key, ()))}
     tx.execute_many(
         sa.update(second_reviews).where(second_reviews.c.run_id == sa.bindparam("key")),
-        [{"key": row.run_id, "sealed": row.run_id in sealed} for row in chosen],
+        [
+            {"key": key, "sealed": key in sealed, "blind": key in sealed or not votes.get(key)}
+            for key in chosen
+        ],
     )
     return {run_id: cast for run_id, cast in votes.items() if run_id not in sealed}
 

@@ -34,6 +34,8 @@ class Figures:
     estimates: dict[str, Estimate | None]
     # For each side, the runs with no verdict that no sample speaks for, where they are too many.
     unsampled: dict[Side, int]
+    # The sides on which a random sample speaks for runs that have no verdict.
+    sampled: list[Side]
 
     def rate(self, name: str) -> Rate:
         rate: Rate = getattr(self, name)
@@ -46,9 +48,9 @@ class Figures:
 
     def reading(self, name: str) -> Reading:
         rate, found = self.rate(name), self.estimates.get(name)
-        bearing = (side for side in Side if set(side.verdicts) & set(FORMULAS[name].denominator))
+        bearing = {side for side in Side if set(side.verdicts) & set(FORMULAS[name].denominator)}
         incomplete = any(map(self.unjudged, bearing))
-        if found and incomplete:
+        if found and bearing.intersection(self.sampled):
             return Reading(found.value, found.low, found.high, found.sample_size, True, False, rate)
         return Reading(rate.value, rate.low, rate.high, rate.sample_size, False, incomplete, rate)
 
@@ -82,6 +84,7 @@ class FigureTable:
             "disputed": counted.disputed,
             **rates,
             "estimates": {name: estimate(name, strata, rates[name]) for name in ESTIMATED_RATES},
+            "sampled": [side for side, stratum in strata.items() if stratum.is_sampled],
             "unsampled": {side: s.blind_spot * s.needs_audit for side, s in strata.items()},
         }
 

@@ -11,7 +11,7 @@ from demur.rules.health import Health, assess
 from demur.rules.vocabulary import UNSURE
 from demur.storage.selection import run_conditions
 from demur.storage.store import Tx
-from demur.storage.tables import DrawState, draws, labels, retractions, runs
+from demur.storage.tables import DrawState, draws, labels, retractions, runs, second_reviews
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Sample:
 class Metrics(Figures):
     health: Health
     sample: Sample
+    awaiting_second_review: int
 
 
 def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
@@ -38,7 +39,11 @@ def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
         tx.project.bands,
         "estimated" if accuracy.estimated else "measured",
     )
-    return Metrics(**fields, health=health, sample=_read_sample(tx, filters))
+    passes = sa.exists().where(runs.c.id == second_reviews.c.run_id, *run_conditions(tx, filters))
+    sealed = tx.value(sa.select(sa.func.count()).where(second_reviews.c.sealed, passes))
+    return Metrics(
+        **fields, health=health, sample=_read_sample(tx, filters), awaiting_second_review=sealed
+    )
 
 
 def _read_sample(tx: Tx, filters: RunFilters) -> Sample:

@@ -55,7 +55,7 @@ def erase(project: ProjectStore, subject: Subject) -> Erased:
             return user.in_(users) | conversation.in_(conversations) | unnamed
 
         mine = is_theirs(runs.c.user_id, runs.c.conversation_id)
-        keys = tx.values(sa.select(runs.c.id).where(in_project, mine))
+        keys = _with_other_attempts(tx, mine)
         for at in range(0, len(keys), _RUNS_AT_ONCE):
             delete_runs(tx, keys[at : at + _RUNS_AT_ONCE])
         traced = erase_traces(tx, users, conversations, took_part)
@@ -67,6 +67,21 @@ def erase(project: ProjectStore, subject: Subject) -> Erased:
     grading.catch_up(project)
     shred(project.store)
     return Erased(len(keys) + traced, len(items))
+
+
+def _with_other_attempts(tx: Tx, theirs: Condition) -> list[int]:
+    """A retry that names no user repeats the question of the attempt that did."""
+    query = sa.select(runs.c.id, runs.c.external_id, runs.c.retry_of)
+    query = query.where(runs.c.project_id == tx.project.id)
+    keys: set[int] = set()
+    found = tx.rows(query.where(theirs))
+    while found:
+        keys.update(run.id for run in found)
+        earlier = among(tx.session, runs.c.external_id, {run.retry_of for run in found} - {None})
+        later = among(tx.session, runs.c.retry_of, (run.external_id for run in found))
+        linked = tx.rows(query.where(earlier | later, runs.c.user_id.is_(None)))
+        found = [run for run in linked if run.id not in keys]
+    return sorted(keys)
 
 
 def _spellings(identifier: str | None) -> list[str]:

@@ -10,7 +10,7 @@ from pydantic import Field
 from demur import grading
 from demur.errors import NotFoundError
 from demur.review import pools
-from demur.review.labels import Opinion, check_may_retract
+from demur.review.labels import Opinion, check_may_retract, maybe_ask_for_second_review
 from demur.review.pools import MEMBERS
 from demur.rules.fields import Identifier
 from demur.rules.filters import RunFilters
@@ -76,6 +76,8 @@ def label_in_bulk(tx: Tx, new: BulkLabel, reviewer: str) -> Batch:
     keys = dict(tx.rows(query.where(chosen)))
     if missing := [name for name in new.run_ids if name not in keys]:
         raise NotFoundError(f"There is no run {missing[0]!r}, so nothing was labelled.")
+    for key in keys.values():
+        maybe_ask_for_second_review(tx, key)
     batch, content = uuid.uuid4().hex, new.content(tx, reviewer)
     tx.session.add_all(
         Label(

@@ -57,7 +57,7 @@ def add_label(tx: Tx, run_id: str, new: NewLabel, caller: Caller) -> LabelView:
         if earlier.model_dump(include=set(content)) != content:
             raise ConflictError(f"The id {new.id!r} already belongs to a different label.")
         return _view(tx, earlier)
-    _maybe_ask_for_second_review(tx, run.id)
+    maybe_ask_for_second_review(tx, run.id)
     draw = _draw_behind(tx, run.id, reviewer)
     if draw and draw.state != DrawState.LABELLED:
         draw.state, draw.closed_at = DrawState.LABELLED, now()
@@ -72,7 +72,7 @@ def add_label(tx: Tx, run_id: str, new: NewLabel, caller: Caller) -> LabelView:
     return _view(tx, label)
 
 
-def _maybe_ask_for_second_review(tx: Tx, run_key: int) -> None:
+def maybe_ask_for_second_review(tx: Tx, run_key: int) -> None:
     """Decided once, at a run's first label, before anyone can have seen a verdict."""
     if random.random() < tx.project.second_review_share and not tx.value(
         sa.select(sa.exists().where(labels.c.run_id == run_key))

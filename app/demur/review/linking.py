@@ -1,9 +1,11 @@
 """A reviewer tying a run to a golden item: one that exists, or one made from the run."""
 
+import uuid
+
 import sqlalchemy as sa
 
 from demur import grading
-from demur.golden.editing import save_new_item
+from demur.golden.editing import preview_import, save_new_item
 from demur.golden.items import find_item, item_key
 from demur.rules.golden_item import Item
 from demur.runs.reading import find_run
@@ -24,6 +26,9 @@ def add_to_golden_set(
     project: ProjectStore, run_id: str, set_name: str, item: Item, author: str
 ) -> None:
     with project.write() as tx:
+        if preview_import(tx, set_name, [item]).created:
+            # Reviving a deleted item with the same words would mix two people's history in one.
+            item = item.model_copy(update={"id": f"r-{uuid.uuid4().hex[:12]}"})
         summary = save_new_item(tx, set_name, item, author)
         key = item_key(tx, set_name, summary.ids[0])
         if summary.created:

@@ -18,19 +18,21 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.V1,
 )
-_ARTICLES = ("a", "an", "the")
+# A capital A may be a name, as in "A positive".
+_LEADING_ARTICLE = re.compile(r"^\s*(?:a|[Aa]n|[Tt]he|THE)\s+")
+_JOINED = "~"
 _SQUAD_ARTICLES = re.compile(r"\b(a|an|the)\b")
 _SQUAD_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
 def contains_any(text: str, references: Iterable[str]) -> bool:
     """Whether a reference stands in the text as whole words, with numbers compared by value."""
-    haystack = f" {' '.join(words(text))} "
+    haystack = "".join(_spelled(token) for token in _TOKEN.finditer(fold(text)))
     for reference in references:
-        needle = words(reference)
-        if len(needle) > 1 and needle[0] in _ARTICLES:
-            del needle[0]
-        if needle and f" {' '.join(needle)} " in haystack:
+        needle = words(_LEADING_ARTICLE.sub("", reference)) or words(reference)
+        # "5 kg" stands in "5kg", but "5" does not.
+        pattern = f"(?:^| ){f'[ {_JOINED}]'.join(map(re.escape, needle))} "
+        if needle and re.search(pattern, haystack):
             return True
         # A reference of symbols alone, such as "€", has no words to compare.
         if not needle and reference.strip() and fold(reference) in fold(text):
@@ -48,6 +50,12 @@ def equals_any(text: str, references: Iterable[str]) -> bool:
 
 def words(text: str) -> list[str]:
     return [_canonical(token) for token in _TOKEN.finditer(fold(text))]
+
+
+def _spelled(token: regex.Match[str]) -> str:
+    following = token.string[token.end() : token.end() + 1]
+    has_unit = token["number"] and following.isascii() and following.isalpha()
+    return _canonical(token) + (_JOINED if has_unit else " ")
 
 
 def _canonical(token: regex.Match[str]) -> str:

@@ -16,7 +16,7 @@ from pydantic import (
 
 from demur.errors import InvalidInputError, validated
 from demur.rules.fields import as_list, as_word, one_of
-from demur.rules.instants import parse_instant
+from demur.rules.instants import END_OF_TIME, EPOCH, parse_instant
 from demur.rules.vocabulary import Outcome, ReasonCode, Source, Verdict
 
 LATEST_EVAL = "latest"
@@ -114,7 +114,8 @@ def parse_filters(query: Iterable[tuple[str, str]], zone: tzinfo = UTC) -> RunFi
             fields.setdefault(name, []).append(value)
         elif name in ("from", "to") and value.strip():
             try:
-                fields[name] = parse_instant(value, zone)
+                # No run lies outside these, and a page can show them in any zone.
+                fields[name] = min(max(parse_instant(value, zone), EPOCH), END_OF_TIME)
             except ValueError as error:
                 raise InvalidInputError.because(str(error), name) from None
         elif name in PUBLIC_NAMES:

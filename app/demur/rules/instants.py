@@ -42,7 +42,8 @@ def _parse(value: object) -> datetime:
         return value
     if isinstance(value, str):
         text = value.strip().upper()
-        if not _NUMBER.fullmatch(text):
+        # Eight digits are a packed date, such as 20260301: as seconds they would be before 1974.
+        if not _NUMBER.fullmatch(text) or (len(text) == 8 and text.isdigit()):
             return datetime.fromisoformat(_LOST_PLUS.sub(r"\1+\2", text))
         value = float(text)
     if isinstance(value, bool) or not isinstance(value, int | float):

@@ -1,10 +1,11 @@
 """Choosing the golden item that grades a run."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from demur.rules.text import fold_context, question_key
+from demur.rules.redaction import Redactor
+from demur.rules.text import fold, fold_context, question_key
 from demur.rules.transcript import Transcript
 from demur.rules.verdicts import Expectation, Judgement, judge_by_golden
 from demur.rules.vocabulary import Match, Outcome
@@ -55,6 +56,19 @@ def pair(
     if len(opinions) > 1:
         return Pairing(Match.AMBIGUOUS)
     return Pairing(found_by, remaining[0], judgements[0])
+
+
+def as_redacted(candidate: Candidate, redactor: Redactor, run: Transcript) -> Candidate:
+    """A run is not marked down for words that redaction took out of it."""
+
+    def widened(references: Sequence[str], text: str) -> list[str]:
+        masked = (fold(m) for r in references if (m := redactor.text(r)) != r)
+        return [*references, *(each for each in masked if each in fold(text))]
+
+    expected = candidate.expectation
+    answers = widened(expected.answers, " ".join([run.output or "", *(run.context or ())]))
+    evidence = widened(expected.evidence, " ".join(run.context or ()))
+    return replace(candidate, expectation=replace(expected, answers=answers, evidence=evidence))
 
 
 def _narrow(candidates: list[Candidate], run: Transcript) -> list[Candidate]:

@@ -1,7 +1,7 @@
 """Taking personal data and secrets out of text, before it is stored."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
@@ -19,25 +19,25 @@ class Sensitive(StrEnum):
     PHONE = "phone"
 
 
-_SECRET = r"""
-      -----BEGIN[ A-Z]{0,30}PRIVATE\ KEY-----[^-]*+(?:-----END[ A-Z]{0,30}-----)?
+_SECRET_NAME = r"(?:password|passwd|passcode|secret|token|(?:api|secret|access|private)[_ -]?key)"
+_SECRET = rf"""
+      -----BEGIN[ A-Z]{{0,30}}PRIVATE\ KEY-----(?:[^-]++|-(?!----END))*+(?:-----END[ A-Z]*+-----)?
     | (?<![\w-])(?:
-          (?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|hf|npm|whsec|demur)[-_][\w-]{16,}+
-        | (?:AKIA|ASIA)[A-Z0-9]{16} | AIza[\w-]{30,}+ | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+
+          (?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|hf|npm|whsec|demur)[-_][\w-]{{16,}}+
+        | (?:AKIA|ASIA)[A-Z0-9]{{16}} | AIza[\w-]{{30,}}+ | eyJ[\w-]{{8,}}+\.[\w-]{{8,}}+\.[\w-]*+
       )
-    | (?i:\bbearer)\ \K[\w.~+/=-]{16,}+
-    | (?i:(?:password|passwd|passcode|secret|api[_ -]?key|token)
-          (?:["']?\ ?[:=]\ ?|\ is\ (?=[^\s\d]{0,40}+\d)))["']?\K[^\s"',;\[]{4,}+
-    | ://[^\s/:@]{1,100}+:\K[^\s/@\[]{1,200}+(?=@)
+    | (?i:\bbearer)\ \K[\w.~+/=-]{{16,}}+
+    | (?i:{_SECRET_NAME}(?:[\\"']{{0,3}}[ \t]{{0,9}}[:=][ \t]{{0,9}}|\ is\ (?=[^\s\d]{{0,40}}+\d)))
+      [\\"']{{0,3}}+\K(?!\[)(?:[^\s"',;\\]|\\(?!["'])){{4,}}+
+    | ://[^\s/:@]{{1,100}}+:\K[^\s/@\[]{{1,200}}+(?=@)
 """
 _LOCAL_PART = r"[\p{Latin}\d_.%+'-]"
 _EMAIL = rf"(?<!{_LOCAL_PART}){_LOCAL_PART}++@(?:[\p{{Latin}}\d-]++\.)+\p{{Latin}}{{2,}}"
-_CARD = r"""
-    (?<![\d.]|[a-fA-F\d]-)[2-6]\d{3}
-    (?: (?:[ -]?\d{4}){3}(?:\d{3})? | [ -]?\d{6}[ -]?\d{4,5} | \d{9} )(?!\d)
-"""
+# Any run of digits that is long enough; `_without_cards` looks inside it.
+_CARD = r"(?<!\d|\d\.)\d(?:[\p{Zs}.-]?\d){12,}+"
+_CARD_DIGITS = range(13, 20)
 _PHONE = r"""
-    (?<![a-zA-Z\d.+-])(?:
+    (?<![a-zA-Z\d+]|\d[.-])(?:
           \+\d(?:[ .-]?\(?\d\)?){7,14}
         | (?:1[ .-])?(?:\(\d{3}\)\ ?|\d{3}[ .-])\d{3}[ .-]\d{4}
         | (?!\d\d[.-]\d\d[.-]\d{4}\b)\(?0\d(?:\)?[ .-]?\d){8,9}
@@ -48,7 +48,11 @@ _PATTERNS = {
     kind: regex.compile(pattern, regex.VERBOSE)
     for kind, pattern in zip(Sensitive, (_SECRET, _EMAIL, _CARD, _PHONE), strict=True)
 }
-_SECRET_KEY = regex.compile(r"(?i)(?:password|passwd|secret|api[_-]?key|token|authorization)$")
+# In JSON, a key can say what its value is.
+_TELLING_KEYS = {
+    Sensitive.SECRET: regex.compile(rf"(?i)(?:{_SECRET_NAME}|authorization)$"),
+    Sensitive.PHONE: regex.compile(r"(?i)(?:phone|mobile|\btel)(?:[_ -]?(?:number|no))?$"),
+}
 
 # These tie runs together or name a word of the vocabulary, so they cannot be rewritten.
 _KEPT_FIELDS = frozenset(
@@ -71,10 +75,12 @@ class Redactor:
 
     def text(self, text: str) -> str:
         for kind in self._kinds:
-            text = _PATTERNS[kind].sub(_replacer(kind), text)
+            text = _PATTERNS[kind].sub(
+                _without_cards if kind == Sensitive.CARD else f"[{kind}]", text
+            )
         for pattern in self._own:
             try:
-                text = pattern.sub(_replacer("redacted"), text, timeout=_SECONDS_A_PATTERN)
+                text = pattern.sub(_unless_empty, text, timeout=_SECONDS_A_PATTERN)
             except TimeoutError:
                 cause = f"the redaction pattern {pattern.pattern!r} took too long on this text"
                 raise InvalidInputError.because(cause) from None
@@ -87,7 +93,7 @@ class Redactor:
         if isinstance(value, list):
             return [self.value(entry) for entry in value]
         if isinstance(value, dict):
-            return {self.text(name): self._entry(name, entry) for name, entry in value.items()}
+            return self._object(value)
         if Sensitive.CARD in self._kinds and type(value) is int and _is_card(str(value)):
             return "[card]"
         return value
@@ -103,9 +109,21 @@ class Redactor:
             return value if is_clean else pseudonym(value)
         return value if name in _KEPT_FIELDS else self.value(value)
 
+    def _object(self, entries: dict[str, Any]) -> dict[str, Any]:
+        redacted: dict[str, Any] = {}
+        for name, value in entries.items():
+            # Two addresses both become "[email]", and neither's value may be lost.
+            key = self.text(name)
+            redacted[f"{key} {len(redacted)}" if key in redacted else key] = self._entry(
+                name, value
+            )
+        return redacted
+
     def _entry(self, name: str, value: Any) -> Any:
-        if Sensitive.SECRET in self._kinds and isinstance(value, str) and _SECRET_KEY.search(name):
-            return "[secret]"
+        if type(value) in (str, int):
+            for kind, telling in _TELLING_KEYS.items():
+                if kind in self._kinds and telling.search(name):
+                    return f"[{kind}]"
         return self.value(value)
 
 
@@ -128,18 +146,30 @@ def check_pattern(pattern: str) -> str:
     return pattern
 
 
-def _replacer(name: str) -> Callable[[regex.Match[str]], str]:
-    def replace(found: regex.Match[str]) -> str:
-        innocent = not found[0] or (name == Sensitive.CARD and not _passes_luhn(found[0]))
-        return found[0] if innocent else f"[{name}]"
-
-    return replace
+def _unless_empty(found: regex.Match[str]) -> str:
+    return "[redacted]" if found[0] else ""
 
 
-def _is_card(digits: str) -> bool:
-    return bool(_PATTERNS[Sensitive.CARD].fullmatch(digits)) and _passes_luhn(digits)
+def _without_cards(found: regex.Match[str]) -> str:
+    """A card may stand beside other numbers, as in "2026 4111 1111 1111 1111 12"."""
+    parts = regex.split(r"(\D)", found[0])
+    kept, first = [], 0
+    while first < len(parts):
+        is_fraction = parts[first - 1 : first] == ["."] and len(parts) == 3
+        ends = () if is_fraction else range(min(first + 9, len(parts)), first, -2)
+        end = next((end for end in ends if _is_grouped_card(parts[first:end:2])), None)
+        separator = end or first + 1
+        kept += ["[card]" if end else parts[first], *parts[separator : separator + 1]]
+        first = separator + 1
+    return "".join(kept)
 
 
-def _passes_luhn(number: str) -> bool:
-    digits = [int(character) for character in reversed(number) if character.isdigit()]
+def _is_grouped_card(groups: list[str]) -> bool:
+    return all(len(group) >= 4 for group in groups[:-1]) and _is_card("".join(groups))
+
+
+def _is_card(number: str) -> bool:
+    if len(number) not in _CARD_DIGITS or number[0] not in "23456":
+        return False
+    digits = [int(character) for character in reversed(number)]
     return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0

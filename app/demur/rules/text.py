@@ -36,7 +36,7 @@ def question_key(question: str) -> int:
 
 def passages(context: str | list[str] | None) -> list[str] | None:
     """A context as a list. None is "not recorded"; an empty list is "nothing was found"."""
-    if context is None:
+    if context is None or (isinstance(context, str) and not context.strip()):
         return None
     listed = [context] if isinstance(context, str) else context
     return [passage for passage in listed if passage.strip()]

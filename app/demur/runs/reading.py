@@ -113,8 +113,8 @@ def _golden_match(tx: Tx, row: sa.Row[Any]) -> GoldenMatch | None:
 
 def visible_to(viewer: str) -> sa.ColumnElement[bool]:
     """Until a run has its second review, each sees only their own labels on it."""
-    sealed = sa.select(second_reviews.c.run_id).where(second_reviews.c.sealed)
-    return (labels.c.reviewer == viewer) | labels.c.run_id.not_in(sealed)
+    blind = sa.select(second_reviews.c.run_id).where(second_reviews.c.blind)
+    return (labels.c.reviewer == viewer) | labels.c.run_id.not_in(blind)
 
 
 def read_labels(tx: Tx, which: sa.ColumnElement[bool]) -> list[LabelView]:

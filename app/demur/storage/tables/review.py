@@ -80,5 +80,7 @@ class SecondReview(SQLModel, table=True):
     __tablename__ = "second_review"
 
     run_id: int = owner("run.id", primary_key=True)
-    # It has one vote, which is hidden and does not count yet. Only `demur.grading` writes this.
+    # Only `demur.grading` writes these. It has one vote, which does not count yet:
     sealed: bool = False
+    # It has one vote or none, so labels on it, even retracted ones, are shown only to their author:
+    blind: bool = True
