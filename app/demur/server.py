@@ -1,5 +1,6 @@
 """The web application: the JSON API and the pages, over one store."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
@@ -29,6 +30,8 @@ from demur.storage.worker import Task, working
 from demur.web.failures import HANDLED, as_demur_error
 from demur.web.gate import Gate
 from demur.web.hygiene import Hygiene, route_path
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -64,6 +67,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.store = store = Store.open(app.state.settings.database)
     app.state.sign_in_required = is_sign_in_required(store)
+    # A batch of runs is many short-lived objects, and Python would collect after every 700.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         with working(_background_tasks(store, app.state.settings)):
             yield

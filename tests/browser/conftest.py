@@ -29,7 +29,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):
     with serving(f"sqlite:///{tmp_path_factory.mktemp('browser')}/demur.db") as running:
         yield running

@@ -36,7 +36,7 @@ def test_a_date_range_is_read_in_the_pages_zone(api, visit):
     )
     tab = visit("/runs", timezone_id="Asia/Tokyo")
     tab.get_by_role("link", name="Use Asia/Tokyo").click()
-    tab.locator(".menu summary").click()
+    tab.locator(".filters .menu summary").click()
     tab.get_by_label("From").fill("2026-03-02T00:00")
     tab.get_by_role("button", name="Apply").click()
     expect(tab.locator("h1")).to_have_text("1 run")

@@ -24,7 +24,7 @@ def test_after_a_kill_two_replicas_check_every_run_and_double_nothing(database, 
         while waiting() == RUNS and time.monotonic() < deadline:
             time.sleep(0.01)
         server.process.kill()
-        server.process.wait()
+        server.process.join()
         assert 0 < waiting() < RUNS
 
         with ThreadPoolExecutor() as replicas:

@@ -1,8 +1,8 @@
 """A real `demur serve` in a process of its own."""
 
+import multiprocessing
 import os
 import socket
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,7 +12,12 @@ from pathlib import Path
 
 import httpx2
 
+from demur.cli import main
 from tests.support.api import Api
+
+# Each server is forked from a process that has already imported demur, which saves seconds.
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(["demur.cli", "demur.server", __name__])
 
 DEMUR = str(Path(sys.executable).with_name("demur"))
 
@@ -20,15 +25,16 @@ DEMUR = str(Path(sys.executable).with_name("demur"))
 @dataclass
 class Server:
     url: str
-    process: subprocess.Popen
+    process: multiprocessing.Process
     log: Path
+    database: str
 
     def api(self, **options):
         return Api(httpx2.Client(base_url=self.url, timeout=120, trust_env=False, **options))
 
     def stop(self):
         self.process.terminate()
-        self.process.wait(30)
+        self.process.join(60)
 
 
 def free_port():
@@ -39,11 +45,12 @@ def free_port():
 @contextmanager
 def serving(database, *arguments, port=None, env=None):
     port = port or free_port()
-    command = [DEMUR, "serve", "--database", database, "--port", str(port), *arguments]
+    command = ["serve", "--database", database, "--port", str(port), *arguments]
     with tempfile.NamedTemporaryFile("w") as log:
         environment = {**os.environ, "TZ": "America/St_Johns", **(env or {})}
-        process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
-        server = Server(f"http://127.0.0.1:{port}", process, Path(log.name))
+        process = _FORKS.Process(target=_run, args=(command, environment, log.name))
+        process.start()
+        server = Server(f"http://127.0.0.1:{port}", process, Path(log.name), database)
         try:
             _wait_until_healthy(server)
             yield server
@@ -52,9 +59,18 @@ def serving(database, *arguments, port=None, env=None):
         assert "Traceback" not in server.log.read_text(), server.log.read_text()
 
 
+def _run(command, environment, log):
+    os.environ.clear()
+    os.environ.update(environment)
+    time.tzset()
+    for stream in (1, 2):
+        os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
+    main(command)
+
+
 def _wait_until_healthy(server):
     deadline = time.monotonic() + 120
-    while server.process.poll() is None and time.monotonic() < deadline:
+    while server.process.is_alive() and time.monotonic() < deadline:
         with suppress(httpx2.TransportError):
             if httpx2.get(f"{server.url}/healthz", trust_env=False).is_success:
                 return
