@@ -50,6 +50,8 @@ def upgrade() -> None:
         sa.Column("redact", sa.JSON(), nullable=False),
         sa.Column("redact_patterns", sa.JSON(), nullable=False),
         sa.Column("refusal_phrases", sa.JSON(), nullable=False),
+        sa.Column("gate_checks", sa.JSON(), nullable=False),
+        sa.Column("gate_attempts", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_project"),
         sa.UniqueConstraint("name", name="uq_project_name"),
@@ -454,6 +456,39 @@ def upgrade() -> None:
     )
     op.create_index("ix_finding_kind", "finding", ["project_id", "kind"])
 
+    op.create_table(
+        "gate_call",
+        sa.Column("run_id", KEY, nullable=False),
+        sa.Column("project_id", KEY, nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("may_retry", sa.Boolean(), nullable=False),
+        sa.Column("stage", sa.String(), nullable=False),
+        sa.Column("stopped_by", sa.String(), nullable=True),
+        sa.Column("latency_ms", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name="fk_gate_call_project_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name="fk_gate_call_run_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", name="pk_gate_call"),
+    )
+    op.create_index("ix_gate_call_project_id", "gate_call", ["project_id"])
+
+    op.create_table(
+        "gate_result",
+        sa.Column("run_id", KEY, nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("result", sa.String(), nullable=False),
+        sa.Column("detail", sa.String(), nullable=False),
+        sa.Column("latency_ms", sa.Float(), nullable=False),
+        sa.Column("tokens", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name="fk_gate_result_run_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "name", name="pk_gate_result"),
+    )
     op.create_table(
         "result",
         sa.Column("run_id", KEY, nullable=False),

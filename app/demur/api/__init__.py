@@ -18,6 +18,7 @@ from demur.api import (
     results,
     review,
     runs,
+    verification,
 )
 from demur.api.errors import ERROR_RESPONSES
 
@@ -40,5 +41,6 @@ for _area in (
     prompts,
     knowledge_gaps,
     alerts,
+    verification,
 ):
     router.include_router(_area.router)

@@ -23,6 +23,7 @@ from demur.pages import (
     signing_in,
     suggestions,
     thresholds,
+    verification,
 )
 
 router = APIRouter(include_in_schema=False)
@@ -41,6 +42,7 @@ for _screen in (
     thresholds,
     settings,
     detection,
+    verification,
     alerts,
     prompts,
     knowledge_gaps,

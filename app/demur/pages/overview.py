@@ -28,6 +28,7 @@ from demur.rules.periods import Interval, fitting_interval
 from demur.rules.vocabulary import Dimension, Source, Verdict
 from demur.storage.selection import latest_eval, time_extent
 from demur.storage.store import Tx
+from demur.verification.funnel import has_gate_runs, read_gate_figures
 
 router = APIRouter()
 
@@ -69,6 +70,7 @@ def _details(tx: Tx, view: View, metrics: Metrics, facets: dict[str, list[str]])
         "latest_eval": _latest_eval(tx, filters),
         "unverified": count_unverified(tx, filters),
         "eval_gap": read_eval_gap(tx, filters) if facets["eval_id"] else None,
+        "gate": read_gate_figures(tx, filters) if has_gate_runs(tx) else None,
         "changes": [(change, timeline.comparison(change)) for change in timeline.changes],
         "trend": read_trend(tx, filters),
         "interval": timeline.interval,

@@ -10,6 +10,7 @@ from demur.errors import InvalidInputError
 from demur.rules.detection.phrases import Phrase
 from demur.rules.redaction import Sensitive, check_pattern
 from demur.rules.roles import Action, Caller
+from demur.rules.verification import GateCheck
 from demur.storage.store import Store, Tx
 from demur.storage.tables import Project, runs, second_reviews
 
@@ -34,6 +35,8 @@ class ProjectSettings(BaseModel):
     refusal_phrases: list[Phrase] | None = Field(
         None, max_length=200, description="A reply with one of these in it is a refusal."
     )
+    gate_checks: list[GateCheck] | None = Field(None, min_length=1, max_length=len(GateCheck))
+    gate_attempts: int | None = Field(None, ge=1, le=10, description="1 offers no retry.")
 
 
 class ProjectView(ProjectSettings):

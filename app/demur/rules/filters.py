@@ -17,6 +17,7 @@ from pydantic import (
 from demur.errors import InvalidInputError, validated
 from demur.rules.fields import as_list, as_word, one_of
 from demur.rules.instants import END_OF_TIME, EPOCH, parse_instant
+from demur.rules.verification import GateCheck, Stage
 from demur.rules.vocabulary import Outcome, ReasonCode, Source, Verdict
 
 LATEST_EVAL = "latest"
@@ -26,6 +27,7 @@ NONE = "none"
 _Bound = Annotated[datetime, BeforeValidator(lambda value: parse_instant(value))]
 _Verdict = Annotated[str, one_of(*Verdict, NONE)]
 _ReasonCode = Annotated[str, one_of(*ReasonCode, NONE)]
+_Gate = Annotated[str, one_of(*Stage, *GateCheck)]
 _Word = BeforeValidator(as_word)
 _Names = Annotated[list[str], Field(max_length=100)]
 
@@ -60,6 +62,7 @@ class RunFilters(BaseModel):
     verdict: list[_Verdict] = _any_of(f"The standing verdict, or `{NONE}`.")
     reason_code: list[_ReasonCode] = _any_of(f"Why it refused, or `{NONE}`.")
     finding: _Names = _any_of("Has a finding of this kind.")
+    gate_result: list[_Gate] = _any_of("Its stage in the gate's funnel, or the check that refused.")
     maybe_retrieval_miss: bool | None = Field(
         default=None, description="A false refusal whose context held no reference answer."
     )

@@ -10,6 +10,7 @@ from demur.rules.vocabulary import Source
 from demur.storage import search
 from demur.storage.store import Tx
 from demur.storage.tables import findings, golden_items, rollups, run_tags, runs
+from demur.storage.tables.verified import gate_calls
 
 Condition = sa.ColumnElement[bool]
 
@@ -25,10 +26,14 @@ def rollups_can_answer(filters: RunFilters) -> bool:
     return filters.given().keys() <= _ROLLED_UP
 
 
-def run_conditions(tx: Tx, filters: RunFilters) -> list[Condition]:
-    """The project's runs that pass the filters. Superseded runs never do."""
+def run_conditions(
+    tx: Tx, filters: RunFilters, *, with_superseded: bool = False
+) -> list[Condition]:
+    """The project's runs that pass the filters. Only the gate's funnel wants superseded ones."""
     filters = resolve_latest(tx, filters)
-    conditions = [*facet_conditions(tx, runs, filters), ~runs.c.superseded]
+    conditions = facet_conditions(tx, runs, filters)
+    if not with_superseded:
+        conditions.append(~runs.c.superseded)
     if filters.start:
         conditions.append(runs.c.started_at >= filters.start)
     if filters.end:
@@ -54,6 +59,14 @@ def run_conditions(tx: Tx, filters: RunFilters) -> list[Condition]:
             UNDISMISSED,
         )
         conditions.append(runs.c.id.in_(found))
+    if filters.gate_result:
+        refused_by = gate_calls.c.stopped_by.in_(filters.gate_result) & (
+            gate_calls.c.stage == "refused"
+        )
+        ended = sa.select(gate_calls.c.run_id).where(
+            gate_calls.c.stage.in_(filters.gate_result) | refused_by
+        )
+        conditions.append(runs.c.id.in_(ended.correlate(None)))
     if filters.q:
         conditions.append(search.matches(tx, runs.c.id, filters.q))
     return conditions

@@ -13,6 +13,7 @@ from demur.storage.tables.results import Result
 from demur.storage.tables.review import Draw, DrawState, Label, Pool, Retraction, SecondReview
 from demur.storage.tables.runs import Rollup, Run, RunBody, RunTag
 from demur.storage.tables.spans import StoredSpan
+from demur.storage.tables.verified import GateCall
 
 __all__ = [
     "DEFAULT_PROJECT",
@@ -25,6 +26,7 @@ __all__ = [
     "Draw",
     "DrawState",
     "Flag",
+    "GateCall",
     "GoldenItem",
     "GoldenSet",
     "GoldenVersion",

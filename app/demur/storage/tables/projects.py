@@ -8,6 +8,7 @@ from sqlmodel import Field, SQLModel
 
 from demur.rules.health import Bands
 from demur.rules.redaction import Redactor
+from demur.rules.verification import GateCheck
 from demur.storage.tables.columns import Instant, created_now, key, owner
 
 DEFAULT_PROJECT = "default"
@@ -26,6 +27,8 @@ class Project(SQLModel, table=True):
     redact: list[str] = Field(default_factory=list, sa_type=sa.JSON)
     redact_patterns: list[str] = Field(default_factory=list, sa_type=sa.JSON)
     refusal_phrases: list[str] = Field(default_factory=list, sa_type=sa.JSON)
+    gate_checks: list[str] = Field(default_factory=lambda: [*map(str, GateCheck)], sa_type=sa.JSON)
+    gate_attempts: int = 2
     created_at: datetime = created_now()
 
     @property

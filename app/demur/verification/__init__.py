@@ -1,0 +1,1 @@
+"""The verification gate: a draft goes in, and an answer or a structured refusal comes out."""
