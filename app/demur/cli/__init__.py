@@ -8,12 +8,14 @@ import sqlalchemy as sa
 from demur.cli.accounts import key, user
 from demur.cli.check import check
 from demur.cli.erase import erase
+from demur.cli.evaluate import evaluate
 from demur.cli.export import export
 from demur.cli.golden import golden
 from demur.cli.importing import import_runs
 from demur.cli.lint import lint
 from demur.cli.report import report
 from demur.cli.serve import serve
+from demur.cli.verifiers import verifiers
 from demur.errors import DemurError
 
 
@@ -33,7 +35,10 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, golden, import_runs, export, report, check, lint, user, key, erase],
+    commands=[
+        *(serve, golden, import_runs, export, report, check),
+        *(evaluate, verifiers, lint, user, key, erase),
+    ],
 )
 @click.version_option(package_name="demur")
 def main() -> None:

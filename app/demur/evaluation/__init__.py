@@ -1,0 +1,1 @@
+"""Running a golden set against an agent."""
