@@ -9,20 +9,21 @@ MONTHS = (
     "january february march april may june july august september october november december"
 ).split()
 _NUMBER_OF = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
-# "may" and "march" are verbs too, and "mar" is nothing else.
+# In small letters, "may", "march" and "mar" are verbs.
 _NAMES = [n for m in [*MONTHS, "sept", *_NUMBER_OF] for n in (m.title(), m.upper(), m)]
 _MONTH = "|".join(name for name in _NAMES if name not in ("may", "march", "mar"))
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
-_DAYS = rf"{_DAY}(?: ?(?:[-–]|to|and) ?{_DAY})?"
+_DAYS = rf"{_DAY}(?:[ ]?(?:[-–]|to|and)[ ]?{_DAY})?"
 _WRITTEN = re.compile(
-    rf"""(?<![\w.,])(?:(?P<before>{_DAYS.replace(" ", "[ ]")})(?:[ ]of[ ]|\.?[ ]|-)?)?
+    rf"""(?<![\w.,])(?=[\dADFJMNOSadfjmnos])
+    (?:(?P<before>{_DAYS})(?:[ ]of[ ]|\.?[ ]|-)?)?
     (?P<month>{_MONTH})(?![^\W\d])
-    (?(before)|(?:\.?[ ](?:the[ ])?(?P<after>{_DAYS.replace(" ", "[ ]")})(?!\w|[.,]\d{{1,3}}\b))?)
+    (?(before)|(?:\.?[ ](?:the[ ])?(?P<after>{_DAYS})(?!\w|[.,]\d{{1,3}}\b))?)
     (?:(?:\.?,?[ ]?|[ ]of[ ]|-)(?P<year>[12]\d{{3}})(?!\d))?""",
     re.VERBOSE,
 )
 _NUMERIC = re.compile(
-    r"(?<![\w./])(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?:T(?=\d)|(?!\w|[./]\d))"
+    r"(?=\d)(?<![\w./])(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?:T(?=\d)|(?!\w|[./]\d))"
 )
 
 

@@ -77,7 +77,7 @@ def _is_a_value(text: str, start: int) -> bool:
     words = WORD.findall(rest := text[start:].rstrip())
     # `Certainly.` is a sentence; `Paris` and `Answer: Paris.` are not.
     is_sentence = len(words) == 1 and rest[-1] in ".!?" and ":" not in text[:start][-5:]
-    return not is_sentence and all(word[0].isupper() for word in words)
+    return not is_sentence and ":" not in rest and all(word[0].isupper() for word in words)
 
 
 def is_stock(word: str) -> bool:

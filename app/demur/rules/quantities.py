@@ -14,10 +14,9 @@ _ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth 
 _VALUES = {word: n for n, word in enumerate(_SMALL)} | {w: n * 10 for n, w in enumerate(_TENS, 2)}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 # A source may give a number in these words, but in a draft they are seldom a figure.
-IMPLIED = {word: n for n, word in enumerate(_ORDINALS, 1)} | {
-    **{"one": 1, "once": 1, "single": 1, "a": 1, "an": 1},
-    **{"twice": 2, "both": 2, "pair": 2, "half": 0.5},
-}
+IMPLIED: dict[str, float] = {word: n for n, word in enumerate(_ORDINALS, 1)}
+IMPLIED |= dict.fromkeys(("one", "once", "single", "a", "an"), 1)
+IMPLIED |= {"twice": 2, "both": 2, "pair": 2, "half": 0.5}
 
 _UNIT, _SCALE = "|".join(_SMALL[1:10]), "|".join(_SCALES)
 _UNDER_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{_UNIT}))?|{'|'.join(_SMALL)})\b"
@@ -34,7 +33,7 @@ _HEDGE = re.compile(r"(?:about|around|roughly|approx\w*\.?|nearly|almost|over|th
 _WHOLE = re.compile(r"\d+(?:[,' ]\d{3})*")
 _YEAR = re.compile(r"(?:1\d|20)\d\d")
 _PERCENT = re.compile(r" ?(?:%|per ?cent)")
-_CLOCK = re.compile(r"(?<!\d)(\d\d?)(?::\d\d(?: ?[pP]\.?[mM]\b)?| ?[pP]\.?[mM]\b)")
+_CLOCK = re.compile(r"(\d(?<!\d\d)\d?)(?::\d\d(?: ?[pP]\.?[mM]\b)?| ?[pP]\.?[mM]\b)")
 _DIGITS = re.compile(r"\d{1,18}(?:\.\d{1,18})?")
 # Room for the error of floating point, and no more.
 _EXACT = 1e-14
