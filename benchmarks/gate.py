@@ -10,6 +10,8 @@ from fastapi.testclient import TestClient
 from demur.server import create_app
 from demur.settings import Settings
 
+Times = dict[str, float]
+
 CALLS, WARM_UP = 300, 20
 _CONTEXT = [
     f"Parcels from depot {n} leave Rotterdam on 3 March 2026. Refunds of up to $1,250 are possible "
@@ -20,13 +22,13 @@ _CONTEXT = [
 _SCHEMA = {"type": "object", "properties": {"answer": {"type": "string"}}, "required": ["answer"]}
 
 
-def _timed(http: TestClient, path: str, body: dict[str, Any]) -> tuple[float, Any]:
-    started = time.perf_counter()
+def _timed(http: TestClient, path: str, body: dict[str, Any]) -> tuple[Times, Any]:
+    wall, cpu = time.perf_counter(), time.process_time()
     reply = http.post(f"/api/v1{path}", json=body).raise_for_status()
-    return (time.perf_counter() - started) * 1000, reply.json()
+    return {"Wall": time.perf_counter() - wall, "CPU": time.process_time() - cpu}, reply.json()
 
 
-def measure(http: TestClient, number: int) -> tuple[float, float]:
+def measure(http: TestClient, number: int) -> tuple[Times, Times]:
     """One call of each kind, back to back, so that both meet the same load."""
     run = {
         "question": f"Can I return order {number}?",
@@ -50,9 +52,10 @@ def main() -> None:
         app = create_app(Settings(database=f"sqlite:///{folder}/demur.db", judge_url=""))
         with TestClient(app, base_url="http://localhost") as http:
             pairs = [measure(http, number) for number in range(WARM_UP + CALLS)][WARM_UP:]
-    plain, gated = (median(times) for times in zip(*pairs, strict=True))
-    print(f"Medians of {CALLS} calls: POST /runs {plain:.1f} ms, POST /verify {gated:.1f} ms")
-    print(f"The gate adds {gated - plain:.1f} ms")
+    print(f"Medians of {CALLS} calls, in ms")
+    for clock in ("Wall", "CPU"):
+        plain, gated = (median(pair[side][clock] for pair in pairs) * 1000 for side in (0, 1))
+        print(f"{clock}: /runs {plain:.1f}, /verify {gated:.1f}, added {gated - plain:.1f}")
 
 
 if __name__ == "__main__":
