@@ -7,14 +7,16 @@ from playwright.sync_api import expect
 
 from demur.demo.database import fill
 from demur.storage.store import Store
+from tests.support.server import serving
 
 
 @pytest.fixture(scope="module")
-def demo(shared_server):
-    arguments = shared_server.process.args
-    with closing(Store.open(arguments[arguments.index("--database") + 1])) as store:
+def demo(tmp_path_factory):
+    database = f"sqlite:///{tmp_path_factory.mktemp('demo')}/demur.db"
+    with closing(Store.open(database)) as store:
         fill(store, datetime(2026, 6, 1, tzinfo=UTC))
-    return shared_server.url
+    with serving(database) as server:
+        yield server.url
 
 
 def violations(tab):

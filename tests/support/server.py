@@ -27,7 +27,6 @@ class Server:
     url: str
     process: multiprocessing.Process
     log: Path
-    database: str
 
     def api(self, **options):
         return Api(httpx2.Client(base_url=self.url, timeout=120, trust_env=False, **options))
@@ -50,7 +49,7 @@ def serving(database, *arguments, port=None, env=None):
         environment = {**os.environ, "TZ": "America/St_Johns", **(env or {})}
         process = _FORKS.Process(target=_run, args=(command, environment, log.name))
         process.start()
-        server = Server(f"http://127.0.0.1:{port}", process, Path(log.name), database)
+        server = Server(f"http://127.0.0.1:{port}", process, Path(log.name))
         try:
             _wait_until_healthy(server)
             yield server

@@ -123,3 +123,13 @@ def test_the_overview_has_no_gate_once_its_runs_are_gone(api):
     ok(api.delete(f"/runs/{verify(api, RIGHT)['run_id']}"))
     assert (figures(api)["calls"], figures(api)["median_latency_ms"]) == (0, None)
     assert "Verification gate" not in api.page("/")
+
+
+def test_no_piece_of_a_redacted_value_is_named_in_a_refusal(api):
+    ok(api.patch("/settings", {"redact": ["phone"]}))
+    asked = {"question": "Who?", "context": "Us.", "draft": "Dial 415-555-0132 for Zanzibar."}
+    reply = ok(api.post("/verify", asked))
+    assert "Zanzibar" in reply["reason"]
+    assert "0132" not in str(
+        api.run(reply["run_id"]) | {"id": "", "started_at": "", "received_at": ""}
+    )

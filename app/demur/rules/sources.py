@@ -179,7 +179,7 @@ class Sources:
         return any(
             day in self.parts_of_days
             or (day._replace(year=None) in self.yearless and str(day.year) in self.vocabulary)
-            or (day == (None, day.month, None) and MONTHS[day.month - 1] in self.vocabulary)
+            or (day.year is None and day.day is None and MONTHS[day.month - 1] in self.vocabulary)
             for day in date.readings
         )
 

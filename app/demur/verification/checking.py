@@ -104,10 +104,18 @@ def _grounding(case: _Case) -> _Found:
     if case.said.context is None and not results:
         return _needs("a `context` or tool results")
     missing = ungrounded(case.draft, [*(case.said.context or ()), case.said.input or "", *results])
-    # A long one is cut only after redaction: half an address would no longer be recognised.
-    named = (f"“{case.redactor.text(each)[:_LONGEST_NAMED]}”" for each in missing[:_MOST_NAMED])
+    named = (f"“{each[:_LONGEST_NAMED]}”" for each in _as_stored(case, missing[:_MOST_NAMED]))
     fault = f"Not in the context, the question or a tool result: {', '.join(named)}."
     return _decided(fault if missing else None, "No number, date, name or quotation is new.")
+
+
+def _as_stored(case: _Case, claims: list[str]) -> list[str]:
+    """A claim can be a piece of something redacted, such as three digits of a phone number."""
+    if not (case.redactor and claims):
+        return claims
+    kept = case.redactor.text(case.draft)
+    masked = (each if each in kept else "[redacted]" for each in map(case.redactor.text, claims))
+    return list(dict.fromkeys(masked))
 
 
 def _texts(value: object) -> Iterator[str]:
