@@ -7,8 +7,6 @@ from tests.support.judge import says, standing_in
 ASKED = {"question": "How long do I have?", "context": ["Refunds are possible within 30 days."]}
 RIGHT, WRONG = "You have 30 days.", "You have 60 days."
 
-on_one_database = pytest.mark.parametrize("kind", ["sqlite"])
-
 
 def verify(api, draft, **fields):
     return ok(api.post("/verify", ASKED | {"draft": draft} | fields))
@@ -27,7 +25,6 @@ def judge(api):
     state.settings = usual
 
 
-@on_one_database
 def test_a_hundred_requests_show_their_funnel_and_count_once_each(api):
     for second in [None] * 85 + [RIGHT] * 10 + [WRONG] * 5:
         first = verify(api, WRONG if second else RIGHT)
@@ -40,7 +37,6 @@ def test_a_hundred_requests_show_their_funnel_and_count_once_each(api):
     assert "<strong>10</strong> <span>accepted on retry" in api.page("/")
 
 
-@on_one_database
 def test_a_refusal_names_what_failed_and_its_draft_is_stored(api):
     reply = verify(api, WRONG, agent="support", output=WRONG, status="success")
     assert (reply["status"], reply["answer"], reply["retry"]["temperature"]) == ("refused", None, 0)
@@ -73,14 +69,12 @@ def test_a_repeated_id_gets_the_first_decision_and_costs_nothing(api, judge):
     assert "already the id" in problems(api.post("/verify", ASKED | {"id": "r", "draft": WRONG}))[0]
 
 
-@on_one_database
 def test_a_judge_that_is_down_holds_the_draft_back_as_an_error(api, judge):
     reply = verify(api, RIGHT)
     assert (reply["status"], reply["checks"][4]["result"]) == ("refused", "error")
     assert (api.run(reply["run_id"])["outcome"], figures(api)["funnel"]["error"]) == ("error", 1)
 
 
-@on_one_database
 def test_personal_data_reaches_neither_the_judge_nor_the_stored_checks(api, judge):
     ok(api.patch("/settings", {"redact": ["email"]}))
     judge.replies(says("supported", "Ask bo@example.com."))
@@ -102,7 +96,6 @@ def test_a_project_chooses_its_checks_and_attempts(api):
     assert replies[0]["reason_code"] == "schema_failure"
 
 
-@on_one_database
 def test_bad_requests_name_their_place_and_store_nothing(api):
     for place, fields in (
         ("no check could run", {"context": None}),
@@ -117,7 +110,6 @@ def test_bad_requests_name_their_place_and_store_nothing(api):
     assert api.ids() == []
 
 
-@on_one_database
 def test_the_overview_has_no_gate_once_its_runs_are_gone(api):
     api.add_runs(answer("plain"))
     ok(api.delete(f"/runs/{verify(api, RIGHT)['run_id']}"))
