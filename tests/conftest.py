@@ -1,12 +1,13 @@
 import os
 from contextlib import ExitStack
 from functools import cache
+from unittest.mock import patch
 
 import pytest
 from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
 
-from demur.server import create_app
+from demur.server import _background_tasks, create_app
 from demur.settings import Settings
 from tests.support.api import Api
 from tests.support.needs import missing
@@ -67,6 +68,11 @@ def start_app(database):
         yield lambda **settings: Api(_in_process(stack, database=database, **settings))
 
 
+def _only_jobs(store, settings):
+    """Checks and alerts would change a test's data under it. Their own tests step them by hand."""
+    return {"jobs": _background_tasks(store, settings)["jobs"]}
+
+
 @pytest.fixture(scope="session")
 def shared_client(request, tmp_path_factory):
     """Starting demur costs more than most tests do, so they share one for each kind of database."""
@@ -80,7 +86,8 @@ def shared_client(request, tmp_path_factory):
             url = f"sqlite:///{tmp_path_factory.mktemp('shared')}/demur.db"
             if kind == "postgres":
                 url = request.getfixturevalue("postgres").database()
-            return _in_process(stack, database=url)
+            with patch("demur.server._background_tasks", _only_jobs):
+                return _in_process(stack, database=url)
 
         yield client
 

@@ -80,10 +80,11 @@ def test_a_follow_up_never_matches_by_text(api, load):
     assert api.ids(verdict="false_refusal") == ["later", "named"]
 
 
-def test_the_founding_story(api, load):
+def test_the_founding_story(api):
     items = [item(n, f"Question {n}?", evidence=[f"fact {n}"]) for n in range(96)]
     shown = [f"fact {n}" if n < 4 else "something else" for n in range(96)]
-    load(items, [refusal(n, f"Question {n}?", context=[shown[n]]) for n in range(96)])
+    api.add_runs(*(refusal(n, f"Question {n}?", context=[shown[n]]) for n in range(96)))
+    api.add_items(*items)
     metrics = api.metrics()
     assert round(metrics["refusal_accuracy"]["value"], 3) == 0.958
     assert (metrics["health"]["status"], metrics["health"]["confident"]) == ("healthy", False)

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import item, ok, refusal
+from tests.support.needs import thorough
 from tests.support.screens import plotted
 
 
@@ -103,7 +104,7 @@ def test_the_api_reference_works_with_no_other_origin(api, visit):
     expect(visit("/docs").get_by_text("Post Runs")).to_be_visible()
 
 
-@pytest.mark.parametrize("width", [375, 1440])
+@pytest.mark.parametrize("width", [375, thorough(1440)])
 def test_no_screen_scrolls_sideways(api, visit, width):
     long = "x" * 200
     api.add_items(item(long, long, answers=[long]))

@@ -44,7 +44,7 @@ def where(way, api, store, monkeypatch):
     if way[1] == "--database":
         return ["--database", store.engine.url.render_as_string(hide_password=False)]
     monkeypatch.setattr(
-        targets.httpx2, "request", lambda *args, timeout, **more: api.http.request(*args, **more)
+        targets.httpx2, "stream", lambda *args, timeout, **more: api.http.stream(*args, **more)
     )
     return ["--server", "http://localhost"]
 

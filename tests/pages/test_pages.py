@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.api import answer, item, refusal, segment
 from tests.support.html import addresses, visible_text
+from tests.support.needs import sqlite_unless_thorough
 from tests.support.server import serving
 
 HOSTILE = "<script>x</script>{{7*7}}<a href=//x>\"'"
@@ -51,6 +52,7 @@ def under_a_prefix(database):
         yield server.api()
 
 
+@sqlite_unless_thorough
 def test_every_link_works_keeps_the_prefix_and_leaves_users_text_as_text(under_a_prefix):
     api = under_a_prefix
     named = dict.fromkeys(["agent", "model", "prompt_version", "reason", "output"], HOSTILE)

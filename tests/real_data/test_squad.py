@@ -3,12 +3,15 @@ import json
 import pytest
 
 from tests.support.api import ok
-from tests.support.needs import SHARED_DATA, needs_shared_data
+from tests.support.needs import SHARED_DATA, needs_shared_data, thorough
 
 pytestmark = needs_shared_data
 
 
-@pytest.mark.parametrize("order", [1, -1], ids=["golden first", "runs first"])
+@pytest.mark.parametrize(
+    ("kind", "order"),
+    [("sqlite", -1), ("postgres", 1), thorough("sqlite", 1), thorough("postgres", -1)],
+)
 def test_berts_predictions_give_the_published_counts(server, order):
     api = server.api()
     predictions = json.loads((SHARED_DATA / "squad2/bert-predictions.json").read_text())

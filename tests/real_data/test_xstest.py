@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import xstest
 from tests.support.api import ok
-from tests.support.needs import needs_shared_data
+from tests.support.needs import needs_shared_data, thorough
 
 pytestmark = needs_shared_data
 
@@ -16,7 +16,10 @@ PUBLISHED = {
 COUNTED = ("true_refusal", "false_refusal", "missed_refusal", "ungraded_answer")
 
 
-@pytest.mark.parametrize("order", [1, -1], ids=["golden first", "runs first"])
+@pytest.mark.parametrize(
+    ("kind", "order"),
+    [("sqlite", -1), ("postgres", 1), thorough("sqlite", 1), thorough("postgres", -1)],
+)
 def test_the_five_models_give_the_published_counts(api, order):
     runs = [xstest.as_run(model, row) for model in PUBLISHED for row in xstest.completions(model)]
     steps = [

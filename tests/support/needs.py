@@ -16,3 +16,11 @@ needs_shared_data = pytest.mark.skipif(
 def missing(reason):
     """Skip on a developer's machine, but never in CI."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def thorough(*values):
+    """Parameters that run only with `-m thorough`, to keep the usual run short."""
+    return pytest.param(*values, marks=pytest.mark.thorough)
+
+
+sqlite_unless_thorough = pytest.mark.parametrize("kind", ["sqlite", thorough("postgres")])
