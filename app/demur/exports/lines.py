@@ -11,8 +11,9 @@ from demur.review.labels import NewLabel
 from demur.rules.fields import Identifier, Moment, Name, Slug
 from demur.rules.filters import RunFilters
 from demur.rules.golden_item import Item
-from demur.rules.vocabulary import Outcome, OutcomeSource, ReasonCode, Selection
+from demur.rules.vocabulary import Match, Outcome, OutcomeSource, ReasonCode, Selection, Verdict
 from demur.storage.tables import DrawState, Pool
+from demur.storage.tables.frozen import TakenAs
 
 # What a line adds around a run's or an item's own fields.
 _ENVELOPE_LEVELS = 2
@@ -50,12 +51,33 @@ class Detected(BaseModel):
     outcome_evidence: str | None = None
 
 
+class Frozen(BaseModel):
+    match: Match | None = None
+    golden_set: Slug | None = None
+    golden_id: Identifier | None = None
+    verdict: Verdict | None = None
+    reason_code: ReasonCode | None = None
+    maybe_retrieval_miss: bool = False
+
+
+class Dropped(BaseModel):
+    """What was worked out from a run's text before that was dropped."""
+
+    at: Moment
+    # Written as text, since many readers of JSON would round it.
+    question_key: int | None = Field(None, ge=-(2**63), lt=2**63)
+    prompt_digest: Name | None = None
+    model: str | None = None
+    pairings: dict[TakenAs, Frozen] = {}
+
+
 class RunLine(BaseModel):
     posted: dict[str, Any]
     received_at: Moment
     link: ItemName | None = None
     second_review: bool = False
     derived: Detected | None = None
+    text_dropped: Dropped | None = None
 
 
 class DrawLine(BaseModel):

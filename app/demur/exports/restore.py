@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from demur import grading
 from demur.errors import InvalidInputError, Problem
 from demur.exports import restore_review
+from demur.exports.dropped import dropped_arrival, restore_dropped
 from demur.exports.lines import DrawLine, ItemLine, LabelLine, ProjectLine, RunLine, read_line
 from demur.formats.export import is_exported
 from demur.formats.json_records import Record
@@ -48,6 +49,7 @@ def restore(
         items = _restore_items(tx, lines[ItemLine], problems)
         new, ids, refused = sort_out(tx, arrivals)
         keys = store_runs(tx, new)
+        restore_dropped(tx, lines[RunLine], keys)
         restore_review.restore_choices(tx, lines[RunLine], keys, problems)
         draws = restore_review.restore_draws(tx, lines[DrawLine], problems)
         labels = restore_review.restore_labels(tx, lines[LabelLine], problems)
@@ -80,6 +82,8 @@ def _read(
 def _arrival(record: Record, line: RunLine, preparer: Preparer, redactor: Redactor) -> Arrival:
     if line.posted.get("id") in (None, ""):
         raise InvalidInputError.because("is required", "posted.id")
+    if line.text_dropped:
+        return dropped_arrival(record, line, line.text_dropped, preparer)
     # A run that was posted with no time started when it was first received.
     arrival = preparer.one(replace(record, value=line.posted), line.received_at)
     if line.derived is None or arrival.body.get("outcome"):

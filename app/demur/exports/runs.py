@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from demur.exports.dropped import dropped_fields
 from demur.exports.labels import label_lines
 from demur.exports.lines import Detected, DrawLine, ProjectLine
 from demur.exports.scope import one_by_one, with_earlier_attempts
@@ -27,6 +28,7 @@ from demur.storage.tables import (
     runs,
     second_reviews,
 )
+from demur.storage.tables.frozen import frozen_pairings
 
 _STANDING = (
     *("started_at", "model", "outcome", "outcome_source", "reason_code", "verdict"),
@@ -60,6 +62,7 @@ def _runs(chosen: Condition) -> sa.Select[Any]:
             linked.c.external_id.label("linked_id"),
             its_set.c.name.label("linked_set"),
             sa.exists().where(second_reviews.c.run_id == runs.c.id).label("second_review"),
+            sa.exists().where(frozen_pairings.c.run_id == runs.c.id).label("is_frozen"),
         )
         .select_from(runs.join(run_bodies))
         .outerjoin(matched, matched.c.id == runs.c.golden_item_id)
@@ -98,7 +101,7 @@ def _lines(tx: Tx, chosen: Condition) -> Iterator[str]:
     horizons = _Horizons(tx)
     for row in one_by_one(tx, _runs(chosen)):
         horizons.passing(row.id, row.external_id)
-        yield _run_line(row)
+        yield _run_line(tx, row)
     yield from _draw_lines(tx, chosen, horizons)
     yield from label_lines(tx, chosen)
 
@@ -118,7 +121,7 @@ def _item_lines(tx: Tx) -> Iterator[str]:
         yield export_line("golden_item", fields)
 
 
-def _run_line(row: Any) -> str:
+def _run_line(tx: Tx, row: Any) -> str:
     posted = json.loads(row.posted)
     fields = {
         "posted": posted,
@@ -127,6 +130,8 @@ def _run_line(row: Any) -> str:
         "second_review": row.second_review,
         "derived": _derived(row, posted),
     }
+    if row.text_dropped_at:
+        fields["text_dropped"] = dropped_fields(tx, row)
     return export_line("run", fields)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from demur import grading
+from demur.grading.frozen import forget_items
 from demur.grading.pairing import lend_questions
 from demur.storage.bodies import load_bodies
 from demur.storage.dialect import among
@@ -30,5 +31,6 @@ def purge_items(tx: Tx, keys: Collection[int]) -> None:
     holders = tx.values(sa.select(runs.c.id).where(among(tx.session, runs.c.golden_item_id, keys)))
     tx.session.execute(sa.update(runs).where(linked).values(linked_item_id=None))
     tx.session.execute(sa.delete(golden_versions).where(of_items))
+    forget_items(tx, keys)
     grading.regrade(tx, holders)
     tx.session.execute(sa.delete(golden_items).where(among(tx.session, golden_items.c.id, keys)))

@@ -6,6 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from demur.grading.frozen import thaw
 from demur.grading.pairing import pair_runs
 from demur.grading.rollups import RunRow, recount
 from demur.rules.matching import Pairing
@@ -37,7 +38,9 @@ def regrade(tx: Tx, run_ids: Collection[int]) -> None:
         run["id"]: corrected_outcome(Outcome(run["reported_outcome"]), votes.get(run["id"], ()))
         for run in before
     }
-    pairings = pair_runs(tx, before, outcomes)
+    dropped = {run["id"]: outcomes[run["id"]] for run in before if run["text_dropped_at"]}
+    with_text = [run for run in before if run["id"] not in dropped]
+    pairings = pair_runs(tx, with_text, outcomes) | thaw(tx, dropped)
     retried = _retried(tx, before, outcomes)
     passed = _test_results(tx, run_ids)
     changed = []

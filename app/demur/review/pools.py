@@ -32,7 +32,7 @@ _SEALED = runs.c.id.in_(sa.select(second_reviews.c.run_id).where(second_reviews.
 _UNJUDGED = sa.and_(runs.c.verdict == "", ~runs.c.disputed, ~_SEALED)
 _BY_GOLDEN = sa.and_(runs.c.verdict_source == VerdictSource.GOLDEN.value, ~_SEALED)
 
-MEMBERS: dict[Pool, Condition] = {
+_WAITING: dict[Pool, Condition] = {
     Pool.SECOND_REVIEW: sa.and_(~_ANSWERED, _SEALED),
     Pool.UNJUDGED: sa.and_(_REFUSED, _UNJUDGED),
     Pool.MAYBE_RETRIEVAL_MISS: sa.and_(_REFUSED, _BY_GOLDEN, runs.c.maybe_retrieval_miss),
@@ -41,6 +41,8 @@ MEMBERS: dict[Pool, Condition] = {
     Pool.UNJUDGED_ANSWERS: sa.and_(_ANSWERED, _UNJUDGED),
     Pool.DISPUTED: runs.c.disputed.is_(True),
 }
+# Nobody can judge a run whose text is dropped.
+MEMBERS = {pool: sa.and_(its, runs.c.text_dropped_at.is_(None)) for pool, its in _WAITING.items()}
 
 # In the order in which the queue takes them.
 _OF_REFUSALS = (Pool.SECOND_REVIEW, Pool.UNJUDGED, Pool.MAYBE_RETRIEVAL_MISS, Pool.GOLDEN)

@@ -67,7 +67,8 @@ def _detectable(tx: Tx) -> sa.Select[Any]:
     """A posted outcome stays as it is, but a posted refusal's reason may have been inferred."""
     not_posted = runs.c.reported_outcome_source.is_distinct_from(OutcomeSource.POSTED.value)
     refusal = runs.c.reported_outcome.in_([outcome.value for outcome in REFUSALS])
-    return sa.select(runs).where(runs.c.project_id == tx.project.id, not_posted | refusal)
+    has_text = runs.c.text_dropped_at.is_(None)
+    return sa.select(runs).where(runs.c.project_id == tx.project.id, has_text, not_posted | refusal)
 
 
 def _queued(tx: Tx) -> sa.Select[Any]:

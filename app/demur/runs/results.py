@@ -33,6 +33,8 @@ def add_result(tx: Tx, run_id: str, new: NewResult, posted_by: str) -> ResultRec
     run = find_run(tx, run_id)
     # Redacted before it is cut, so that half a secret cannot slip through.
     detail = tx.project.redactor().text(new.detail or "")[-_LONGEST_DETAIL:] or None
+    if run.text_dropped_at:
+        detail = None
     earlier = tx.session.get(Result, (run.id, new.name))
     if earlier is None or (earlier.passed, earlier.detail) != (new.passed, detail):
         tx.session.merge(

@@ -86,6 +86,8 @@ def _store(tx: Tx, arriving: _Traces, preparer: Preparer) -> list[str]:
     kept: list[Span] = []
     made, rejected = [], []
     for name, new in arriving.items():
+        if name in known and known[name].text_dropped_at:
+            continue  # A late span must not bring the words back.
         try:
             made += _prepare(earlier[name] | new, known.get(name), preparer)
             kept += new.values()
@@ -114,7 +116,7 @@ def _prepare(trace: Mapping[str, Span], run: Any, preparer: Preparer) -> list[Ar
 
 def _runs_named(tx: Tx, names: Iterable[str]) -> dict[str, Any]:
     query = sa.select(
-        *runs.c["id", "external_id", "received_at"],
+        *runs.c["id", "external_id", "received_at", "text_dropped_at"],
         sa.exists().where(spans.c.run_id == runs.c.id).label("from_spans"),
         sa.exists().where(labels.c.run_id == runs.c.id).label("labelled"),
     ).where(runs.c.project_id == tx.project.id, among(tx.session, runs.c.external_id, names))

@@ -73,6 +73,7 @@ class RunSummary(BaseModel):
     disputed: bool
     maybe_retrieval_miss: bool
     tags: list[str] = []
+    text_dropped_at: datetime | None = Field(None, description="When retention dropped its words.")
 
 
 class RunDetail(RunSummary):

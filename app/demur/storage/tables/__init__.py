@@ -4,6 +4,7 @@ from sqlmodel import SQLModel
 
 from demur.storage.tables.alerts import AlertDelivery, AlertDestination, AlertRule, AlertState
 from demur.storage.tables.columns import table_of
+from demur.storage.tables.frozen import FrozenPairing
 from demur.storage.tables.golden import GoldenItem, GoldenSet, GoldenVersion
 from demur.storage.tables.judged import Suggestion
 from demur.storage.tables.noticed import StoredFinding
@@ -26,6 +27,7 @@ __all__ = [
     "Draw",
     "DrawState",
     "Flag",
+    "FrozenPairing",
     "GateCall",
     "GoldenItem",
     "GoldenSet",

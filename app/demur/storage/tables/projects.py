@@ -29,6 +29,9 @@ class Project(SQLModel, table=True):
     refusal_phrases: list[str] = Field(default_factory=list, sa_type=sa.JSON)
     gate_checks: list[str] = Field(default_factory=lambda: [*map(str, GateCheck)], sa_type=sa.JSON)
     gate_attempts: int = 2
+    # 0 is never.
+    drop_text_after_days: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    delete_after_days: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
     created_at: datetime = created_now()
 
     @property

@@ -89,6 +89,9 @@ class Run(SQLModel, table=True):
     golden_verdict: str | None = None
     contradicts_golden: bool = False
 
+    # From then on its body holds no words, and its golden verdict is frozen.
+    text_dropped_at: datetime | None = Field(default=None, sa_type=Instant)
+
 
 class RunBody(SQLModel, table=True):
     __tablename__ = "run_body"

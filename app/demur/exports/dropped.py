@@ -1,0 +1,84 @@
+"""Runs with no text, in an export: what can no longer be worked out travels with them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur import grading
+from demur.exports.lines import Dropped, Frozen, RunLine
+from demur.formats.json_records import Record
+from demur.golden.sets import look_up_set
+from demur.grading.frozen import FROZEN_WITH_ITEMS
+from demur.privacy.dropping import strip
+from demur.rules.retention import DROPPED, without_text
+from demur.runs.arrivals import Arrival, Preparer
+from demur.storage.dialect import insert_unless_present
+from demur.storage.store import Tx
+from demur.storage.tables import GoldenSet, golden_items
+from demur.storage.tables.frozen import frozen_pairings
+
+
+def dropped_fields(tx: Tx, run: Any) -> dict[str, Any]:
+    """For a run's line."""
+    query = FROZEN_WITH_ITEMS.where(frozen_pairings.c.run_id == run.id)
+    # A run with no match at all has no pairing, and most runs are such.
+    rows = tx.rows(query.order_by(frozen_pairings.c.taken_as)) if run.is_frozen else []
+    return {
+        "at": run.text_dropped_at,
+        "question_key": None if run.question_key is None else str(run.question_key),
+        "prompt_digest": run.prompt_digest,
+        "model": run.model,
+        "pairings": {
+            row.taken_as: {name: getattr(row, name) for name in Frozen.model_fields} for row in rows
+        },
+    }
+
+
+def dropped_arrival(record: Record, line: RunLine, dropped: Dropped, preparer: Preparer) -> Arrival:
+    # A posted run must ask something, so it is validated with a question that is then removed.
+    posted = without_text(line.posted) | {"input": DROPPED}
+    arrival = preparer.one(replace(record, value=posted), line.received_at)
+    remembered = dropped.model_dump(include={"question_key", "prompt_digest", "model"})
+    if line.derived:
+        remembered |= line.derived.model_dump()
+    return replace(arrival, body=without_text(arrival.body), row=arrival.row | remembered, terms=[])
+
+
+def restore_dropped(
+    tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping[str, int]
+) -> None:
+    """For the runs that are new."""
+    dropped_at: dict[int, datetime] = {}
+    rows = []
+    for _, line in lines:
+        key = new.get(line.posted["id"])
+        if line.text_dropped and key and key not in dropped_at:
+            dropped_at[key] = line.text_dropped.at
+            rows += [
+                frozen.model_dump(exclude={"golden_set", "golden_id"})
+                | {"run_id": key, "taken_as": taken_as, "item_id": _item_key(tx, frozen)}
+                for taken_as, frozen in line.text_dropped.pairings.items()
+            ]
+    if dropped_at:
+        tx.execute_many(sa.insert(frozen_pairings), rows)
+        strip(tx, dropped_at)
+        grading.regrade(tx, dropped_at)
+
+
+def _item_key(tx: Tx, frozen: Frozen) -> int | None:
+    """An item that was deleted since is not in the export, and comes back as a name alone."""
+    if frozen.golden_set is None or frozen.golden_id is None:
+        return None
+    its_set = look_up_set(tx, frozen.golden_set)
+    if its_set is None:
+        its_set = GoldenSet(project_id=tx.project.id, name=frozen.golden_set, deleted=True)
+        tx.session.add(its_set)
+        tx.session.flush()
+    name = {"set_id": its_set.id, "external_id": frozen.golden_id}
+    query = sa.select(golden_items.c.id).filter_by(**name)
+    if tx.value(query) is None:
+        insert_unless_present(tx.session, golden_items, name)
+    return int(tx.value(query))
