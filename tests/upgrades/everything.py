@@ -33,7 +33,7 @@ QUESTIONS = [
     *(f"/runs/{segment(name)}" for name in (*_RUN_IDS, spans.TRACE)),
     *(f"/runs?q={words}" for words in ("refund", "退款", "café", "long+return")),
     "/runs?tag=vip",
-    "/runs?finding=environment_wall",
+    "/runs?finding=stakes_framing",
     "/runs?verdict=false_refusal&agent=support",
     "/runs?conversation_id=c-1",
     "/runs?eval_id=latest",
@@ -74,11 +74,7 @@ def fill(api):
     """Gives the keys that were made: an admin's, one for the second project, and a revoked one."""
     random.seed(1)
     store = api.http.app.state.store
-    ok(api.patch("/settings", {"guidelines": "Jugez l’agent.", "refusal_phrases": ["no can do"]}))
-    _add_golden_items(api)
-    _add_runs(api)
-    _review(api, store)
-    _check_and_judge(store)
+    add_reviewed_runs(api)
     _raise_an_alert(api, store)
     ok(api.post("/projects", {"name": "other"}))
     ok(api.patch("/settings", {"redact": ["email"]}, params={"project": "other"}))
@@ -88,6 +84,15 @@ def fill(api):
         # Its re-grading is left as a job, as a crash would leave it.
         save_items(tx, "main", [Item(**item("g-oslo", "Do you ship to Oslo?"))], "admin")
     return _add_people(store)
+
+
+def add_reviewed_runs(api):
+    store = api.http.app.state.store
+    ok(api.patch("/settings", {"guidelines": "Jugez l’agent.", "refusal_phrases": ["no can do"]}))
+    _add_golden_items(api)
+    _add_runs(api)
+    _review(api, store)
+    _check_and_judge(store)
 
 
 def _at(day, minute=0):

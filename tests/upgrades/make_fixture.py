@@ -1,9 +1,11 @@
-"""Adds this release's databases to `released/`: python -m tests.upgrades.make_fixture"""
+"""Records a release in `released/`: its public names and, if its schema is new, its databases.
+
+python -m tests.upgrades.make_fixture
+"""
 
 import json
 import sys
 import tempfile
-from pathlib import Path
 
 import sqlalchemy as sa
 from alembic.script import ScriptDirectory
@@ -12,24 +14,25 @@ from demur.storage.migrate import alembic_config
 from demur.storage.tables import metadata
 from tests.support.postgres import find_binaries, running_postgres
 from tests.support.team import PASSWORD
+from tests.upgrades import interface
 from tests.upgrades.answers import ask, opened
 from tests.upgrades.dumps import dump
 from tests.upgrades.everything import QUESTIONS, fill
 
-RELEASED = Path(__file__).with_name("released")
-
 
 def main():
-    folder = RELEASED / ScriptDirectory.from_config(alembic_config()).get_current_head()
+    interface.record(interface.describe())
+    folder = interface.RELEASED / ScriptDirectory.from_config(alembic_config()).get_current_head()
     if folder.exists():
-        sys.exit(f"{folder} exists. A released fixture is never made again.")
+        print(f"Recorded the public names. {folder} exists, and is never made again.")
+        return
     with tempfile.TemporaryDirectory() as directory, running_postgres(find_binaries()) as postgres:
         files = _files("sqlite", f"sqlite:///{directory}/demur.db")
         files |= _files("postgres", postgres.database())
     folder.mkdir(parents=True)
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
-    print(f"Wrote {folder}")
+    print(f"Recorded the public names, and wrote {folder}.")
 
 
 def _files(kind, database):
