@@ -1,6 +1,10 @@
 """The web application: the JSON API and the pages, over one store."""
 
 import gc
+import multiprocessing
+import os
+import signal
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
@@ -15,7 +19,7 @@ from demur.accounts.switch import is_sign_in_required
 from demur.alerts.outbox import deliver_next
 from demur.alerts.sending import Sender
 from demur.alerts.watching import evaluate_next
-from demur.api import health, traces
+from demur.api import health, monitoring, traces
 from demur.api.document import describe_api
 from demur.api.errors import error_response
 from demur.checks.runner import check_next
@@ -27,11 +31,15 @@ from demur.settings import Settings
 from demur.storage.jobs import do_next
 from demur.storage.store import Store
 from demur.storage.worker import Task, working
+from demur.web.admission import Admission
 from demur.web.failures import HANDLED, as_demur_error
 from demur.web.gate import Gate
 from demur.web.hygiene import Hygiene, route_path
+from demur.web.meters import Meters
+from demur.web.observing import Observing
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_FOR_PROGRAMS = ("/api/", "/v1/", "/healthz", "/metrics", "/openapi.json")
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -49,18 +57,33 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.settings = settings
+    app.state.meters = Meters()
     app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
-    for router in (health.router, traces.router, api.router, pages.router):
+    for router in (health.router, traces.router, api.router, monitoring.router, pages.router):
         app.include_router(router)
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in HANDLED:
         app.add_exception_handler(kind, _show_error)
     # The last to be added is the first that a request meets.
+    app.add_middleware(Admission, settings=settings)
     app.add_middleware(GZipMiddleware, minimum_size=2048, compresslevel=3)
     app.add_middleware(Gate, refuse=_show_error)
+    app.add_middleware(Observing, meters=app.state.meters)
     app.add_middleware(Hygiene, settings=settings)
     return app
+
+
+def create_worker() -> FastAPI:
+    """One of several processes. Left alone by a killed parent, it would keep the port for good."""
+
+    def stop_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    return create_app()
 
 
 @asynccontextmanager
@@ -88,6 +111,6 @@ def _background_tasks(store: Store, settings: Settings) -> dict[str, Task]:
 
 def _show_error(request: Request, failure: Exception) -> Response:
     error = as_demur_error(failure)
-    if route_path(request.scope).startswith(("/api/", "/v1/", "/healthz", "/openapi.json")):
+    if route_path(request.scope).startswith(_FOR_PROGRAMS):
         return error_response(error)
     return error_page(request, error)

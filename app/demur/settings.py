@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -22,6 +22,7 @@ DEFAULT_DATABASE = "sqlite:///demur.db"
 
 _BASE_URL = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?")
 _COMMAS = BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
+_LOWER = BeforeValidator(lambda v: v.lower() if isinstance(v, str) else v)
 
 
 class Settings(BaseSettings):
@@ -36,8 +37,13 @@ class Settings(BaseSettings):
     max_runs_per_request: int = Field(default=10_000, gt=0)
     # The ceiling keeps every stored value within what the JSON libraries can write back.
     max_nesting: int = Field(default=64, gt=1, le=200)
+    max_pending_requests: int = Field(default=512, gt=0)
+    max_pending_bytes: int = Field(default=128 * 1024 * 1024, gt=0)
     lease_seconds: int = Field(default=600, gt=0)
     alert_networks: Annotated[list[IPvAnyNetwork], NoDecode, _COMMAS] = []
+
+    log_format: Annotated[Literal["text", "json"], _LOWER] = "text"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _LOWER] = "info"
 
     judge_url: str = ""
     judge_model: str = Field(default="", max_length=256)

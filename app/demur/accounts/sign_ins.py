@@ -32,7 +32,7 @@ def check_password(store: Store, email: str, password: str, address: str) -> Acc
         account = look_up_account(session, email)
     if not is_password(password, account.password_hash if account else None) or account is None:
         raise UnauthenticatedError(_WRONG)
-    with store.write() as session:
+    with changing_accounts(store) as session:
         session.execute(sa.delete(sign_in_attempts).where(same_email, same_address))
     return account
 

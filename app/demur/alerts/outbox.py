@@ -13,6 +13,7 @@ from demur.alerts.messages import Message, new_message
 from demur.alerts.sending import Sender
 from demur.rules.instants import now
 from demur.settings import Settings
+from demur.storage.claims import claiming
 from demur.storage.store import ProjectStore, Store, Tx
 from demur.storage.tables import (
     AlertDelivery,
@@ -99,15 +100,12 @@ def _claim(store: Store, at: datetime) -> tuple[AlertDestination, AlertDelivery]
         .group_by(alert_deliveries.c.destination_id)
         .correlate(None)
     )
-    due = sa.select(AlertDelivery).order_by(alert_deliveries.c.due_at).limit(1)
+    due = sa.select(AlertDelivery).order_by(alert_deliveries.c.due_at)
     due = due.where(alert_deliveries.c.due_at <= at, alert_deliveries.c.id.in_(first_in_line))
-    with store.read() as session:
-        if session.scalar(due) is None:
+    with claiming(store, due) as claim:
+        if claim is None:
             return None
-    with store.write() as session:
-        delivery = session.scalar(due.with_for_update(skip_locked=True))
-        if delivery is None:
-            return None
+        session, delivery = claim
         delivery.attempts += 1
         delivery.due_at = at + _LEASE
         return session.get_one(AlertDestination, delivery.destination_id), delivery

@@ -14,6 +14,7 @@ from demur.rules.instants import now
 from demur.rules.vocabulary import Source
 from demur.rules.wording import counted
 from demur.settings import Settings
+from demur.storage.claims import claiming
 from demur.storage.store import Store, Tx, take_turn
 from demur.storage.tables import AlertRule, AlertState, Project, alert_rules
 
@@ -40,14 +41,11 @@ def evaluate_next(store: Store, settings: Settings, at: datetime | None = None) 
 def _claim(store: Store, at: datetime) -> AlertRule | None:
     """The rule is put off first, so one that fails holds up no other."""
     due = sa.select(AlertRule).where(alert_rules.c.due_at <= at)
-    due = due.order_by(alert_rules.c.due_at, alert_rules.c.id).limit(1)
-    with store.read() as session:
-        if session.scalar(due) is None:
+    with claiming(store, due.order_by(alert_rules.c.due_at, alert_rules.c.id)) as claim:
+        if claim is None:
             return None
-    with store.write() as session:
-        rule = session.scalar(due.with_for_update(skip_locked=True))
-        if rule is not None:
-            rule.due_at = at + _EVERY
+        _, rule = claim
+        rule.due_at = at + _EVERY
         return rule
 
 

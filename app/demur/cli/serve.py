@@ -1,8 +1,9 @@
 """`demur serve`."""
 
 import os
+import signal
 import socket
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import click
 import uvicorn
@@ -18,6 +19,13 @@ from demur.rules.hosts import is_loopback
 from demur.settings import load_settings
 from demur.storage.engine import describe, parse_url
 from demur.storage.store import Store
+from demur.web.logs import log_config
+from demur.web.meters import shared_by_workers
+
+# With the ten that background work gets, this is within the thirty that Kubernetes allows.
+_DRAIN_SECONDS = 18
+# A worker that is silent for this long is killed. Parsing a large body can silence a sound one.
+_HUNG_SECONDS = 60
 
 
 @click.command()
@@ -55,22 +63,30 @@ def serve(
             database = ensure_demo_database(database)
     # Each worker process builds its own application, from the environment.
     os.environ.update(DEMUR_DATABASE=database, DEMUR_ROOT_PATH=root_path)
-    address = load_settings().address(host, port)
+    settings = load_settings()
+    address = settings.address(host, port)
     link = prepare(database, needs_sign_in=require_auth or not is_loopback(host))
     click.echo(f"Data: {describe(parse_url(database))}{' (invented)' if demo else ''}")
     click.echo(f"demur is at {address}/")
     if link:
         click.echo(set_up_notice(address + link))
-    uvicorn.run(
-        "demur.server:create_app",
-        factory=True,
-        host=host,
-        port=port,
-        workers=workers,
-        log_level="warning",
-        forwarded_allow_ips=trusted_proxies,
-        server_header=False,
-    )
+    # Once it has drained, uvicorn raises the signal again. As with Ctrl-C, that is then exit 0.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with shared_by_workers() if workers > 1 else nullcontext():
+        uvicorn.run(
+            "demur.server:create_worker" if workers > 1 else "demur.server:create_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            log_config=log_config(settings),
+            log_level="warning",
+            access_log=False,
+            forwarded_allow_ips=trusted_proxies,
+            server_header=False,
+            timeout_graceful_shutdown=_DRAIN_SECONDS,
+            timeout_worker_healthcheck=_HUNG_SECONDS,
+        )
 
 
 def prepare(database: str, *, needs_sign_in: bool) -> str | None:

@@ -9,6 +9,8 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from demur.rules.instants import now
+from demur.storage.claims import claiming
+from demur.storage.outages import outage_behind
 from demur.storage.store import ProjectStore, Store, Tx, take_turn
 from demur.storage.tables import Job, Project, jobs
 
@@ -49,19 +51,16 @@ def finish(project: ProjectStore, handlers: Handlers, on_progress: Progress | No
 def do_next(store: Store, handlers: Handlers) -> bool:
     """Do one job that is due, if there is one. A job that fails is put off, and blocks no other."""
     due = sa.select(Job).where(jobs.c.due_at <= now(), jobs.c.kind.in_(handlers))
-    due = due.order_by(jobs.c.due_at, jobs.c.id).limit(1)
-    with store.read() as session:
-        # An idle worker should not take SQLite's write lock just to look.
-        if session.scalar(due) is None:
+    with claiming(store, due.order_by(jobs.c.due_at, jobs.c.id)) as claim:
+        if claim is None:
             return False
-    with store.write() as session:
-        job = session.scalar(due.with_for_update(skip_locked=True))
-        if job is None:
-            return False
+        session, job = claim
         try:
             with session.begin_nested():
                 _do(session, handlers, job)
         except Exception as error:
+            if outage_behind(error):
+                raise
             logger.exception("Job %s (%s) failed, and will be tried again", job.id, job.kind)
             job.attempts += 1
             job.last_error = type(error).__name__

@@ -2,13 +2,19 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+
+from demur.storage.outages import outage_behind, report_outage
 
 # Does a little work, and says whether there was any.
 Task = Callable[[], bool]
 
 _IDLE_SECONDS = 1.0
+_LONGEST_PAUSE_SECONDS = 60.0
+# Work that takes longer is left, as a crash would leave it, for another process to find.
+_FINISH_SECONDS = 10.0
 
 logger = logging.getLogger(__name__)
 
@@ -27,16 +33,22 @@ def working(tasks: Mapping[str, Task]) -> Iterator[None]:
         yield
     finally:
         stop.set()
+        deadline = time.monotonic() + _FINISH_SECONDS
         for thread in threads:
-            thread.join()
+            thread.join(max(deadline - time.monotonic(), 0))
 
 
 def _work(name: str, task: Task, stop: threading.Event) -> None:
+    pause = _IDLE_SECONDS
     while not stop.is_set():
         try:
-            busy = task()
-        except Exception:
-            logger.exception("The background task %r failed, and will be tried again", name)
+            busy, pause = task(), _IDLE_SECONDS
+        except Exception as error:
             busy = False
+            if outage := outage_behind(error):
+                report_outage(outage)
+            else:
+                logger.exception("The background task %r failed, and will be tried again", name)
+                pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
         if not busy:
-            stop.wait(_IDLE_SECONDS)
+            stop.wait(pause)

@@ -1,5 +1,6 @@
 """Every way in which a request can fail, as one kind of error."""
 
+import errno
 import logging
 
 import sqlalchemy as sa
@@ -8,20 +9,24 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from demur.errors import DemurError, InvalidInputError, Problem, UnavailableError
+from demur.storage.outages import outage_behind, report_outage
 
 HANDLED = (
     DemurError,
     HTTPException,
     RequestValidationError,
     ClientDisconnect,
-    sa.exc.OperationalError,
+    sa.exc.DBAPIError,
     sa.exc.TimeoutError,
+    OSError,
 )
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 logger = logging.getLogger(__name__)
 
 
 def as_demur_error(error: Exception) -> DemurError:
+    """A fault in demur itself is raised again, to be logged and answered with a 500."""
     if isinstance(error, DemurError):
         return error
     if isinstance(error, RequestValidationError):
@@ -40,5 +45,10 @@ def as_demur_error(error: Exception) -> DemurError:
         return plain
     if isinstance(error, ClientDisconnect):
         return DemurError("The request ended before its body did.")
-    logger.error("The database is unavailable: %s", getattr(error, "orig", error))
-    return UnavailableError("The database is unavailable. Try again shortly.")
+    if isinstance(error, OSError) and error.errno in _NO_SPACE:
+        logger.error("There is no space for a temporary file")
+        return UnavailableError("The server's disk is full. Try again shortly.")
+    if outage := outage_behind(error):
+        report_outage(outage)
+        return UnavailableError("The database is unavailable. Try again shortly.")
+    raise error
