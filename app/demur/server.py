@@ -31,6 +31,7 @@ from demur.settings import Settings
 from demur.storage.jobs import do_next
 from demur.storage.store import Store
 from demur.storage.worker import Task, working
+from demur.upkeep.schedule import PruningTask
 from demur.web.admission import Admission
 from demur.web.failures import HANDLED, as_demur_error
 from demur.web.gate import Gate
@@ -105,6 +106,7 @@ def _background_tasks(store: Store, settings: Settings) -> dict[str, Task]:
         "jobs": partial(do_next, store, {**grading.JOB_HANDLERS, **redetection.JOB_HANDLERS}),
         "alert rules": partial(evaluate_next, store, settings),
         "alert outbox": partial(deliver_next, store, Sender(settings.alert_networks)),
+        "pruning": PruningTask(store),
         **asking.tasks(store, settings),
     }
 

@@ -6,13 +6,16 @@ import click
 import sqlalchemy as sa
 
 from demur.cli.accounts import key, user
+from demur.cli.backup import backup
 from demur.cli.check import check
+from demur.cli.copy import copy
 from demur.cli.erase import erase
 from demur.cli.evaluate import evaluate
 from demur.cli.export import export
 from demur.cli.golden import golden
 from demur.cli.importing import import_runs
 from demur.cli.lint import lint
+from demur.cli.prune import prune
 from demur.cli.report import report
 from demur.cli.serve import serve
 from demur.cli.verifiers import verifiers
@@ -38,6 +41,7 @@ class _Commands(click.Group):
     commands=[
         *(serve, golden, import_runs, export, report, check),
         *(evaluate, verifiers, lint, user, key, erase),
+        *(backup, copy, prune),
     ],
 )
 @click.version_option(package_name="demur")

@@ -1,4 +1,4 @@
-"""A project's settings: review, personal data and API keys."""
+"""A project's settings: review, personal data, retention and API keys."""
 
 from typing import Any
 
@@ -45,6 +45,12 @@ def privacy_screen(view: AdminView) -> HTMLResponse:
 def save_privacy(view: AdminView, form: Form) -> Response:
     fields = {"redact": form.ticked("redact:"), "redact_patterns": form.lines("redact_patterns")}
     return _save(view, "/settings/privacy", fields)
+
+
+@router.post("/retention")
+def save_retention(view: AdminView, form: Form) -> Response:
+    days = {name: form[name] or 0 for name in ("drop_text_after_days", "delete_after_days")}
+    return _save(view, "/settings/privacy", days)
 
 
 @router.post("/erase")

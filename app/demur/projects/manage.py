@@ -3,18 +3,28 @@
 from typing import Annotated
 
 import sqlalchemy as sa
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from demur import grading
 from demur.errors import InvalidInputError
 from demur.rules.detection.phrases import Phrase
 from demur.rules.redaction import Sensitive, check_pattern
+from demur.rules.retention import MOST_DAYS
 from demur.rules.roles import Action, Caller
 from demur.rules.verification import GateCheck
 from demur.storage.store import Store, Tx
 from demur.storage.tables import Project, runs, second_reviews
 
+
+def _not_a_switch(value: object) -> object:
+    """`true` would be read as one day, and delete nearly everything."""
+    if isinstance(value, bool):
+        raise ValueError("must be a number of days")
+    return value
+
+
 _Share = Annotated[float, Field(ge=0, le=1)]
+_Days = Annotated[int, Field(ge=0, le=MOST_DAYS), BeforeValidator(_not_a_switch)]
 _Pattern = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(check_pattern)]
 
 
@@ -37,6 +47,8 @@ class ProjectSettings(BaseModel):
     )
     gate_checks: list[GateCheck] | None = Field(None, min_length=1, max_length=len(GateCheck))
     gate_attempts: int | None = Field(None, ge=1, le=10, description="1 offers no retry.")
+    drop_text_after_days: _Days | None = Field(None, description="Verdicts stay. 0 is never.")
+    delete_after_days: _Days | None = Field(None, description="Deletes the run. 0 is never.")
 
 
 class ProjectView(ProjectSettings):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 DROPPED = "The text was dropped."
+MOST_DAYS = 36_500
 
 # A list of what stays, so that a field added later is dropped unless it is named here.
 _KEPT = frozenset(

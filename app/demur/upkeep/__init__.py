@@ -1,0 +1,1 @@
+"""Looking after a database: backups, the move to Postgres, and pruning."""
