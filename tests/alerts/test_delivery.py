@@ -1,4 +1,5 @@
 import json
+import threading
 from datetime import timedelta
 
 import pytest
@@ -113,6 +114,20 @@ def test_a_message_is_given_up_in_the_end(api, box, receiver, monkeypatch):
     )
 
 
+def test_an_attempt_ends_on_time_however_long_the_receiver_takes(api, box, receiver, monkeypatch):
+    monkeypatch.setattr("demur.alerts.sending._ATTEMPT_SECONDS", 0.05)
+    over = threading.Event()
+    receiver.before_replying = over.wait
+    box.add("firing")
+    box.attempt()
+    over.set()
+    [delivery] = ok(api.get("/alerts/deliveries"))["items"]
+    assert (delivery["status"], delivery["last_error"]) == (
+        "pending",
+        "The destination could not be reached (TimeoutError).",
+    )
+
+
 def test_a_redirect_is_not_followed(api, allowing, receiver):
     receiver.statuses = [307]
     delivery = send_test(api, ok(add_destination(api, receiver.url)))
@@ -140,6 +155,7 @@ def test_an_address_must_be_a_web_address(api):
         "ftp://a.test",
         "http://",
         "http://a.test:99999",
+        "http://a.test:0",
         "http://u:p@a.test",
         "http://[",
     ):

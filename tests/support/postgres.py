@@ -23,7 +23,8 @@ def find_binaries():
 
 
 class Postgres:
-    def __init__(self, socket_directory):
+    def __init__(self, socket_directory, start, stop):
+        self.start, self.stop = start, stop
         self._directory = socket_directory
         self._numbers = count()
         self._execute(f"CREATE DATABASE {_TEMPLATE}")
@@ -56,8 +57,16 @@ def running_postgres(binaries):
         run("initdb", "-U", "demur", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
         # A zone far from UTC, to catch anything that leans on the database's own.
         options = f"-k {directory} -c listen_addresses='' -c fsync=off -c timezone=Asia/Kathmandu"
-        run("pg_ctl", "-l", f"{directory}/log", "-w", "-o", options, "start")
+
+        def start():
+            run("pg_ctl", "-l", f"{directory}/log", "-w", "-o", options, "start")
+
+        def stop(mode="immediate"):
+            run("pg_ctl", "-m", mode, "stop")
+
+        start()
         try:
-            yield Postgres(directory)
+            yield Postgres(directory, start, stop)
         finally:
-            run("pg_ctl", "-m", "immediate", "stop")
+            if Path(directory, "data/postmaster.pid").exists():
+                stop()

@@ -35,6 +35,10 @@ class Server:
         self.process.terminate()
         self.process.join(60)
 
+    def kill(self):
+        self.process.kill()
+        self.process.join()
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -42,7 +46,7 @@ def free_port():
 
 
 @contextmanager
-def serving(database, *arguments, port=None, env=None):
+def serving(database, *arguments, port=None, env=None, may_fail=False):
     port = port or free_port()
     command = ["serve", "--database", database, "--port", str(port), *arguments]
     with tempfile.NamedTemporaryFile("w") as log:
@@ -55,7 +59,7 @@ def serving(database, *arguments, port=None, env=None):
             yield server
         finally:
             server.stop()
-        assert "Traceback" not in server.log.read_text(), server.log.read_text()
+        assert may_fail or "Traceback" not in server.log.read_text(), server.log.read_text()
 
 
 def _run(command, environment, log):
@@ -64,6 +68,8 @@ def _run(command, environment, log):
     time.tzset()
     for stream in (1, 2):
         os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
+    # This stand-in for standard input is not inherited, so workers could not reopen it.
+    sys.stdin = None
     main(command)
 
 

@@ -4,9 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from ipaddress import ip_address
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import httpx2
 import sqlalchemy as sa
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -17,6 +16,9 @@ from demur.rules.fields import Identifier
 from demur.storage.store import Tx
 from demur.storage.tables import AlertDestination, alert_destinations, alert_rules
 
+if TYPE_CHECKING:
+    import httpx2
+
 RowId = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -25,10 +27,19 @@ class DestinationKind(StrEnum):
     WEBHOOK = "webhook"
 
 
+def _parsed(url: str) -> "httpx2.URL":
+    """The HTTP client is slow to import, and most servers never send an alert."""
+    import httpx2
+
+    return httpx2.URL(url)
+
+
 def _web_address(text: str) -> str:
+    import httpx2
+
     try:
         url = httpx2.URL(text.strip())
-        has_host = url.host and "%" not in url.host and 0 < (url.port or 1) < 2**16
+        has_host = url.host and "%" not in url.host and (url.port is None or 0 < url.port < 2**16)
         usable = has_host and url.scheme in ("http", "https")
     except (httpx2.InvalidURL, UnicodeError):
         usable = False
@@ -67,7 +78,7 @@ def add_destination(tx: Tx, new: NewDestination, allowed: Networks) -> AddedDest
     # A name is checked at each delivery, since what it resolves to can change.
     try:
         with suppress(ValueError):
-            check_address(ip_address(httpx2.URL(new.url).host), allowed)
+            check_address(ip_address(_parsed(new.url).host), allowed)
     except AddressError as error:
         raise InvalidInputError.because(str(error), "url") from None
     secret = new_secret() if new.kind == DestinationKind.WEBHOOK else None
@@ -97,4 +108,4 @@ def delete_destination(tx: Tx, destination_id: int) -> None:
 
 
 def _view(row: AlertDestination) -> Destination:
-    return Destination(row.id, row.name, row.kind, httpx2.URL(row.url).netloc.decode())
+    return Destination(row.id, row.name, row.kind, _parsed(row.url).netloc.decode())

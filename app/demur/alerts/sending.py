@@ -1,18 +1,23 @@
 """One attempt to hand a message to its destination."""
 
+import asyncio
 import json
 import ssl
 from dataclasses import dataclass
 from functools import cache
-
-import httpx2
+from typing import TYPE_CHECKING
 
 from demur.alerts.addresses import AddressError, Networks, Resolver, checked_addresses, look_up
 from demur.alerts.messages import signature_headers, slack_body
 from demur.rules.instants import now
 from demur.storage.tables import AlertDelivery, AlertDestination
 
-_TIMEOUT = httpx2.Timeout(10, connect=5)
+if TYPE_CHECKING:
+    import httpx2
+
+# For the whole attempt, which must end within its lease. A socket's timeout restarts at each byte.
+_ATTEMPT_SECONDS = 30.0
+_SILENCE_SECONDS, _CONNECT_SECONDS = 10, 5
 _MOST_ADDRESSES = 4
 
 
@@ -23,6 +28,8 @@ class Sender:
 
     def send(self, destination: AlertDestination, delivery: AlertDelivery) -> str | None:
         """What went wrong, if anything. It never quotes the reply, or the URL with its token."""
+        import httpx2
+
         headers = {"content-type": "application/json", "user-agent": "demur"}
         if destination.secret:
             body = json.dumps(delivery.message).encode()
@@ -30,7 +37,9 @@ class Sender:
         else:
             body = slack_body(delivery.message)
         try:
-            status = self._post(httpx2.URL(destination.url), headers, body)
+            url = httpx2.URL(destination.url)
+            found = checked_addresses(url.raw_host.decode(), self.allowed, self.resolve)
+            status = asyncio.run(_post(found[:_MOST_ADDRESSES], url, headers, body))
         except AddressError as error:
             return str(error)
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
@@ -40,22 +49,30 @@ class Sender:
         redirected = " Redirects are not followed." if httpx2.codes.is_redirect(status) else ""
         return f"The destination answered {status}.{redirected}"
 
-    def _post(self, url: httpx2.URL, headers: dict[str, str], body: bytes) -> int:
-        found = checked_addresses(url.raw_host.decode(), self.allowed, self.resolve)
-        *first, last = found[:_MOST_ADDRESSES]
+
+async def _post(
+    addresses: list[str], url: "httpx2.URL", headers: dict[str, str], body: bytes
+) -> int:
+    import httpx2
+
+    *first, last = addresses
+    async with asyncio.timeout(_ATTEMPT_SECONDS):
         for address in first:
             try:
-                return _post_to(address, url, headers, body)
+                return await _post_to(address, url, headers, body)
             except (httpx2.ConnectError, httpx2.ConnectTimeout):
                 continue
-        return _post_to(last, url, headers, body)
+        return await _post_to(last, url, headers, body)
 
 
-def _post_to(address: str, url: httpx2.URL, headers: dict[str, str], body: bytes) -> int:
+async def _post_to(address: str, url: "httpx2.URL", headers: dict[str, str], body: bytes) -> int:
     """Connects to the address, while the Host header and the certificate go by the name."""
+    import httpx2
+
+    timeout = httpx2.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS)
     # A proxy from the environment would make the connection in demur's place, unchecked.
-    with (
-        httpx2.Client(timeout=_TIMEOUT, trust_env=False, verify=_certificates()) as client,
+    async with (
+        httpx2.AsyncClient(timeout=timeout, trust_env=False, verify=_certificates()) as client,
         client.stream(
             "POST",
             url.copy_with(host=address),
@@ -70,4 +87,6 @@ def _post_to(address: str, url: httpx2.URL, headers: dict[str, str], body: bytes
 
 @cache
 def _certificates() -> ssl.SSLContext:
+    import httpx2
+
     return httpx2.create_ssl_context()

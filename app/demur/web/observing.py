@@ -61,10 +61,12 @@ class Observing:
 
     def _template(self, scope: Scope) -> str:
         """Never the path itself, which may hold an id or the token of a link."""
-        if not self._templates:
+        if (route := scope.get("route")) is None:
+            return "none"
+        if id(route) not in self._templates:
             # A route knows only its own part of the path, and not its routers' prefixes.
             self._templates = {
                 id(each.original_route): each.path_format or ""
                 for each in iter_route_contexts(scope["app"].routes)
             }
-        return self._templates.get(id(scope.get("route")), "none")
+        return self._templates.setdefault(id(route), "none")
