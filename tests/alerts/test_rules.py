@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from demur.alerts import definitions
 from demur.alerts.watching import evaluate_next
 from demur.rules.instants import now
-from demur.storage.tables import StoredFinding, runs
+from demur.storage.tables import StoredFinding, labels, retractions, runs
 from tests.support.api import answer, item, ok, problems, refusal
 from tests.support.html import visible_text
 
@@ -109,6 +109,19 @@ def test_a_backlog_fires_only_while_it_grows(api, watch):
     for run in old[1:]:
         api.label(run["id"], "true_refusal")
     assert watch.events() == ["firing", "resolved"]
+
+
+def test_a_label_taken_back_long_ago_does_not_hide_that_the_backlog_shrank(api, store, watch):
+    ok(watch.add("backlog", threshold=1, min_runs=1))
+    long_ago = now() - timedelta(days=3)
+    api.add_runs(refusal("old", started_at=long_ago.isoformat()), refusal("new"))
+    ok(api.delete(f"/labels/{api.label('old', 'true_refusal')['id']}"))
+    with store.write() as session:
+        for table in (labels, retractions):
+            session.execute(sa.update(table).values(created_at=long_ago))
+    api.label("old", "false_refusal")
+    assert watch.events() == []
+    assert "(no change)" in ok(api.get("/alerts/rules"))["items"][0]["last_result"]
 
 
 def add_finding(api, store, kind, days_ago=0, review=None):

@@ -15,7 +15,7 @@ from demur.rules.instants import MICROSECOND
 from demur.rules.vocabulary import REFUSAL_VERDICTS, REFUSALS
 from demur.storage.selection import run_conditions
 from demur.storage.store import Tx
-from demur.storage.tables import AlertRule, findings, labels, runs
+from demur.storage.tables import AlertRule, findings, labels, retractions, runs
 from demur.storage.tallies import tally
 
 
@@ -58,9 +58,10 @@ def _backlog(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
 def _older_runs_judged(tx: Tx, window: RunFilters) -> int:
     """The refusals that were waiting when the window opened, and have been labelled since."""
     older = window.replace(start=None, end=window.start, verdict=list(REFUSAL_VERDICTS))
+    taken_back = sa.select(retractions.c.label_id).where(retractions.c.created_at < window.start)
     first_labelled = (
         sa.select(labels.c.run_id)
-        .where(labels.c.project_id == tx.project.id)
+        .where(labels.c.project_id == tx.project.id, labels.c.id.not_in(taken_back))
         .group_by(labels.c.run_id)
         .having(sa.func.min(labels.c.created_at) >= window.start)
     )
