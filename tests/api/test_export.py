@@ -257,3 +257,25 @@ def test_the_menus_link_to_exports_under_the_filters_of_the_page(api):
         )
         rows = csv.DictReader(api.http.get(address).content.decode("utf-8-sig").splitlines())
         assert [row[column] for row in rows if row[column] != "0"] in (["new"], ["1"])
+
+
+def test_the_gate_s_funnel_and_the_verdicts_of_tests_are_restored(api, store):
+    asked = {"question": "How long?", "context": "It takes 30 days."}
+    first = asked | {"id": "first", "draft": "60 days."}
+    decision = ok(api.post("/verify", first))
+    ok(api.post("/verify", asked | {"id": "second", "draft": "30 days.", "retry_of": "first"}))
+    ok(api.post("/runs/second/result", {"name": "ci", "passed": False, "detail": "1 failed"}))
+    funnel, every = ok(api.get("/metrics/gate")), lines(api)
+    assert (funnel["calls"], funnel["funnel"]["accepted_on_retry"]) == (2, 1)
+    wipe(store)
+    for _ in range(2):
+        ok(restore(api, every + every))
+    assert ok(api.get("/metrics/gate")) == funnel
+    assert api.verdict("second") == "wrong_answer"
+    assert ok(api.post("/verify", first)) == decision
+    assert lines(api) == every
+    assert_consistent(store)
+
+    every[-1]["results"] *= 2
+    (problem,) = problems(restore(api, every, project="other"))
+    assert "must not give a name twice" in problem

@@ -11,6 +11,7 @@ from demur.review.labels import NewLabel
 from demur.rules.fields import Identifier, Moment, Name, Slug
 from demur.rules.filters import RunFilters
 from demur.rules.golden_item import Item
+from demur.rules.verification import CheckOutcome, GateCheck, Stage
 from demur.rules.vocabulary import Match, Outcome, OutcomeSource, ReasonCode, Selection, Verdict
 from demur.storage.tables import DrawState, Pool
 from demur.storage.tables.frozen import TakenAs
@@ -19,6 +20,16 @@ from demur.storage.tables.frozen import TakenAs
 _ENVELOPE_LEVELS = 2
 # Two counts of runs are added up in a 32-bit column.
 _MOST_RUNS = 2**30
+_MOST_TOKENS = 2**32
+
+# Bounded, so that a sum of many is still a number.
+_Milliseconds = Annotated[float, Field(ge=0, le=1e12)]
+
+
+def _named_once(listed: list[Any]) -> list[Any]:
+    if len({each.name for each in listed}) < len(listed):
+        raise ValueError("must not give a name twice")
+    return listed
 
 
 def _valid_filters(filters: dict[str, Any]) -> dict[str, Any]:
@@ -71,6 +82,32 @@ class Dropped(BaseModel):
     pairings: dict[TakenAs, Frozen] = {}
 
 
+class GateCheckLine(BaseModel):
+    name: GateCheck
+    result: CheckOutcome
+    detail: str
+    latency_ms: _Milliseconds
+    tokens: int = Field(ge=0, le=_MOST_TOKENS)
+
+
+class GateLine(BaseModel):
+    digest: Name
+    attempt: int = Field(ge=1, lt=_MOST_RUNS)
+    may_retry: bool
+    stage: Stage
+    stopped_by: GateCheck | None = None
+    latency_ms: _Milliseconds
+    checks: Annotated[list[GateCheckLine], AfterValidator(_named_once)]
+
+
+class ResultLine(BaseModel):
+    name: Identifier
+    passed: bool
+    detail: str | None = None
+    posted_by: str
+    created_at: Moment
+
+
 class RunLine(BaseModel):
     posted: dict[str, Any]
     received_at: Moment
@@ -78,6 +115,8 @@ class RunLine(BaseModel):
     second_review: bool = False
     derived: Detected | None = None
     text_dropped: Dropped | None = None
+    gate: GateLine | None = None
+    results: Annotated[list[ResultLine], AfterValidator(_named_once)] = []
 
 
 class DrawLine(BaseModel):

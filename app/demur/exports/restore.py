@@ -12,6 +12,7 @@ from demur.errors import InvalidInputError, Problem
 from demur.exports import restore_review
 from demur.exports.dropped import dropped_arrival, restore_dropped
 from demur.exports.lines import DrawLine, ItemLine, LabelLine, ProjectLine, RunLine, read_line
+from demur.exports.tested import restore_tested
 from demur.formats.export import is_exported
 from demur.formats.json_records import Record
 from demur.golden.editing import save_items
@@ -49,6 +50,7 @@ def restore(
         items = _restore_items(tx, lines[ItemLine], problems)
         new, ids, refused = sort_out(tx, arrivals)
         keys = store_runs(tx, new)
+        restore_tested(tx, lines[RunLine], keys)
         restore_dropped(tx, lines[RunLine], keys)
         restore_review.restore_choices(tx, lines[RunLine], keys, problems)
         draws = restore_review.restore_draws(tx, lines[DrawLine], problems)

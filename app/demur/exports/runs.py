@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from demur.exports.dropped import dropped_fields
 from demur.exports.labels import label_lines
 from demur.exports.lines import Detected, DrawLine, ProjectLine
-from demur.exports.scope import one_by_one, with_earlier_attempts
+from demur.exports.scope import in_parts, one_by_one, with_earlier_attempts
+from demur.exports.tested import tested_fields
 from demur.formats.export import Format, export_line, export_table
 from demur.golden.items import item_fields, versions
 from demur.rules.filters import RunFilters
@@ -29,6 +30,8 @@ from demur.storage.tables import (
     second_reviews,
 )
 from demur.storage.tables.frozen import frozen_pairings
+from demur.storage.tables.results import results
+from demur.storage.tables.verified import gate_calls
 
 _STANDING = (
     *("started_at", "model", "outcome", "outcome_source", "reason_code", "verdict"),
@@ -54,15 +57,19 @@ def export_runs(project: ProjectStore, filters: RunFilters, format: Format) -> I
 def _runs(chosen: Condition) -> sa.Select[Any]:
     """In order of arrival, which is how a draw knows the runs that it stands for."""
     matched, linked, its_set = golden_items.alias(), golden_items.alias(), golden_sets.alias()
+    tested = (sa.exists().where(table.c.run_id == runs.c.id) for table in (gate_calls, results))
     return (
         sa.select(
-            runs,
+            # These come first, where `_derived` reads them by place, which is much the quicker.
+            *runs.c[*_STANDING],
+            *(column for column in runs.c if column.name not in _STANDING),
             *run_bodies.c["posted", "borrowed_input"],
             matched.c.external_id.label("golden_id"),
             linked.c.external_id.label("linked_id"),
             its_set.c.name.label("linked_set"),
             sa.exists().where(second_reviews.c.run_id == runs.c.id).label("second_review"),
             sa.exists().where(frozen_pairings.c.run_id == runs.c.id).label("is_frozen"),
+            sa.or_(*tested).label("is_tested"),
         )
         .select_from(runs.join(run_bodies))
         .outerjoin(matched, matched.c.id == runs.c.golden_item_id)
@@ -83,7 +90,8 @@ def _derived(row: Any, posted: dict[str, Any]) -> dict[str, Any]:
     return {
         "source": Source.EVAL if row.eval_id else Source.LIVE,
         **{name: None if text == posted.get(name) else text for name, text in said.items()},
-        **{name: getattr(row, name) for name in (*_STANDING, "golden_id")},
+        **dict(zip(_STANDING, row, strict=False)),
+        "golden_id": row.golden_id,
     }
 
 
@@ -99,9 +107,11 @@ def _lines(tx: Tx, chosen: Condition) -> Iterator[str]:
     )
     yield from _item_lines(tx)
     horizons = _Horizons(tx)
-    for row in one_by_one(tx, _runs(chosen)):
-        horizons.passing(row.id, row.external_id)
-        yield _run_line(tx, row)
+    for part in in_parts(tx, _runs(chosen)):
+        tested = tested_fields(tx, [row.id for row in part if row.is_tested])
+        for row in part:
+            horizons.passing(row.id, row.external_id)
+            yield export_line("run", _run_fields(tx, row) | tested.get(row.id, {}))
     yield from _draw_lines(tx, chosen, horizons)
     yield from label_lines(tx, chosen)
 
@@ -121,7 +131,7 @@ def _item_lines(tx: Tx) -> Iterator[str]:
         yield export_line("golden_item", fields)
 
 
-def _run_line(tx: Tx, row: Any) -> str:
+def _run_fields(tx: Tx, row: Any) -> dict[str, Any]:
     posted = json.loads(row.posted)
     fields = {
         "posted": posted,
@@ -132,7 +142,7 @@ def _run_line(tx: Tx, row: Any) -> str:
     }
     if row.text_dropped_at:
         fields["text_dropped"] = dropped_fields(tx, row)
-    return export_line("run", fields)
+    return fields
 
 
 class _Horizons:
