@@ -118,6 +118,23 @@ def test_any_source_will_do_and_each_claim_is_named_once():
     assert ungrounded("Pay 5 or 6, not 7. Never 7.", ["5", "6"]) == ["7"]
 
 
+@pytest.mark.parametrize(
+    ("draft", "source", "missing"),
+    [
+        ("The fee is $5,000.", "Pay the fee in 5 days.", ["5,000"]),
+        ("The fee is $1,000.", "There is a fee.", ["1,000"]),
+        ("The fee is $5.", "The fee is $5,000.", ["5"]),
+        ("It is 1,250,000.", "It is 1,250.", ["1,250,000"]),
+        ("It is about 2,500.", "It is 40.", ["2,500"]),
+        ("Take .5 mg.", "Take 5 mg.", ["0.5"]),
+        ("Take 0.5 mg.", "Take .5 mg.", []),
+        ("It weighs 1,250 kg.", "It weighs 1.25 kg.", []),
+    ],
+)
+def test_a_separator_does_not_let_a_number_pass_for_another(draft, source, missing):
+    assert ungrounded(draft, [source]) == missing
+
+
 PIECES = [
     *'0159 ,.-/:"[]{}\n$%Ae٣İſ天',
     "May ",

@@ -25,6 +25,7 @@ _IN_WORDS = re.compile(
     rf"(?:[- ](?:{_SCALE})\b(?:(?:(?<=hundred) and|(?<=thousand) and)? {_UNDER_100})?){{0,6}}",
     re.IGNORECASE,
 )
+_BARE_POINT = re.compile(r"(?<![^\s($€£])\.(?=\d)")
 _SHORT_SCALE = re.compile(r"([$€£¥]\d[\d.,]{0,20}) ?(mn?|b|Million|Billion)\b")
 _SHARED_SCALE = re.compile(
     r"(?<![\d.,])(\d{1,3}(?:\.\d{1,8})?)( ?(?:[-–]|to|and|or) ?[$€£]?\d[\d.]{0,12})( [mb]illion)"
@@ -40,8 +41,8 @@ _EXACT = 1e-14
 
 
 def in_digits(text: str) -> str:
-    """Spells `twenty-five`, `$2m` and `5 to 10 million` as `read_amounts` needs them."""
-    text = _IN_WORDS.sub(_from_words, text)
+    """Spells `twenty-five`, `.5`, `$2m` and `5 to 10 million` as `read_amounts` needs them."""
+    text = _BARE_POINT.sub("0.", _IN_WORDS.sub(_from_words, text))
     text = _SHORT_SCALE.sub(lambda found: f"{found[1]} {found[2][0].lower()}illion", text)
     return _SHARED_SCALE.sub(r"\1\3\2\3", text) if "illion" in text else text
 

@@ -24,6 +24,8 @@ _NOT_ASSERTED = re.compile(
     r"|whether|before|to be)\b|['’]ll\b",
     re.IGNORECASE,
 )
+_SUPPOSING = re.compile(r"\b(?:if|would|could|can)\b", re.IGNORECASE)
+_OWNED = re.compile(r"\byour (?:\w+ ){1,2}of \W?$", re.IGNORECASE)
 _MONEY = frozenset("balance amount total price cost fee refund due owed credit charge fund".split())
 _LABEL = frozenset("id number code date time year phone zip version status at".split())
 _JUST_A_NUMBER = re.compile(r"[-$€£¥₹ ]{0,3}\d[\d,.]{0,24}(?: ?[A-Z]{3})?")
@@ -86,11 +88,16 @@ def _amounts(
     known = _known(run, results, figures)
     by_word = _unreported(figures, [amount for _, amount in stated])
     for clause, amount in stated:
-        if known.hold(amount) or re.search(r"\b(?:if|would|could|can)\b", clause, re.IGNORECASE):
+        if known.hold(amount) or _is_supposed(clause, amount):
             continue
         subjects = _subjects(clause, amount)
         if value := next((by_word[word] for word in subjects if word in by_word), None):
             yield clause, value
+
+
+def _is_supposed(clause: str, amount: Amount) -> bool:
+    """Whatever else it supposes, "you can spend your balance of $100" states the balance."""
+    return bool(_SUPPOSING.search(clause)) and not _OWNED.search(clause, 0, amount.start)
 
 
 def _figure(value: Value) -> float | None:
@@ -123,12 +130,14 @@ def _known(run: Checked, results: list[Result], figures: list[tuple[Value, float
 def _unreported(figures: list[tuple[Value, float]], stated: list[Amount]) -> dict[str, Value]:
     """By the words that name them. Once the answer gives a figure, its other numbers are free."""
     said = Numbers(reading for amount in stated for reading in amount.readings)
+    rounded = Numbers(r for amount in stated if amount.slack > 0.5 for r in amount.readings)
     by_word, reported = {}, set()
     for value, number in figures:
         words = [word.removesuffix("s") for word in value.words]
         words += ["$"] if not _MONEY.isdisjoint(words) or "$" in str(value.value) else []
         by_word.update(dict.fromkeys(words, value))
-        if said.hold(Amount(0, 0, (number,), 0.5, is_money=False)):
+        exactly, nearly = (Amount(0, 0, (number,), by, is_money=False) for by in (0.05, 0.5))
+        if said.hold(exactly) or rounded.hold(nearly):
             reported.update(words)
     return {word: value for word, value in by_word.items() if word not in reported}
 

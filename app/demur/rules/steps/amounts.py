@@ -40,7 +40,9 @@ def read_amounts(text: str) -> Iterator[Amount]:
         places = len(last) if groups and (len(last) != 3 or "." in digits[-4:]) else 0
         readings = [whole / 10**places * scale]
         if groups and len(last) == 3:
-            readings += [whole * scale, whole / 1000 * scale]
+            readings.append(whole * scale)
+            if _may_end_in_decimals(digits):
+                readings.append(whole / 1000 * scale)
         slack = scale / 10**places * 0.999
         if _ROUGHLY.search(before.lower()):
             slack = max(slack, readings[0] * 0.1)
@@ -49,6 +51,12 @@ def read_amounts(text: str) -> Iterator[Amount]:
             slack = max(slack, min(10**zeros / 2, whole * 0.05) * scale)
         is_money = _CURRENCY_BEFORE.search(before) or _CURRENCY_AFTER.match(text, found.end())
         yield Amount(found.start(), found.end(), tuple(readings), slack, bool(is_money))
+
+
+def _may_end_in_decimals(digits: str) -> bool:
+    """`1,250` may, in much of Europe. `1,250,500` cannot, and nobody writes five as `5,000`."""
+    mark = digits[-4]
+    return mark in ".," and digits.count(mark) == 1 and not digits.endswith(",000")
 
 
 def numbers_in(text: str) -> Iterator[float]:
@@ -63,9 +71,12 @@ class Numbers:
         self._sorted = sorted(numbers)
 
     def hold(self, amount: Amount) -> bool:
+        first = amount.readings[0]
         for reading in amount.readings:
-            at = bisect_left(self._sorted, reading - amount.slack)
-            if at < len(self._sorted) and self._sorted[at] <= reading + amount.slack:
+            # The slack is that of the first reading, and would swamp a smaller one.
+            slack = amount.slack * (reading / first if reading < first else 1)
+            at = bisect_left(self._sorted, reading - slack)
+            if at < len(self._sorted) and self._sorted[at] <= reading + slack:
                 return True
         return False
 
