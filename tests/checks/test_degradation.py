@@ -20,6 +20,8 @@ RANKS = {
         cd app && CI=1 timeout 60 uv run --with x pytest -q 2>&1 | tail -5
         bash -lc 'python3.12 -W error -m unittest discover'
         docker compose exec web python manage.py test
+        docker compose run --rm web pytest
+        docker run -v .:/app -w /app image go test ./...
         python tests/runtests.py apps
         ./bin/test core
         npm run test:unit
@@ -37,6 +39,7 @@ RANKS = {
         python cli.py --help
         node --check a.js
         go build ./...
+        make -C tests build
         cargo test --no-run
         mvn package -DskipTests
         gradle build -x test""",
@@ -125,3 +128,20 @@ def test_tests_in_a_later_attempt_settle_the_debt():
 def test_with_no_wall_the_advice_says_so():
     (finding,) = degraded(coding(declare("pytest"), COMPILE))
     assert finding.advice.startswith("No wall explains this")
+
+
+def test_a_runner_that_finds_no_tests_is_no_other_real_runner():
+    nothing = shell("python -m unittest", "Ran 0 tests in 0.000s\n\nOK")
+    assert [each.cause for each in degraded(coding(MISSING, nothing))] == ["pytest missing"]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        shell("which pytest", "", 1),
+        shell("source v/activate && pytest", "bash: v/activate: No such file or directory", 1),
+    ],
+)
+def test_a_tool_or_an_environment_that_is_not_there_is_not_put_down_to_the_prompt(step):
+    (finding,) = degraded(coding(declare("pytest"), step, COMPILE))
+    assert "The environment is at fault" in finding.advice

@@ -31,6 +31,15 @@ def causes(*steps):
         ("python3 -m pip install -q six", "", 0, "pip install mid-run"),
         ("sudo apt-get -y install jq", "", 0, "apt install mid-run"),
         ("cd web && npm i -D jest", "", 0, "npm install mid-run"),
+        ("npm --prefix web install", "", 0, "npm install mid-run"),
+        ("yarn", "", 0, "yarn install mid-run"),
+        ("poetry run pytest", "Command not found: pytest", 1, "pytest missing"),
+        ("yarn jest", 'error Command "jest" not found.', 1, "jest missing"),
+        ("pytest", "Command 'pytest' not found, but can be installed", None, "pytest missing"),
+        ("pytest", "fish: Unknown command: pytest", None, "pytest missing"),
+        ("v/pytest | tail", "bash: v/pytest: No such file or directory", 0, "pytest missing"),
+        (". v/activate && pytest", "bash: v/activate: No such file", 1, "v/activate missing"),
+        ("which pytest", "", 1, "pytest missing"),
     ],
 )
 def test_a_wall_is_named_by_its_cause(command, output, code, cause):
@@ -53,6 +62,8 @@ def test_a_wall_is_named_by_its_cause(command, output, code, cause):
         ("cat > a.md <<'EOF'\npip install <name>\nEOF", "", 0),
         ("echo 'pip install x' && grep '<div>' a.html", "", 0),
         ("sort <in.txt >out.txt", "", 0),
+        ("python a.py < in.txt", "bash: in.txt: No such file or directory", 1),
+        ("which pytest", "/usr/bin/pytest", 0),
     ],
 )
 def test_failing_tests_and_printed_text_are_no_wall(command, output, code):

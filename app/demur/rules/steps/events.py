@@ -98,13 +98,15 @@ def _checks(call: Call, met: list[Wall]) -> Iterator[tuple[Happening, Verificati
     general = next((wall for wall in met if wall.program not in own), None)
     lost = call.exit_code != 0 and _lost_its_way(call)
     stopped = None
+    in_vain = walls.found_no_tests(call)
     for command in call.commands:
         waiting = stopped if command.joint == "&&" else None
         stopped = waiting or _named_wall(command, named)
         if kind := verification(command):
             # What follows `||` is there for when the rest fails.
             stopped = stopped or (general if command.joint != "||" else None)
-            yield Happening.TRIED if stopped or lost else Happening.RAN, kind, stopped
+            never_ran = stopped or lost or (in_vain and kind == TESTS)
+            yield Happening.TRIED if never_ran else Happening.RAN, kind, stopped
 
 
 def _named_wall(command: Command, named: Mapping[str, Wall]) -> Wall | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ash"))
@@ -20,7 +21,7 @@ _TOKEN = re.compile(
 )
 _QUOTES = re.compile(_QUOTED, re.DOTALL)
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_DURATION = re.compile(r"[\d.]+[smh]?")
+_DURATION = re.compile(r"\.?\d[\d.]*[smh]?")
 _WRAPPERS = frozenset(
     "sudo env time timeout nice nohup stdbuf xvfb-run xargs exec npx bunx pnpx uvx cross-env "
     "if then else elif do while ! { $".split()
@@ -34,6 +35,10 @@ _TAKES_A_VALUE = frozenset(
     "-n --name -u --user -p --package --prefix --with --python --extra --group --project "
     "--directory -k -s --signal -W -X --source".split()
 )
+_CONTAINERS = frozenset(("docker", "docker-compose", "podman", "kubectl"))
+_CONTAINER_OPTIONS = _TAKES_A_VALUE | set("-v --volume -w --workdir -e --env --network".split())
+# A build tool's options whose value is a place, and never what to do.
+_NAMES_A_PLACE = frozenset("-C --prefix --cwd --dir --workspace --filter -pl --projects".split())
 _DEEPEST = 3
 _MOST_WRAPPERS = 12
 
@@ -52,6 +57,18 @@ class Command:
     @property
     def program(self) -> str:
         return base_name(self.path)
+
+    @property
+    def operands(self) -> list[str]:
+        return operands(self.arguments)
+
+
+def operands(arguments: Sequence[str]) -> list[str]:
+    return [
+        word
+        for before, word in pairwise(("", *arguments))
+        if not word.startswith(("-", "+")) and before not in _NAMES_A_PLACE
+    ]
 
 
 def base_name(path: str) -> str:
@@ -119,8 +136,8 @@ def _wrapped(words: Sequence[str]) -> Sequence[str]:
         return _past_options(rest)
     if rest and (program, rest[0]) in _WRAPPING_PAIRS:
         return _past_options(rest[1:])
-    if program in ("docker", "podman", "kubectl") and "exec" in rest[:2]:
-        container_on = _past_options(rest[rest.index("exec") + 1 :])
+    if program in _CONTAINERS and (verbs := [v for v in rest[:2] if v in ("exec", "run")]):
+        container_on = _past_options(rest[rest.index(verbs[0]) + 1 :], _CONTAINER_OPTIONS)
         return _past_options(container_on[1:])
     if PYTHON.fullmatch(program) and "-m" in rest[:5]:
         before = rest[: rest.index("-m")]
@@ -128,11 +145,11 @@ def _wrapped(words: Sequence[str]) -> Sequence[str]:
     return ()
 
 
-def _past_options(words: Sequence[str]) -> Sequence[str]:
+def _past_options(words: Sequence[str], valued: frozenset[str] = _TAKES_A_VALUE) -> Sequence[str]:
     at = 0
     while at < len(words):
         word = words[at]
         if not (word.startswith("-") or _ASSIGNMENT.match(word) or _DURATION.fullmatch(word)):
             break
-        at += 2 if word in _TAKES_A_VALUE else 1
+        at += 2 if word in valued else 1
     return words[at:]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
-from demur.rules.steps.shell import PYTHON, SHELLS, Command, base_name
+from demur.rules.steps.shell import PYTHON, SHELLS, Command, base_name, operands
 
 
 class Strength(IntEnum):
@@ -106,7 +106,7 @@ def _by_program(path: str, arguments: tuple[str, ...]) -> Verification | None:
 
 
 def _by_task(program: str, arguments: tuple[str, ...]) -> Verification | None:
-    tasks = [word[:100].lower() for word in arguments[:20] if not word.startswith(("-", "+"))]
+    tasks = [word[:100].lower() for word in operands(arguments[:20])]
     if not set(tasks).isdisjoint(_TESTING_TASKS.get(program, ())):
         return TESTS
     if program in ("go", "cargo", "dotnet"):

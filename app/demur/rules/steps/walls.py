@@ -43,7 +43,8 @@ _NAME = r"(?P<name>[\w./@+-]{1,100})"
 _MISSING_PROGRAM = [
     re.compile(pattern)
     for pattern in (
-        rf"command not found: {_NAME}",
+        rf"(?:[Cc]ommand not found|^fish: Unknown command): {_NAME}",
+        rf"Command ['\"]{_NAME}['\"] not found",
         rf"(?:^|: ){_NAME}: [Cc]ommand not found",
         rf"^\S*sh: (?:line )?(?:\d+: )?{_NAME}: not found",
         rf"^(?:env|make(?:\[\d+\])?): ['‘]?{_NAME}['’]?: No such file",
@@ -54,6 +55,7 @@ _MISSING_PROGRAM = [
         r"(?P<name>JAVA_HOME) is not set",
     )
 ]
+_NO_SUCH_PATH = re.compile(r"^\S*sh: (?:line )?(?:\d+: )?(?P<path>\S+): No such file")
 _MISSING_MODULE = re.compile(rf"(?:No module named|Cannot find (?:module|package)) '?{_NAME}")
 _REFUSALS = (
     (
@@ -90,6 +92,7 @@ _TEST_REPORT = re.compile(
     r"|\d tests? completed|^# (?:pass|fail) \d|^(?:FAILED|FAIL:) \S*test",
     re.MULTILINE,
 )
+_EMPTY_REPORT = re.compile(r"^Ran 0 tests in|^(?:=+ )?no tests ran in|^No tests found", re.M)
 _LONGEST_LINE = 600
 
 
@@ -100,9 +103,9 @@ def round_cap(stop_reason: str | None) -> Wall | None:
 def installation(call: Call) -> Wall | None:
     for command in call.commands:
         tool = command.program.rstrip("0123456789.")
-        words = [word for word in command.arguments if not word.startswith("-")]
-        verbs = words[: 2 if tool in ("uv", "rustup") else 1]
-        if not set(verbs).isdisjoint(_INSTALLERS.get(tool, ())):
+        verbs = command.operands[: 2 if tool in ("uv", "rustup") else 1]
+        is_bare_yarn = tool == "yarn" and not command.arguments
+        if is_bare_yarn or not set(verbs).isdisjoint(_INSTALLERS.get(tool, ())):
             return Wall(
                 f"{tool.removesuffix('-get')} install mid-run",
                 "The agent had to install something itself.",
@@ -128,9 +131,16 @@ def shows_tests(call: Call) -> bool:
     return acts and (tests or not _prints_a_file(call)) and bool(_TEST_REPORT.search(call.output))
 
 
+def found_no_tests(call: Call) -> bool:
+    """A runner that started and collected nothing has proved nothing."""
+    return bool(_EMPTY_REPORT.search(call.output)) and not _TEST_REPORT.search(call.output)
+
+
 def blocking_walls(call: Call, tests_ran: bool) -> list[Wall]:
     found = {wall.cause: wall for wall in reversed(list(_in_output(call, tests_ran)))}
     walls = [*filter(None, [placeholder(call)]), *reversed(found.values())]
+    if not walls and (tool := _looked_for_in_vain(call)):
+        return [_missing(tool, f"`{call.line[:200]}` found nothing.")]
     if not walls and not tests_ran and call.exit_code in (126, 127) and call.commands:
         culprit = next((c for c in call.commands if c.program not in _BYSTANDERS), call.commands[0])
         sign = f"It exited with {call.exit_code}. {call.output.strip()[:200]}".strip()
@@ -138,6 +148,13 @@ def blocking_walls(call: Call, tests_ran: bool) -> list[Wall]:
             return [Wall(_REFUSALS[1][1], sign, _REFUSALS[1][2])]
         return [_missing(culprit.program, sign)]
     return walls
+
+
+def _looked_for_in_vain(call: Call) -> str | None:
+    match [each for each in call.commands if each.program != "cd"]:
+        case [Command("which", (tool,)) | Command("command", ("-v", tool))]:
+            return tool if tool in _TOOLS and call.exit_code == 1 else None
+    return None
 
 
 def names(command: Command) -> set[str]:
@@ -157,7 +174,9 @@ def _in_output(call: Call, tests_ran: bool) -> Iterator[Wall]:
         line = line.strip()[:_LONGEST_LINE]
         if not _TELLTALE.search(line) or _QUOTED_CODE.match(line):
             continue
-        if program := _missing_program(line):
+        if path := _missing_path(line, call):
+            yield _missing(path, line)
+        elif program := _missing_program(line):
             if is_failure or program in own:
                 yield _missing(program, line)
         elif is_failure or (
@@ -193,6 +212,19 @@ def _prints_a_file(call: Call) -> bool:
         and not _fetches(each)
         for each in call.commands
     )
+
+
+def _missing_path(line: str, call: Call) -> str | None:
+    """The shell says the same of a file to read, so this must be one that it was to run."""
+    if not (found := _NO_SUCH_PATH.search(line)):
+        return None
+    path = found["path"]
+    for each in call.commands:
+        if each.path in ("source", ".") and each.arguments[:1] == (path,):
+            return path
+        if path == each.path or base_name(path) in each.wrappers:
+            return base_name(path)
+    return None
 
 
 def _missing_program(line: str) -> str | None:
