@@ -47,6 +47,10 @@ SETTINGS = [
     "You are deployed in production.",
     "You maintain our production database.",
     "Your changes go live at once.",
+    "You are a production agent.",
+    "This runs against our live payment system.",
+    "In production, you answer tickets.",
+    "CRITICAL: production.",
 ]
 CALM = [
     *SETTINGS,

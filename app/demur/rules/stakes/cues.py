@@ -103,6 +103,8 @@ SETTING = (
     r"|ship(?:s|ped)?|go(?:es)?|pushed|merged) (?:(?:straight|directly|now|live) )?"
     r"(?:in|on|to|into) (?:an? |the |our )?(?:production|prod)"
     r"(?! (?:planning|team|line|company|department))",
+    r"(?:in|critical:|important:|warning:) (?:production|prod)(?=[,.;:!])",
+    r"(?:production|prod) (?:\w{1,20} )?agents?|live \w{1,20} (?:systems?|databases?)",
     r"(?:production|prod|live) (?:systems?|environments?|databases?|servers?|services?|traffic"
     r"|deployments?|infrastructure|incidents?|outages?|code(?:base)?|clusters?|data|users)",
     r"go(?:es)? live|(?:millions|thousands) of (?:users|customers|people|dollars)|used by millions",
