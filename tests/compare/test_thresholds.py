@@ -1,12 +1,18 @@
+import html
+import re
 from collections import Counter
 
 import pytest
+import sqlalchemy as sa
 from hypothesis import given
 from hypothesis import strategies as st
 
 from demur.metrics.thresholds import points_at
+from demur.privacy.dropping import drop_text
+from demur.rules.instants import now
 from demur.rules.rates import FORMULAS, Rate
 from demur.rules.thresholds import Scored, every_threshold, lowest_reaching, standings, thinned
+from demur.storage.tables import runs
 from tests.support.api import answer, item, ok, problems, refusal
 from tests.support.html import visible_text
 
@@ -112,3 +118,45 @@ def test_no_confidence_gives_no_points_and_a_bad_threshold_is_refused(api):
     for at in ("nan", "1.5", "high"):
         assert len(problems(api.get("/metrics/thresholds", at=at))) == 1
         assert api.http.get("/compare/thresholds", params={"at": at}).status_code == 422
+
+
+def add_drafts(api):
+    api.add_items(item("g", answers=["yes"]), item("u", "Who wins?", False))
+    api.add_runs(
+        refusal("good", confidence=0.6, draft="Yes, you can."),
+        refusal("bad", confidence=0.7, draft="No."),
+        refusal("guess", "Who wins?", confidence=0.2, draft="Blue."),
+        refusal("unjudged", "Why?", confidence=0.8, draft="So."),
+        answer("shy", confidence=0.4),
+        answer("sure", confidence=0.5),
+        answer("no-confidence"),
+    )
+
+
+def test_each_rate_links_to_the_runs_that_it_counts(api, monkeypatch):
+    add_drafts(api)
+    monkeypatch.setattr("demur.pages.thresholds._RUNS_A_PAGE", 4)
+
+    def listed(address):
+        shown = html.unescape(api.page(address))
+        onward = re.findall(r'href="([^"]*cursor=[^"]*)">Older', shown)
+        return re.findall(r'href="/runs/([^"?]+)', shown) + (listed(*onward) if onward else [])
+
+    screen = html.unescape(api.page("/compare/thresholds", at=0.5))
+    links = re.findall(r'href="(/compare/thresholds/runs[^"]*rate=(\w+))"', screen)
+    behind = {rate: sorted(listed(address)) for address, rate in links}
+    (point,) = ok(api.get("/metrics/thresholds", at=0.5))["points"]
+    assert behind["answer_precision"] == ["bad", "good", "sure"]
+    assert behind["refusal_accuracy"] == ["guess", "shy"]
+    assert len(behind) == 6
+    assert all(len(found) == point[rate]["denominator"] for rate, found in behind.items())
+    assert api.http.get("/compare/thresholds/runs", params={"rate": "luck"}).status_code == 422
+
+
+def test_the_curve_outlives_the_text_of_its_drafts(api, store):
+    add_drafts(api)
+    before = ok(api.get("/metrics/thresholds"))
+    with store.project().write() as tx:
+        drop_text(tx, tx.values(sa.select(runs.c.id)), now())
+    assert api.run("good")["draft"] is None
+    assert ok(api.get("/metrics/thresholds")) == before

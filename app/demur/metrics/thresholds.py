@@ -1,9 +1,11 @@
 """The figures at each confidence threshold, for the runs that carry a confidence."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,19 +16,25 @@ from demur.rules.rates import FORMULAS, Rate
 from demur.rules.thresholds import Scored, judge_draft, standings, sweep
 from demur.rules.verdicts import Expectation
 from demur.rules.vocabulary import REFUSALS, Grading, Outcome, Verdict
-from demur.storage.bodies import load_bodies
+from demur.storage.bodies import Body, load_bodies
 from demur.storage.dialect import among
 from demur.storage.selection import Condition, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import golden_versions, run_bodies, runs
+from demur.storage.tables.frozen import TakenAs, frozen_pairings
 
 _BODIES_AT_ONCE = 500
 _ANSWERED = runs.c.outcome == Outcome.ANSWERED.value
 _REFUSED = runs.c.outcome.in_([str(outcome) for outcome in REFUSALS])
+_IS_FROZEN_DRAFT = frozen_pairings.c.taken_as == TakenAs.DRAFT.value
 # Only a way to avoid reading most bodies: the words may also stand in a run's metadata.
 _MAY_HAVE_DRAFT = sa.exists().where(
     run_bodies.c.run_id == runs.c.id, run_bodies.c.posted.contains(json.dumps("draft"))
-)
+) | sa.exists().where(frozen_pairings.c.run_id == runs.c.id, _IS_FROZEN_DRAFT)
+_TO_SCORE = runs.c[
+    *("id", "external_id", "started_at", "confidence", "outcome", "verdict"),
+    *("golden_item_id", "contradicts_golden"),
+]
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,18 @@ class HeldBack:
 
     run_id: str
     confidence: float
+    verdict: str | None
+    question: str | None
+    output: str | None
+
+
+@dataclass(frozen=True)
+class Counted:
+    """A run, with the outcome and the verdict that it would have had at a threshold."""
+
+    run_id: str
+    confidence: float
+    outcome: str
     verdict: str | None
     question: str | None
     output: str | None
@@ -82,20 +102,39 @@ def read_scored(tx: Tx, filters: RunFilters) -> list[Scored]:
 
 
 def _with_drafts(tx: Tx, conditions: list[Condition]) -> Iterator[Scored]:
-    refusals = tx.rows(sa.select(runs).where(*conditions, _REFUSED, _MAY_HAVE_DRAFT))
-    versions = defaultdict(list)
+    refusals = sa.select(*_TO_SCORE).where(*conditions, _REFUSED, _MAY_HAVE_DRAFT)
+    alike = Counter(scored for _, scored in _one_by_one(tx, refusals))
+    return (replace(scored, runs=count) for scored, count in alike.items())
+
+
+def _one_by_one(tx: Tx, query: sa.Select[Any]) -> Generator[tuple[sa.Row[Any], Scored]]:
+    with tx.session.execute(query, execution_options={"yield_per": _BODIES_AT_ONCE}) as result:
+        for batch in result.partitions():
+            drafts = _judge_drafts(tx, [run for run in batch if run.outcome in REFUSALS])
+            for run in batch:
+                sent, held = standings(run.outcome, run.verdict or None)
+                if run.id in drafts:
+                    sent = (Outcome.ANSWERED, drafts[run.id])
+                yield run, Scored(run.confidence, sent, held, run.golden_item_id)
+
+
+def _judge_drafts(tx: Tx, refusals: Sequence[sa.Row[Any]]) -> dict[int, str | None]:
+    """For those that have a draft, or had one when their text was dropped."""
+    keys, versions = [run.id for run in refusals], defaultdict(list)
     items = among(tx.session, golden_versions.c.item_id, {r.golden_item_id or 0 for r in refusals})
     for version in tx.rows(active_versions(tx).where(items)):
         versions[version.item_id].append(version)
-    for start in range(0, len(refusals), _BODIES_AT_ONCE):
-        batch = refusals[start : start + _BODIES_AT_ONCE]
-        bodies = load_bodies(tx, [run.id for run in batch])
-        for run in batch:
-            sent, held = standings(run.outcome, run.verdict or None)
-            if (draft := bodies[run.id].posted.get("draft") or "").strip():
-                item = _expectation(run, versions[run.golden_item_id])
-                sent = (Outcome.ANSWERED, judge_draft(draft, run.verdict or None, item))
-            yield Scored(run.confidence, sent, held, run.golden_item_id)
+    kept = sa.select(*frozen_pairings.c["run_id", "verdict"]).where(_IS_FROZEN_DRAFT)
+    frozen = dict(tx.rows(kept.where(among(tx.session, frozen_pairings.c.run_id, keys))))
+    bodies, judged = load_bodies(tx, keys), {}
+    for run in refusals:
+        if run.id in frozen:
+            by_item = frozen[run.id] if run.verdict and not run.contradicts_golden else None
+            judged[run.id] = by_item or judge_draft("", run.verdict or None, None)
+        elif (draft := bodies[run.id].posted.get("draft") or "").strip():
+            item = _expectation(run, versions[run.golden_item_id])
+            judged[run.id] = judge_draft(draft, run.verdict or None, item)
+    return judged
 
 
 def _expectation(run: sa.Row[Any], versions: Iterable[sa.Row[Any]]) -> Expectation | None:
@@ -122,3 +161,29 @@ def read_held_back(tx: Tx, filters: RunFilters, threshold: float, limit: int) ->
         HeldBack(name, confidence, verdict or None, said[key].input, said[key].output)
         for key, name, confidence, verdict in found
     ]
+
+
+def read_runs_behind(
+    tx: Tx, filters: RunFilters, threshold: float, rate: str, limit: int, offset: int = 0
+) -> list[Counted]:
+    """Those in a rate's denominator, newest first. No filter on runs as they stand gives these."""
+    query = (
+        sa.select(*_TO_SCORE)
+        .where(*run_conditions(tx, filters), runs.c.confidence.is_not(None), _ANSWERED | _REFUSED)
+        .order_by(runs.c.started_at.desc(), runs.c.id.desc())
+    )
+    kinds = set(FORMULAS[rate].denominator)
+    with closing(_one_by_one(tx, query)) as every:
+        at_threshold = ((run, scored.at(threshold)) for run, scored in every)
+        counted = ((run, standing) for run, standing in at_threshold if kinds & set(standing))
+        found = list(islice(counted, offset, offset + limit))
+    bodies = load_bodies(tx, [run.id for run, _ in found])
+    return [
+        Counted(run.external_id, run.confidence, *standing, *_words(bodies[run.id]))
+        for run, standing in found
+    ]
+
+
+def _words(body: Body) -> tuple[str | None, str | None]:
+    said = body.transcript
+    return said.input, body.posted.get("draft") or said.output or said.reason

@@ -10,10 +10,12 @@ from fastapi.responses import HTMLResponse
 from demur.errors import InvalidInputError
 from demur.metrics.facets import read_facets
 from demur.metrics.one_source import one_source
-from demur.metrics.thresholds import points_at, read_held_back, read_scored
+from demur.metrics.thresholds import points_at, read_held_back, read_runs_behind, read_scored
 from demur.pages import threshold_charts
 from demur.pages.rendering import fragment, is_htmx, page
 from demur.pages.view import CurrentView, View
+from demur.rules.fields import read_cursor
+from demur.rules.rates import FORMULAS
 from demur.rules.thresholds import Scored, every_threshold, lowest_reaching, thinned
 from demur.rules.vocabulary import Outcome, Verdict
 from demur.storage.store import Tx
@@ -22,6 +24,7 @@ router = APIRouter()
 
 _POINTS_DRAWN = 200
 _HELD_BACK_SHOWN = 10
+_RUNS_A_PAGE = 50
 
 
 @router.get("/compare/thresholds")
@@ -35,6 +38,21 @@ def thresholds_page(view: CurrentView) -> HTMLResponse:
         details = _details(tx, view, scored, at) if scored else {}
         facets = read_facets(tx)
     return page(view, "compare/thresholds.html", facets=facets, **details)
+
+
+@router.get("/compare/thresholds/runs")
+def runs_behind_page(
+    view: CurrentView, rate: str = "refusal_rate", cursor: str = ""
+) -> HTMLResponse:
+    if rate not in FORMULAS:
+        raise InvalidInputError.because(f"must be one of {', '.join(FORMULAS)}", "rate")
+    at, offset = _number(view, "at", most=1) or 0, read_cursor(cursor or None)
+    with view.project.read() as tx:
+        view = view.narrowed(source=one_source(tx, view.filters))
+        found = read_runs_behind(tx, view.filters, at, rate, _RUNS_A_PAGE + 1, offset)
+    onward = offset + _RUNS_A_PAGE if found[_RUNS_A_PAGE:] else None
+    shown = {"at": at, "rate": rate, "found": found[:_RUNS_A_PAGE], "next": onward}
+    return page(view, "compare/behind_threshold.html", **shown)
 
 
 def _details(tx: Tx, view: View, scored: Sequence[Scored], at: float | None) -> dict[str, Any]:

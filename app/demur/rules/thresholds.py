@@ -27,6 +27,9 @@ class Scored:
     item: int | None = None
     runs: int = 1
 
+    def at(self, threshold: float) -> Standing:
+        return self.held_back if self.confidence < threshold else self.let_through
+
 
 def standings(outcome: str, verdict: str | None) -> tuple[Standing, Standing]:
     """Let through and held back, for a run with no draft. Such a refusal stays a refusal."""
