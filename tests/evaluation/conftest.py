@@ -1,12 +1,13 @@
 import pytest
 
 from tests.support.judge import standing_in
+from tests.support.needs import thorough
 
 
-@pytest.fixture
-def kind():
+@pytest.fixture(params=["sqlite", thorough("postgres")])
+def kind(request):
     """The harness has no SQL of its own."""
-    return "sqlite"
+    return request.param
 
 
 @pytest.fixture

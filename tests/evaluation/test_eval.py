@@ -20,7 +20,7 @@ PROMPTS = ("--system-prompt", "strict.txt", "--system-prompt", "calm.txt")
 
 @pytest.fixture
 def on_database(store):
-    return "--database", str(store.engine.url)
+    return "--database", store.engine.url.render_as_string(hide_password=False)
 
 
 @pytest.fixture
