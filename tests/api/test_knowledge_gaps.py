@@ -67,3 +67,15 @@ def test_the_exports_hold_the_list_and_no_formula(api):
 
 def test_an_empty_page_says_what_to_do(api):
     assert "Give a cause when you review" in api.page("/compare/gaps")
+
+
+def test_a_filter_on_verdict_or_reason_only_narrows_the_list(api):
+    for reason in ("retrieval_miss", "insufficient_context", "safety_policy"):
+        api.add_runs(refusal(reason, reason_code=reason))
+        api.label(reason, "true_refusal")
+
+    def count(**filters):
+        return ok(api.get("/knowledge-gaps", **filters))["refusals"]
+
+    assert (count(), count(reason_code="retrieval_miss")) == (2, 1)
+    assert (count(reason_code="safety_policy"), count(verdict="false_refusal")) == (0, 0)

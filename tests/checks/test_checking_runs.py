@@ -147,3 +147,12 @@ def test_a_bad_review_is_refused(api):
     assert problems(api.post("/findings/1/review", {"review": "maybe"}))
     assert problems(api.post(f"/findings/{2**70}/review", {"review": None}))
     assert api.post(f"/findings/{2**40}/review", {"review": None}).status_code == 404
+
+
+def test_checking_again_reaches_every_run_of_its_own_project_and_no_other(api, store, monkeypatch):
+    monkeypatch.setattr("demur.checks.backlog._RUNS_A_TRANSACTION", 2)
+    for name in ("default", "other"):
+        api.add_runs(*map(answer, "abcde"), project=name)
+        runner.catch_up(store.project(name))
+    assert ok(api.post("/checks/recheck"))["waiting"] == 5
+    assert ok(api.get("/checks", project="other"))["waiting"] == 0

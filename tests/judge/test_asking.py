@@ -1,13 +1,15 @@
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 import sqlalchemy as sa
 
-from demur.judge import asking
+from demur.judge import asking, enrolment
 from demur.judge.client import Judge
 from demur.judge.enrolment import is_sampled
+from demur.rules.instants import now
 from demur.settings import Settings
 from demur.storage.tables import findings, runs
 from demur.storage.tables.judged import suggestions
@@ -244,3 +246,18 @@ def test_the_scorecard_compares_with_the_verdicts_of_people_that_stand(api, stan
     assert 0 < card["median_latency_ms"] <= card["p95_latency_ms"]
     assert score(api, q="3")["agreement"]["denominator"] == 1
     assert "Agreed with reviewers 3 of 4" in visible_text(api.page("/review/quality"))
+
+
+def test_old_runs_are_passed_in_long_strides_and_no_recent_one_with_them(api, store, monkeypatch):
+    monkeypatch.setattr(enrolment, "_RUNS_AT_ONCE", 2)
+    monkeypatch.setattr(enrolment, "_OLD_RUNS_AT_ONCE", 10)
+    api.add_runs(*refusals(24))
+    with store.write() as session:
+        old = sa.update(runs).where(runs.c.external_id != "r22")
+        session.execute(old.values(received_at=now() - timedelta(days=8)))
+        recent = session.scalar(sa.select(runs.c.id).where(runs.c.external_id == "r22"))
+    rounds = 0
+    while enrolment.enrol_new_runs(store, "small", 1):
+        rounds += 1
+    assert rounds <= 5, "it takes twelve in short strides"
+    assert [row.run_id for row in rows(store, suggestions)] == [recent]

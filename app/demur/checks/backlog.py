@@ -1,5 +1,6 @@
 """How far behind the checks are, and running them again."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -27,12 +28,24 @@ def read_backlog(tx: Tx) -> Backlog:
 
 def recheck(project: ProjectStore, *, wait: bool = False) -> Backlog:
     """In short transactions, so that ingest goes on meanwhile."""
-    with project.read() as tx:
-        keys = tx.values(sa.select(runs.c.id).where(runs.c.project_id == tx.project.id))
-    for at in range(0, len(keys), _RUNS_A_TRANSACTION):
+    for keys in _every_key(project):
         with project.write() as tx:
-            uncheck(tx, keys[at : at + _RUNS_A_TRANSACTION])
+            uncheck(tx, keys)
     if wait:
         catch_up(project)
     with project.read() as tx:
         return read_backlog(tx)
+
+
+def _every_key(project: ProjectStore) -> Iterator[list[int]]:
+    """From the newest down, so that runs which arrive meanwhile cannot keep it going."""
+    below: list[sa.ColumnElement[bool]] = []
+    while True:
+        with project.read() as tx:
+            # Adding 0 keeps SQLite on the primary key, and off an index of the whole project.
+            query = sa.select(runs.c.id).where(runs.c.project_id + 0 == tx.project.id, *below)
+            keys = tx.values(query.order_by(runs.c.id.desc()).limit(_RUNS_A_TRANSACTION))
+        if not keys:
+            return
+        yield keys
+        below = [runs.c.id < keys[-1]]

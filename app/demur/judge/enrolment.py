@@ -24,6 +24,7 @@ from demur.storage.tables.judged import (
 _DELAYS_IN_SECONDS = (0, 600)
 _OLDEST = timedelta(days=7)
 _RUNS_AT_ONCE = 500
+_OLD_RUNS_AT_ONCE = 50_000
 # 2**32 over the golden ratio: its multiples spread any stretch of ids evenly.
 _SCATTER = 2654435769
 
@@ -80,8 +81,14 @@ def _next_stretches(session: Session, model: str) -> list[tuple[JudgeBookmark, i
 
 
 def _last_ready(session: Session, after: int, delay: int) -> int | None:
-    query = sa.select(runs.c.id, runs.c.received_at).where(runs.c.id > after)
-    rows = session.execute(query.order_by(runs.c.id).limit(_RUNS_AT_ONCE)).all()
+    query = sa.select(runs.c.id, runs.c.received_at).where(runs.c.id > after).order_by(runs.c.id)
+    rows, oldest = session.execute(query.limit(_RUNS_AT_ONCE)).all(), now() - _OLDEST
+    if rows and rows[-1].received_at <= oldest:
+        # A judge that is new to a large database has its whole past to get through.
+        stride = query.limit(_OLD_RUNS_AT_ONCE).subquery()
+        last, received_at = session.execute(sa.select(*map(sa.func.max, stride.c))).one()
+        if received_at <= oldest:
+            return int(last)
     latest = now() - timedelta(seconds=delay)
     return max((row.id for row in takewhile(lambda r: r.received_at <= latest, rows)), default=None)
 

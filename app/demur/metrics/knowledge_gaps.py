@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-import sqlalchemy as sa
 from pydantic_core import to_json
 
 from demur.formats.delimited import write_table
+from demur.metrics.newest import newest_runs
 from demur.metrics.one_source import one_source
 from demur.rules.filters import RunFilters
 from demur.rules.topics import group_by_topic, question_in
 from demur.rules.vocabulary import ReasonCode, Source, Verdict
 from demur.storage.bodies import load_bodies
-from demur.storage.selection import run_conditions
 from demur.storage.store import Tx
-from demur.storage.tables import runs
+from demur.storage.tallies import tally
 
 ACTIONS = {
     ReasonCode.INSUFFICIENT_CONTEXT: "Write an article",
@@ -58,24 +57,17 @@ class KnowledgeGaps:
 
 def find_gaps(tx: Tx, filters: RunFilters) -> KnowledgeGaps:
     source = one_source(tx, filters)
-    conditions = [
-        *run_conditions(tx, filters.replace(source=source)),
-        runs.c.verdict == Verdict.TRUE_REFUSAL.value,
-        runs.c.reason_code.in_(map(str, ACTIONS)),
-    ]
-    total = tx.value(sa.select(sa.func.count()).select_from(runs).where(*conditions))
-    found = list(_newest(tx, conditions))
+    reasons = [str(each) for each in ACTIONS if each in (filters.reason_code or ACTIONS)]
+    if not reasons or (filters.verdict and Verdict.TRUE_REFUSAL not in filters.verdict):
+        return KnowledgeGaps(source, 0, 0, [])
+    gaps = filters.replace(source=source, verdict=[Verdict.TRUE_REFUSAL.value], reason_code=reasons)
+    total, found = tally(tx, gaps, repeats=False).runs, list(_newest(tx, gaps))
     groups = group_by_topic((run, run.input) for run in found)
     return KnowledgeGaps(source, total, len(found), [_gap(group) for group in groups])
 
 
-def _newest(tx: Tx, conditions: list[sa.ColumnElement[bool]]) -> Iterator[GapRun]:
-    rows = tx.rows(
-        sa.select(runs.c.id, runs.c.external_id, runs.c.reason_code, runs.c.started_at)
-        .where(*conditions)
-        .order_by(runs.c.started_at.desc(), runs.c.id.desc())
-        .limit(MOST_GROUPED)
-    )
+def _newest(tx: Tx, filters: RunFilters) -> Iterator[GapRun]:
+    rows = newest_runs(tx, filters, MOST_GROUPED, "id", "external_id", "reason_code", "started_at")
     for at in range(0, len(rows), _BODIES_AT_ONCE):
         batch = rows[at : at + _BODIES_AT_ONCE]
         bodies = load_bodies(tx, [row.id for row in batch])

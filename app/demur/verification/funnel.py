@@ -49,7 +49,10 @@ def has_gate_runs(tx: Tx) -> bool:
 
 
 def read_gate_figures(tx: Tx, filters: RunFilters) -> GateFigures:
+    # Named in a condition, since from the join alone SQLite would walk every run to find them.
+    gated = sa.select(gate_calls.c.run_id).where(gate_calls.c.project_id == tx.project.id)
     every_call = run_conditions(tx, filters, with_superseded=True)
+    every_call.append(runs.c.id.in_(gated.correlate(None)))
     ended = tx.rows(
         _calls(every_call, gate_calls.c.stage, runs.c.superseded, sa.func.count()).group_by(
             gate_calls.c.stage, runs.c.superseded
