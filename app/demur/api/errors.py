@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 
 from demur.errors import DemurError, InvalidInputError, Problem
 
+_MOST_PROBLEMS = 50_000
+
 
 class ProblemView(BaseModel):
     msg: str = Field(description="The place and the cause, in one line.")
@@ -33,7 +35,10 @@ ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
 def error_response(error: DemurError) -> JSONResponse:
     body: BaseModel = Refused(detail=str(error))
     if isinstance(error, InvalidInputError):
-        body = Invalid(detail=[_view(problem) for problem in error.problems])
+        problems = list(error.problems[:_MOST_PROBLEMS])
+        if more := len(error.problems) - len(problems):
+            problems.append(Problem(f"and {more:,} more"))
+        body = Invalid(detail=[_view(problem) for problem in problems])
     return JSONResponse(body.model_dump(), error.status, error.headers)
 
 

@@ -9,15 +9,14 @@ from demur.api import examples
 from demur.api.parameters import FILTER_PARAMETERS, Filters
 from demur.exports import labels, runs, series
 from demur.exports.restore import Restored, restore
-from demur.formats.decoding import decode
+from demur.formats.counting import Bounds, read_bounded_records
 from demur.formats.export import Format, export_line
-from demur.formats.json_records import read_records
 from demur.metrics.series import read_series
 from demur.rules.instants import parse_zone
 from demur.rules.periods import Interval
 from demur.rules.vocabulary import Dimension
 from demur.web.access import ProjectToAdminister, ProjectToRead
-from demur.web.bodies import RawBody
+from demur.web.bodies import FileBody
 from demur.web.dependencies import CurrentSettings
 from demur.web.downloads import download
 
@@ -63,11 +62,12 @@ def export_series(
 def restore_export(
     project: ProjectToAdminister,
     settings: CurrentSettings,
-    body: RawBody,
+    body: FileBody,
     partial: Annotated[
         bool, Query(description="Store the valid lines, and list the rest.")
     ] = False,
 ) -> Restored:
     """Store lines of a JSONL export, whole or in batches in its order. A repeat is harmless."""
-    records = read_records(decode(body), settings.max_nesting, by_line=True)
+    bounds = Bounds(settings.max_body_bytes)
+    records = read_bounded_records(body, bounds, settings.max_nesting, by_line=True)
     return restore(project, records, settings, partial=partial)

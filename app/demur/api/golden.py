@@ -19,7 +19,7 @@ from demur.web.access import (
     ProjectToRead,
     ProjectToReview,
 )
-from demur.web.bodies import JsonRoute, RawBody
+from demur.web.bodies import FileBody, JsonRoute
 from demur.web.dependencies import CurrentSettings
 from demur.web.downloads import download
 
@@ -59,7 +59,7 @@ def post_golden_items(
     settings: CurrentSettings,
     author: CallerName,
     name: Slug,
-    body: RawBody,
+    body: FileBody,
     mapping: Annotated[tuple[str, ...], Query(alias="map", description="`FIELD=COLUMN`")] = (),
     date_order: DateOrder | None = None,
 ) -> editing.ImportSummary:

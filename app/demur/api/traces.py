@@ -10,6 +10,7 @@ from fastapi.routing import APIRoute
 from demur.errors import InvalidInputError
 from demur.formats import otlp
 from demur.formats.compression import too_large
+from demur.formats.counting import Bounds
 from demur.formats.otlp import Encoding
 from demur.runs.traces import receive_spans
 from demur.web.access import ProjectToPostTo
@@ -87,6 +88,7 @@ def post_traces(
     if (encoding := _encoding(request)) is None:
         raise HTTPException(415, f"Content-Type must be {' or '.join(Encoding)}.")
     most_spans = _SPANS_A_RUN * settings.max_runs_per_request
-    batch = otlp.read_request(body, encoding, settings.max_nesting, most_spans)
+    bounds = Bounds(settings.max_body_bytes)
+    batch = otlp.read_request(body, encoding, settings.max_nesting, most_spans, bounds)
     rejected = receive_spans(project, batch, settings)
     return Response(otlp.write_reply(encoding, rejected), media_type=encoding)

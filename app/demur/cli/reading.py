@@ -28,7 +28,8 @@ def read_options(command: Command) -> Command:
     @wraps(command)
     def with_reading(pairs: list[str], date_order: str | None, limit: int, **given: Any) -> Any:
         order = DateOrder(date_order) if date_order else None
-        reading = ReadOptions(parse_overrides(pairs), order, load_settings().max_nesting, limit)
+        nesting = load_settings().max_nesting
+        reading = ReadOptions(parse_overrides(pairs), order, nesting, limit, is_trusted=True)
         return command(reading=reading, **given)
 
     return with_reading

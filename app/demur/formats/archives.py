@@ -24,13 +24,13 @@ class Allowance:
     """How many bytes one file, with every archive inside it, may still unpack to."""
 
     def __init__(self, limit: int) -> None:
-        self._limit = self._left = limit
+        self.limit = self._left = limit
 
     def spend(self, size: int) -> None:
         self._left -= size
         if self._left < 0:
             raise TooLargeError(
-                f"It unpacks to more than the limit of {self._limit:,} bytes. Unpack or split it, "
+                f"It unpacks to more than the limit of {self.limit:,} bytes. Unpack or split it, "
                 "or raise --max-unpacked-bytes (on a server, DEMUR_MAX_BODY_BYTES)."
             )
 
@@ -65,7 +65,7 @@ class Archive:
     """A zip file. No member is read past the size that it declares, so the sum is the limit."""
 
     def __init__(self, file: IO[bytes], allowance: Allowance) -> None:
-        self.file = file
+        self.file, self.limit = file, allowance.limit
         with _damage_named("the zip file"):
             self._zip = zipfile.ZipFile(file)
         # Of two members with one name, the later is the newer.

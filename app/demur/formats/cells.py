@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from enum import StrEnum
+from itertools import islice
 
 from demur.formats.decoding import storable
 from demur.rules.instants import parse_plausible_instant
@@ -25,6 +26,8 @@ _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d{2})\b,?(.*)")
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d{1,2})[/.-](\d{1,2})(.*)")
 _CLOCKS = ("", "%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
 _SPELLED_DATES = ("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y", "%d-%b-%y")
+_TOKEN = re.compile(r"""'(?:[^'\\]++|\\.?)*+'?|"(?:[^"\\]++|\\.?)*+"?|[\w.]+|\S""")
+_MOST_TOKENS = 100_000
 # Smaller numbers are a spreadsheet's day count or a packed date, never Unix time.
 _SMALL_NUMBER = re.compile(r"\d{1,8}(\.\d+)?")
 
@@ -47,12 +50,18 @@ def is_blank(cell: str) -> bool:
 def read_literal_list(cell: str) -> list[str] | None:
     """A list as JSON or Python writes it; the second is what a data frame leaves in a CSV."""
     if cell.startswith("[") and cell.endswith("]"):
-        for parse in (json.loads, ast.literal_eval):
+        for parse in (json.loads, _python_list):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 parsed = parse(cell)
                 if isinstance(parsed, list) and all(type(e) in (str, int, float) for e in parsed):
                     return [storable(str(entry)) for entry in parsed]
     return None
+
+
+def _python_list(cell: str) -> object:
+    """Python's parser takes about a kilobyte for each token, so they are counted first."""
+    too_many = next(islice(_TOKEN.finditer(cell), _MOST_TOKENS, None), None)
+    return None if too_many else ast.literal_eval(cell)
 
 
 def read_list(cell: str, separators: str = "|") -> list[str]:

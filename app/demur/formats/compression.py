@@ -6,6 +6,8 @@ from demur.errors import InvalidInputError, TooLargeError
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
+# What follows each member of a joined stream is copied, so it is kept short.
+_SLICE = 2**13
 
 
 class BoundedBody:
@@ -28,7 +30,8 @@ class BoundedBody:
             self._inflater = zlib.decompressobj(_GZIP_WINDOW)
             chunk, self._data = bytes(self._data), bytearray()
         try:
-            self._inflate(self._inflater, chunk)
+            for start in range(0, len(chunk), _SLICE):
+                self._inflate(self._inflater, chunk[start : start + _SLICE])
         except zlib.error:
             raise InvalidInputError.because("the gzip data is damaged") from None
 

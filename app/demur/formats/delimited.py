@@ -19,6 +19,7 @@ IsKnown = Callable[[str], bool]
 DERIVED_PREFIX = "demur_"
 
 _DELIMITERS = ",;\t|"
+_MOST_COLUMNS = 16_384  # As in a spreadsheet.
 _ROWS_TO_SNIFF = 30
 _CHARACTERS_TO_SNIFF = 2**20
 # A spreadsheet would run such a cell. Leading apostrophes count, so that the guard can be undone.
@@ -127,6 +128,8 @@ def _column_names(header: Row) -> list[str]:
     names = [_unguard(cell) for cell in cells]
     while not names[-1]:
         names.pop()
+    if len(names) > _MOST_COLUMNS:
+        raise InvalidInputError.because(f"there are more than {_MOST_COLUMNS:,} columns", line=line)
     for name, count in Counter(filter(None, names)).items():
         if count > 1:
             raise InvalidInputError.because("two columns have this name", name, line)

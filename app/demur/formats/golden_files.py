@@ -11,15 +11,16 @@ from demur.errors import InvalidInputError, Problem, validated
 from demur.formats import cells, squad, xlsx
 from demur.formats.archives import Allowance, Archive, is_zip
 from demur.formats.columns import header_test, map_columns
-from demur.formats.decoding import decode
-from demur.formats.delimited import read_table, write_table
+from demur.formats.counting import Bounds, read_bounded_records
+from demur.formats.decoding import TextFile
+from demur.formats.delimited import stream_table, write_table
 from demur.formats.golden_columns import (
     ALIASES,
     POLARITY_FIELDS,
     names_behaviour,
     read_answerable,
 )
-from demur.formats.json_records import Record, clean_object, parse_json, read_records
+from demur.formats.json_records import Record, clean_object, parse_json
 from demur.formats.options import ReadOptions as ReadOptions
 from demur.rules.golden_item import Item
 
@@ -42,7 +43,9 @@ class GoldenFile:
 
 def read_golden(data: bytes, options: ReadOptions) -> GoldenFile:
     """Problems with rows are collected, so that a preview can show them beside the mapping."""
-    kind, records = _records(data, options)
+    bounds = Bounds(options.max_unpacked_bytes)
+    kind, found = _records(data, options, bounds)
+    records = list(bounds.rows_within(found))
     is_table = kind in ("CSV", "xlsx")
     reader = _Reader(records, options, is_table=is_table)
     file = GoldenFile(kind, reader.columns, reader.mapping)
@@ -64,23 +67,24 @@ def read_golden(data: bytes, options: ReadOptions) -> GoldenFile:
     return file
 
 
-def _records(data: bytes, options: ReadOptions) -> tuple[str, list[Record]]:
+def _records(data: bytes, options: ReadOptions, bounds: Bounds) -> tuple[str, Iterable[Record]]:
     is_known = header_test(ALIASES, options.overrides)
     if is_zip(file := io.BytesIO(data)):
         archive = Archive(file, Allowance(options.max_unpacked_bytes))
         if not xlsx.is_workbook(archive):
             raise InvalidInputError.because("this zip file is not an xlsx workbook: unpack it")
-        return "xlsx", list(xlsx.Workbook(archive, is_known).records())
-    text = decode(data)
-    if not text.lstrip().startswith(("{", "[")):
-        return "CSV", read_table(text, is_known)
-    records = read_records(text, options.max_nesting)
+        return "xlsx", xlsx.Workbook(archive, is_known).records()
+    text = TextFile(file)
+    if not text.open().read().lstrip().startswith(("{", "[")):
+        bounds.check_table(data)
+        return "CSV", stream_table(text.open(), is_known)
+    records = read_bounded_records(data, bounds, options.max_nesting)
     only = records[0].value if len(records) == 1 and isinstance(records[0].value, dict) else {}
     if squad.is_squad(only):
         return "SQuAD", squad.flatten(only)
     # What `GET …/items` gives can be posted back.
     if "question" not in only and isinstance(only.get("items"), list):
-        return "JSON", [Record(value, index) for index, value in enumerate(only["items"])]
+        return "JSON", (Record(value, index) for index, value in enumerate(only["items"]))
     return ("NDJSON" if records and records[0].line else "JSON"), records
 
 

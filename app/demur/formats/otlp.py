@@ -3,14 +3,18 @@
 import base64
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import islice
 from typing import Any
 
 from demur.errors import InvalidInputError, TooLargeError
+from demur.formats.counting import SMALL_BYTES, Bounds
 from demur.formats.decoding import decode
 from demur.formats.json_records import clean_object, parse_json
+from demur.formats.protobuf_wire import nested_messages
 from demur.rules.fields import MAX_NAME_BYTES
 
 _HEX = re.compile("[0-9a-f]*")
@@ -51,20 +55,41 @@ class Batch:
     rejected: list[str] = field(default_factory=list)
 
 
-def read_request(body: bytes, encoding: Encoding, max_nesting: int, most_spans: int) -> Batch:
+def read_request(
+    body: bytes, encoding: Encoding, max_nesting: int, most_spans: int, bounds: Bounds | None = None
+) -> Batch:
+    if bounds and encoding == Encoding.JSON:
+        bounds.check_json(body)
+    elif bounds and len(body) > SMALL_BYTES:
+        _count_messages(body, most_spans, bounds)
     batch = Batch()
     found = _from_json(body, max_nesting) if encoding == Encoding.JSON else _from_protobuf(body)
     for index, fields in enumerate(found):
         if index == most_spans:
-            raise TooLargeError(
-                f"The request has more than {most_spans:,} spans. Send smaller batches, or raise "
-                "DEMUR_MAX_RUNS_PER_REQUEST."
-            )
+            raise _too_many_spans(most_spans)
         try:
             batch.spans.append(_span(fields, max_nesting))
         except InvalidInputError as error:
             batch.rejected.append(f"span {index}, {error}")
     return batch
+
+
+def _count_messages(body: bytes, most_spans: int, bounds: Bounds) -> None:
+    """A message counts as two values, as an object and its comma do in JSON."""
+    found = nested_messages(body, _messages().ExportTraceServiceRequest.DESCRIPTOR)
+    counts = Counter[str]()
+    while some := Counter(islice(found, 10_000)):
+        counts += some
+        if counts["Span"] > most_spans:
+            raise _too_many_spans(most_spans)
+        bounds.check(values=2 * counts.total())
+
+
+def _too_many_spans(most: int) -> TooLargeError:
+    return TooLargeError(
+        f"The request has more than {most:,} spans. Send smaller batches, or raise "
+        "DEMUR_MAX_RUNS_PER_REQUEST."
+    )
 
 
 def write_reply(encoding: Encoding, rejected: list[str]) -> bytes:

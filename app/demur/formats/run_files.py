@@ -1,14 +1,15 @@
 """Recognising a file of runs from its content, and reading it a record at a time."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from typing import IO, Any
 
-from demur.errors import InvalidInputError
+from demur.errors import InvalidInputError, TooLargeError
 from demur.formats import (
     atif,
     inspect_logs,
@@ -21,6 +22,7 @@ from demur.formats import (
 )
 from demur.formats.archives import Allowance, Archive, gunzipped, is_zip
 from demur.formats.columns import header_test
+from demur.formats.counting import Bounds
 from demur.formats.decoding import TextFile, storable
 from demur.formats.delimited import stream_table
 from demur.formats.json_records import Record, clean_object, explain, read_lines
@@ -34,6 +36,7 @@ EXPORT = "demur export"
 
 Rows = Callable[[], Iterator[Record]]
 
+_MOST_FILES_IN_AN_UPLOAD = 10_000
 _LISTS = ("runs", "items", "data", "results", "records", "rows")
 _PREFACED_JSON = re.compile(r"\s*((```|//|/\*|#).*\n\s*)+[{\[]")
 
@@ -76,11 +79,15 @@ def parts(name: str, file: IO[bytes], options: ReadOptions) -> Iterator[tuple[st
     @contextmanager
     def opened(source: AbstractContextManager[IO[bytes]]) -> Iterator[tuple[RunFile, IO[bytes]]]:
         with source as packed, gunzipped(packed, allowance) as plain:
-            yield _recognise(plain, options, allowance), plain
+            recognise = _recognise if options.is_trusted else _recognise_within_bounds
+            yield recognise(plain, options, allowance), plain
 
     if is_zip(file):
         archive = Archive(file, Allowance(options.max_unpacked_bytes))
         if not (xlsx.is_workbook(archive) or inspect_logs.is_archive(archive)):
+            if len(archive.names) > _MOST_FILES_IN_AN_UPLOAD and not options.is_trusted:
+                most = f"{_MOST_FILES_IN_AN_UPLOAD:,}"
+                raise TooLargeError(f"It holds more than {most} files. Use `demur import`.")
             archive = Archive(file, allowance)
             for member in _members(archive):
                 yield f"{name}/{storable(member)}", partial(opened, archive.extracted(member))
@@ -96,6 +103,20 @@ def _members(archive: Archive) -> list[str]:
     if not members:
         raise InvalidInputError.because("there is nothing to read: it is empty")
     return members
+
+
+def _recognise_within_bounds(
+    file: IO[bytes], options: ReadOptions, allowance: Allowance
+) -> RunFile:
+    bounds = Bounds(options.max_unpacked_bytes)
+    if not is_zip(file):
+        is_json = JsonStream(TextFile(file).open(), options.max_nesting).peek() in ("{", "[")
+        file.seek(0)
+        (bounds.check_json if is_json else bounds.check_table)(file.read())
+    found = _recognise(file, options, allowance)
+    with suppress(InvalidInputError):  # The real reading names it, with the rows before it.
+        deque(bounds.rows_within(found.rows()), maxlen=0)
+    return found
 
 
 def _recognise(file: IO[bytes], options: ReadOptions, allowance: Allowance) -> RunFile:

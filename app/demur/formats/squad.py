@@ -36,8 +36,8 @@ def to_run(prediction: dict[str, Any]) -> dict[str, Any]:
     return {"golden_id": question, "output": answer, "outcome": outcome}
 
 
-def flatten(document: dict[str, Any]) -> list[Record]:
-    return [Record(item, index) for index, item in enumerate(_items(document))]
+def flatten(document: dict[str, Any]) -> Iterator[Record]:
+    return (Record(item, index) for index, item in enumerate(_items(document)))
 
 
 def _items(document: dict[str, Any]) -> Iterator[dict[str, Any]]:

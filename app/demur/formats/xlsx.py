@@ -8,8 +8,9 @@ from datetime import date, time
 from itertools import dropwhile, islice
 from typing import Any
 
-from demur.errors import InvalidInputError
+from demur.errors import InvalidInputError, TooLargeError
 from demur.formats.archives import Archive
+from demur.formats.counting import Bounds
 from demur.formats.delimited import IsKnown, Row, find_header, tidied, to_records
 from demur.formats.json_records import Record
 
@@ -53,14 +54,20 @@ class Workbook:
             )
 
     def _rows(self, title: str) -> Iterator[Row]:
-        results = self._results(title)
+        results, bounds = self._results(title), Bounds(self._archive.limit)
+        # A few bytes can name the last of 16,384 columns, or a long text that cells share.
+        cells_read = characters = 0
         with _damage_named():
             for line, values in _numbered(self._book[title]):
-                if any(map(_is_formula, values)):
+                filled = list(filter(None, values))
+                cells_read += len(values)
+                characters += sum(len(value) for value in filled if isinstance(value, str))
+                bounds.check(values=cells_read, characters=characters)
+                if any(map(_is_formula, filled)):
                     saved = next(row for number, row in results if number == line)
                     # A formula that no spreadsheet has worked out is text that a program wrote.
                     values = [v if s is None else s for v, s in zip(values, saved, strict=True)]
-                if any(cells := list(map(_text, values))):
+                if any(cells := ["" if value is None else _text(value) for value in values]):
                     yield line, cells
 
     def _results(self, title: str) -> Iterator[tuple[int, Any]]:
@@ -82,14 +89,15 @@ def _text(value: object) -> str:
         return value.isoformat()
     if isinstance(value, float):
         return f"{value:.15g}"  # All that a spreadsheet shows; further digits are noise.
-    text = "" if value is None else str(value)
-    return tidied(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), text))
+    return tidied(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), str(value)))
 
 
 @contextmanager
 def _damage_named() -> Iterator[None]:
     try:
         yield
+    except TooLargeError:
+        raise
     except Exception as error:  # openpyxl lets through whatever its parsers raise.
         cause = "the workbook is damaged: save it again, as xlsx or CSV"
         raise InvalidInputError.because(cause) from error

@@ -6,7 +6,7 @@ from demur.errors import Problem
 from demur.importing.batches import BatchResult
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Rejected:
     """A row that cannot be stored or, with no line and no index, perhaps a whole file."""
 

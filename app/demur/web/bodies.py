@@ -5,13 +5,18 @@ from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from starlette.types import Message
 
-from demur.errors import InvalidInputError
+from demur.errors import InvalidInputError, TooLargeError
 from demur.formats.compression import BoundedBody
+from demur.formats.counting import SMALL_BYTES, Bounds, has_more_records
 from demur.formats.decoding import decode
 from demur.formats.json_records import Record, parse_json
+from demur.settings import Settings
+
+_MOST_ENTRIES = 100_000
 
 
 async def read_body(request: Request) -> bytes:
@@ -24,7 +29,26 @@ async def read_body(request: Request) -> bytes:
     return body.finish()
 
 
-RawBody = Annotated[bytes, Depends(read_body)]
+async def _read_runs(request: Request) -> bytes:
+    body = await read_body(request)
+    if len(body) > SMALL_BYTES:
+        await run_in_threadpool(_count_runs, body, request.app.state.settings)
+    return body
+
+
+def _count_runs(body: bytes, settings: Settings) -> None:
+    Bounds(settings.max_body_bytes).check_json(body)
+    if has_more_records(body, settings.max_runs_per_request, settings.max_nesting):
+        raise TooLargeError(
+            f"The request has more than the limit of {settings.max_runs_per_request:,} runs. "
+            "Send them in parts, or raise DEMUR_MAX_RUNS_PER_REQUEST."
+        )
+
+
+# Runs, as JSON or NDJSON.
+RawBody = Annotated[bytes, Depends(_read_runs)]
+# Anything else. Its reader must count what it holds.
+FileBody = Annotated[bytes, Depends(read_body)]
 
 
 class JsonRoute(APIRoute):
@@ -42,10 +66,23 @@ class JsonRoute(APIRoute):
 
 
 async def _clean_json(request: Request) -> bytes:
-    nesting = request.app.state.settings.max_nesting
-    document = parse_json(decode(await read_body(request)).strip() or "{}", nesting)
+    body, settings = await read_body(request), request.app.state.settings
+    if len(body) > SMALL_BYTES:
+        return await run_in_threadpool(_cleaned, body, settings)
+    return _cleaned(body, settings)
+
+
+def _cleaned(body: bytes, settings: Settings) -> bytes:
+    Bounds(settings.max_body_bytes).check_json(body)
+    nesting = settings.max_nesting
+    document = parse_json(decode(body).strip() or "{}", nesting)
     if not isinstance(document, dict):
         raise InvalidInputError.because("must be a JSON object", "body")
+    # Each entry could be wrong, and a problem takes far more memory than its entry.
+    lists = (value for value in document.values() if isinstance(value, list))
+    if len(document) + sum(map(len, lists)) > _MOST_ENTRIES:
+        cause = f"has more than {_MOST_ENTRIES:,} fields and entries of lists"
+        raise InvalidInputError.because(cause, "body")
     return json.dumps(Record(document).fields(nesting)).encode()
 
 
