@@ -57,6 +57,7 @@ def test_the_words_leave_every_table_and_the_figures_stay_for_good(api, store, d
     assert "Text dropped" in api.page("/runs")
 
 
+@sqlite_unless_thorough
 def test_a_label_that_changes_the_outcome_meets_the_verdict_frozen_for_it(api, drop):
     api.add_items(item("gold", answers=["cards"], evidence=["we take"]))
     api.add_runs(refusal("r", output="Cards.", context=["Nothing of use."]))
@@ -70,6 +71,7 @@ def test_a_label_that_changes_the_outcome_meets_the_verdict_frozen_for_it(api, d
     assert api.run("r")["golden"] == run["golden"] | {"verdict": "correct_answer"}
 
 
+@sqlite_unless_thorough
 def test_the_queue_never_offers_a_run_with_no_text(api, drop):
     api.add_runs(refusal("held"))
     assert api.lease() == "held"
@@ -122,6 +124,7 @@ def test_an_erased_golden_item_takes_its_frozen_verdicts_with_it(api, store, dro
     assert_consistent(store)
 
 
+@sqlite_unless_thorough
 def test_an_export_restores_runs_with_no_text_and_their_frozen_verdicts(api, store, drop):
     make_history(api, store)
     ok(api.delete("/runs/tested"))  # An export carries no test results.

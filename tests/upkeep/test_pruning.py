@@ -17,6 +17,7 @@ from demur.upkeep.pruning import Pruning
 from demur.upkeep.schedule import PruningTask
 from tests.support.api import item, ok, problems, refusal
 from tests.support.history import WORD, make_history
+from tests.support.needs import sqlite_unless_thorough, thorough
 from tests.support.recount import assert_consistent
 from tests.support.spans import TRACE, llm, send, span
 from tests.support.team import new_person
@@ -75,6 +76,7 @@ def test_each_project_is_pruned_by_its_own_settings(api, store, prune):
     assert_consistent(store)
 
 
+@sqlite_unless_thorough
 def test_days_on_the_command_line_hold_for_one_project_and_one_time(api, prune):
     api.add_runs(aged("old", 10), aged("oldest", 100))
     keep(api, runs=50)
@@ -87,6 +89,7 @@ def test_days_on_the_command_line_hold_for_one_project_and_one_time(api, prune):
     assert (settings["drop_text_after_days"], settings["delete_after_days"]) == (0, 50)
 
 
+@sqlite_unless_thorough
 def test_the_settings_take_only_days(api):
     for bad in (-1, 1.5, True, 10**9, "soon"):
         assert problems(api.patch("/settings", {"delete_after_days": bad}))
@@ -128,6 +131,7 @@ def test_replicas_share_the_work_while_ingest_goes_on(api, store):
     assert_consistent(store)
 
 
+@sqlite_unless_thorough
 def test_the_server_prunes_by_itself_now_and_then(api, store):
     assert isinstance(_background_tasks(store, Settings())["pruning"], PruningTask)
     waited = []
@@ -189,7 +193,7 @@ def test_leftovers_go_and_what_is_still_needed_stays(api, store):
     assert shorter.projects["default"]["stray_spans"] == 1
 
 
-@pytest.mark.parametrize("limit", ["text", "runs"])
+@pytest.mark.parametrize("limit", ["text", thorough("runs")])
 def test_the_words_leave_the_sqlite_files_while_a_server_has_them_open(sqlite, tmp_path, limit):
     def files():
         return b"".join(file.read_bytes() for file in tmp_path.glob("demur.db*")).lower()

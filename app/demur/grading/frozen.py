@@ -29,9 +29,11 @@ FROZEN_WITH_ITEMS = sa.select(
 ).select_from(frozen_pairings.outerjoin(golden_items).outerjoin(golden_sets))
 
 
-def freeze(tx: Tx, run_rows: Sequence[RunRow], drafts: Mapping[int, str]) -> None:
-    """Record what the golden items make of these runs, whose text is about to go."""
-    tx.execute_many(sa.insert(frozen_pairings), list(_rows(tx, run_rows, drafts)))
+def freeze(tx: Tx, run_rows: Sequence[RunRow], drafts: Mapping[int, str]) -> set[int]:
+    """Record what golden items make of runs whose text is about to go. Returns those recorded."""
+    rows = list(_rows(tx, run_rows, drafts))
+    tx.execute_many(sa.insert(frozen_pairings), rows)
+    return {row["run_id"] for row in rows}
 
 
 def thaw(tx: Tx, outcomes: Mapping[int, Outcome]) -> dict[int, Pairing]:

@@ -39,11 +39,11 @@ def drop_text(tx: Tx, keys: Collection[int], at: datetime) -> int:
     dropping = [run for run in load_runs(tx, keys) if run["text_dropped_at"] is None]
     keys = [run["id"] for run in dropping]
     drafts = {key: body.posted.get("draft", "") for key, body in load_bodies(tx, keys).items()}
-    freeze(tx, dropping, {key: draft for key, draft in drafts.items() if draft.strip()})
+    frozen = freeze(tx, dropping, {key: draft for key, draft in drafts.items() if draft.strip()})
     strip(tx, dict.fromkeys(keys, at))
     _blank_in_later_attempts(tx, dropping)
     # A re-grading may have been queued, and must not come out differently for being late.
-    grading.regrade(tx, keys)
+    grading.regrade(tx, frozen | {run["id"] for run in dropping if run["golden_match"]})
     return len(keys)
 
 
