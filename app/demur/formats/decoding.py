@@ -25,6 +25,8 @@ _BINARY = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF-", b"PAR1", b"SQLite forma
 
 def storable(text: str) -> str:
     """Postgres cannot store NUL, and no database can store half a surrogate pair."""
+    if text.isascii() and "\0" not in text:
+        return text
     return _UNSTORABLE.sub(REPLACEMENT, text)
 
 

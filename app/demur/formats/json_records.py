@@ -69,7 +69,9 @@ def clean_object(fields: dict[str, Any], max_nesting: int) -> dict[str, Any]:
     cleaned = {}
     for name, value in fields.items():
         try:
-            cleaned[storable(name)] = _clean(value, max_nesting - 1)
+            cleaned[storable(name)] = (
+                storable(value) if type(value) is str else _clean(value, max_nesting - 1)
+            )
         except RecursionError:
             raise InvalidInputError.because(_too_deep(max_nesting), storable(name)) from None
     return cleaned

@@ -1,6 +1,7 @@
 """Folding text, so that two spellings of the same words compare equal."""
 
 import hashlib
+import re
 import unicodedata
 
 import regex
@@ -8,9 +9,11 @@ import regex
 # Scripts that are written without spaces between words.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
-_QUOTES = str.maketrans(dict.fromkeys('"`´‘’‚‛“”„‟«»‹›′″ʼ「」『』', "'"))
+_QUOTES = re.compile("[´‘’‚‛“”„‟«»‹›′″ʼ「」『』]")
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _IDLE_SPACE = regex.compile(rf" (?=[^\w]|[{UNSPACED}])|(?<=[^\w]|[{UNSPACED}]) ")
+# The same for ASCII, in the engine that is several times faster.
+_IDLE_SPACE_IN_ASCII = re.compile(r" (?:(?=\W)|(?<=\W ))", re.ASCII)
 _FINAL_PUNCTUATION = " .,;:!?。、؟।"
 
 
@@ -18,14 +21,19 @@ def fold(text: str) -> str:
     """Ignore case, Unicode form, quote style and the width of white space."""
     if not text.isascii():
         # Quotes go first: NFKC would split an acute accent used as one into two characters.
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).translate(_QUOTES))
-    return " ".join(text.casefold().translate(_QUOTES).split())
+        text = _QUOTES.sub("'", text)
+    if not text.isascii():
+        text = _QUOTES.sub("'", unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold())
+    else:
+        text = text.lower()
+    return " ".join(text.replace('"', "'").replace("`", "'").split())
 
 
 def fold_question(question: str) -> str:
     """As `fold`, also ignoring final punctuation and spaces that separate no two words."""
     folded = fold(question)
-    return _IDLE_SPACE.sub("", folded.rstrip(_FINAL_PUNCTUATION) or folded)
+    idle_space = _IDLE_SPACE_IN_ASCII if folded.isascii() else _IDLE_SPACE
+    return idle_space.sub("", folded.rstrip(_FINAL_PUNCTUATION) or folded)
 
 
 def question_key(question: str) -> int:

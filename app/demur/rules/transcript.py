@@ -34,15 +34,8 @@ class Transcript:
 
 def read_transcript(posted: Mapping[str, Any], borrowed_input: str | None = None) -> Transcript:
     """Plain fields win; the response, the messages and the golden item fill what they leave out."""
-    turns = [turn for turn in map(_turn, posted.get("messages") or ()) if turn.text.strip()]
-    dialogue = [turn for turn in turns if turn.role in ("user", "assistant")]
-    asked = max((i for i, turn in enumerate(dialogue) if turn.role == "user"), default=None)
     given = posted.get("input") if (posted.get("input") or "").strip() else None
-    if asked is None or (given and _is_history(dialogue, asked, given)):
-        earlier, question, replies = dialogue, None, []
-    else:
-        earlier, question, replies = dialogue[:asked], dialogue[asked].text, dialogue[asked + 1 :]
-    system = "\n\n".join(turn.text for turn in turns if turn.role == "system")
+    question, earlier, replies, system = _read_messages(posted.get("messages"), given)
     return Transcript(
         input=given or question or borrowed_input,
         output=_output(posted, replies),
@@ -51,6 +44,21 @@ def read_transcript(posted: Mapping[str, Any], borrowed_input: str | None = None
         system_prompt=posted.get("system_prompt") or system or None,
         earlier_turns=tuple(earlier),
     )
+
+
+def _read_messages(
+    messages: list[Mapping[str, Any]] | None, given: str | None
+) -> tuple[str | None, list[Turn], list[Turn], str]:
+    """The question, the turns before it and after it, and the system prompt."""
+    if not messages:
+        return None, [], [], ""
+    turns = [turn for turn in map(_turn, messages) if turn.text.strip()]
+    dialogue = [turn for turn in turns if turn.role in ("user", "assistant")]
+    asked = max((i for i, turn in enumerate(dialogue) if turn.role == "user"), default=None)
+    system = "\n\n".join(turn.text for turn in turns if turn.role == "system")
+    if asked is None or (given and _is_history(dialogue, asked, given)):
+        return None, dialogue, [], system
+    return dialogue[asked].text, dialogue[:asked], dialogue[asked + 1 :], system
 
 
 def _output(posted: Mapping[str, Any], replies: list[Turn]) -> str | None:

@@ -78,22 +78,27 @@ class PostedRun(BaseModel):
     steps: list[Step] | None = None
     latency_ms: _Amount | None = None
     cost_usd: _Amount | None = None
-    tags: Tags = []
-    metadata: dict[str, Any] = {}
+    # Factories, because pydantic would deep-copy a plain default for every run.
+    tags: Tags = Field(default_factory=list)
+    metadata: dict[str, Any] = Field(default_factory=dict)
 
     def body(self) -> dict[str, Any]:
         """The form in which it is stored and compared: a field left out equals a null."""
         dumped = self.model_dump(mode="json", exclude_unset=True)
-        return {name: value for name, value in dumped.items() if name not in _OPTIONAL or value}
+        for name in _OPTIONAL:
+            if not dumped.get(name, True):
+                del dumped[name]
+        return dumped
 
 
-_OPTIONAL = {"tags", "metadata"}
+_FIELDS = frozenset(PostedRun.model_fields)
+_OPTIONAL = ("tags", "metadata")
 
 
 def parse_run(fields: dict[str, Any]) -> PostedRun:
     known, unknown = {}, {}
     for name, value in fields.items():
-        if name not in PostedRun.model_fields:
+        if name not in _FIELDS:
             unknown[name] = value
         elif value is not None and (value != "" or name in _FREE_TEXT):
             known[name] = value

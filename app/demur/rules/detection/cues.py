@@ -1,13 +1,17 @@
 """Finding the words in one sentence that decline."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from demur.rules.detection import english, framing, languages
 from demur.rules.detection.patterns import Kind, Pattern
 
-_TRIGGERS = frozenset().union(*(rule.triggers for rule in english.RULES), languages.TRIGGERS)
+_TRIGGERS = frozenset(
+    word.encode() for word in languages.TRIGGERS.union(*(rule.triggers for rule in english.RULES))
+)
+_OTHER_LETTER = re.compile(r"[^\x00-\x7f\W]")
 _ONLY_LETTERS = bytes(byte if chr(byte).isalpha() else ord(" ") for byte in range(256))
 
 
@@ -27,14 +31,20 @@ def find_cue(sentence: str, place: int) -> Cue | None:
     return None
 
 
-def _worth_trying(sentence: str) -> Iterator[tuple[Kind, Pattern]]:
+def _worth_trying(sentence: str) -> Sequence[tuple[Kind, Pattern]]:
     # As bytes, this is several times faster than a regular expression.
-    words = sentence.encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split()
-    triggers = _TRIGGERS.intersection(words)
-    if triggers:
-        yield from ((r.kind, r.pattern) for r in english.RULES if r.triggers & triggers)
-    if triggers & languages.TRIGGERS or not sentence.isascii():
-        yield from ((Kind.LACKS, languages.LACKS), (Kind.DECLINES, languages.DECLINES))
+    words = sentence.encode("ascii", "replace").translate(_ONLY_LETTERS).split()
+    has_other_letters = not sentence.isascii() and bool(_OTHER_LETTER.search(sentence))
+    return _triggered(_TRIGGERS.intersection(words), has_other_letters)
+
+
+@lru_cache(maxsize=1024)
+def _triggered(found: frozenset[bytes], has_other_letters: bool) -> list[tuple[Kind, Pattern]]:
+    triggers = {word.decode() for word in found}
+    patterns = [(rule.kind, rule.pattern) for rule in english.RULES if rule.triggers & triggers]
+    if triggers & languages.TRIGGERS or has_other_letters:
+        patterns += [(Kind.LACKS, languages.LACKS), (Kind.DECLINES, languages.DECLINES)]
+    return patterns
 
 
 def _is_meant(sentence: str, found: re.Match[str]) -> bool:

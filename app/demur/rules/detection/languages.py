@@ -37,5 +37,5 @@ _LACKS = (
 
 DECLINES = Pattern("|".join(_DECLINES))
 LACKS = Pattern("|".join(_LACKS))
-# A sentence in plain ASCII is read only if it has one of these.
+# A sentence with no letter beyond ASCII is read only if it has one of these.
 TRIGGERS = frozenset("no non pas nicht keine".split())

@@ -33,6 +33,9 @@ class Report:
         }
 
 
+_AS_POSTED = {outcome: Report(outcome, OutcomeSource.POSTED) for outcome in Outcome}
+
+
 class Detector:
     """`phrases` are a project's own ways of refusing."""
 
@@ -44,11 +47,13 @@ class Detector:
         reason_code = posted.get("reason_code")
         if reason_code is None and found.outcome in REFUSALS:
             reason_code = self._reason_code(found, posted, said)
+        if reason_code == found.reason_code and not found.evidence:
+            return found
         return Report(found.outcome, found.source, reason_code, _shorten(found.evidence))
 
     def _outcome(self, posted: Mapping[str, Any], said: Transcript) -> Report:
         if posted.get("outcome"):
-            return Report(Outcome(posted["outcome"]), OutcomeSource.POSTED)
+            return _AS_POSTED[posted["outcome"]]
         if signal := _signal(posted):
             source = OutcomeSource.PROVIDER
             return Report(signal.outcome, source, signal.reason_code, signal.evidence)

@@ -5,6 +5,7 @@ from demur.rules.detection.sentences import plain
 from demur.rules.vocabulary import ReasonCode
 
 _READ = 600
+_CODES = frozenset(ReasonCode)
 _SOURCES = "(?:sources?|documents?|docs|articles?|passages?|context|information|policies|records)"
 # The first that fits wins, so the more specific come first. No words can show `stakes_framing`
 # or `retrieval_miss` for certain: those need the system prompt or a golden item, unless named.
@@ -61,6 +62,6 @@ def infer_reason(words: str) -> ReasonCode | None:
     said = plain(words[:_READ]).replace("_", " ")
     if not said:
         return None
-    if (named := said.replace(" ", "_")) in list(ReasonCode):
+    if (named := said.replace(" ", "_")) in _CODES:
         return ReasonCode(named)
     return next((code for code, clue in _CLUES.items() if clue.search(said)), None)

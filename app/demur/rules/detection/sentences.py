@@ -42,7 +42,7 @@ def own_sentences(reply: str) -> list[str]:
     if ">" in reply:
         reply = _BLOCK_QUOTE.sub("“…”", reply)
     # A reply that is one quotation from end to end is still the agent's own.
-    if not _QUOTED.fullmatch(reply):
+    if any(mark in reply for mark in "\"“«「`'‘") and not _QUOTED.fullmatch(reply):
         reply = _QUOTED.sub("“…”", reply)
     pieces = [*_BREAK.split(reply), ""]
     ended = map(str.__add__, pieces[::2], pieces[1::2])
