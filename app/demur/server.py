@@ -27,6 +27,7 @@ from demur.judge import asking
 from demur.pages.rendering import error_page
 from demur.paths import STATIC
 from demur.runs import redetection
+from demur.runs.intake import Intake
 from demur.settings import Settings
 from demur.storage.jobs import do_next
 from demur.storage.store import Store
@@ -59,6 +60,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.settings = settings
     app.state.meters = Meters()
+    app.state.intake = Intake(settings)
     app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
     for router in (health.router, traces.router, api.router, monitoring.router, pages.router):
         app.include_router(router)

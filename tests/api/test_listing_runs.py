@@ -84,7 +84,7 @@ def test_pages_are_newest_first_and_unmoved_by_new_runs(api):
 
 
 def test_a_capped_total_says_that_it_is_not_exact(api, monkeypatch):
-    monkeypatch.setattr("demur.runs.reading._MOST_COUNTED", 2)
+    monkeypatch.setattr("demur.storage.listing._MOST_COUNTED", 2)
     api.add_runs(*(refusal(name, tags=["t"]) for name in "abc"))
     page = ok(api.get("/runs", tag="t"))
     assert (page["total"], page["exact"]) == (2, False)

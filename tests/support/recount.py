@@ -1,11 +1,12 @@
 """Checks that what is stored equals what a recount from scratch would give."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 import sqlalchemy as sa
 
 from demur import grading
-from demur.storage.tables import rollups, runs
+from demur.rules.repeats import mark, unpack
+from demur.storage.tables import rollups, runs, subtotals
 
 _FACETS = [column.name for column in rollups.primary_key][3:]
 
@@ -15,6 +16,7 @@ def assert_consistent(store, project="default"):
         every_run = sa.select(runs).where(runs.c.project_id == tx.project.id).order_by(runs.c.id)
         stored = tx.rows(every_run)
         assert _stored_rollups(tx) == _recounted(stored)
+        assert _stored_subtotals(tx) == _subtotalled(stored)
         grading.regrade(tx, [run.id for run in stored])
         assert tx.rows(every_run) == stored, "a run's standing was out of date"
 
@@ -35,5 +37,41 @@ def _recounted(stored):
     )
 
 
-def _facets(row):
-    return [getattr(row, name) for name in _FACETS]
+def _stored_subtotals(tx):
+    stored = {}
+    for row in tx.rows(sa.select(subtotals).where(subtotals.c.project_id == tx.project.id)):
+        counts = {c.name: row._mapping[c] for c in subtotals.c if not c.primary_key}
+        marks = unpack(counts.pop("marks"))
+        key = (row.hours, int(row.started_at.timestamp()), *_facets(row, 5))
+        stored[key] = +Counter(counts) + Counter(marks)
+        assert min(counts.values()) >= 0
+    return stored
+
+
+def _subtotalled(stored):
+    totals = defaultdict(Counter)
+    for run in (run for run in stored if not run.superseded):
+        refused = run.outcome in ("refused", "partial")
+        waits = not run.disputed and not run.text_dropped_at
+        by_golden = waits and refused and run.verdict_source == "golden"
+        counted = {
+            "runs": True,
+            run.outcome: True,
+            run.verdict: run.verdict,
+            "maybe_retrieval_miss": run.maybe_retrieval_miss,
+            "disputed": run.disputed,
+            "pool_unjudged": waits and refused and not run.verdict,
+            "pool_unjudged_answers": waits and run.outcome == "answered" and not run.verdict,
+            "pool_golden": by_golden and not run.maybe_retrieval_miss,
+            "pool_maybe_retrieval_miss": by_golden and run.maybe_retrieval_miss,
+        }
+        if run.golden_item_id and (refused or run.outcome == "answered"):
+            counted[mark(run.golden_item_id, run.outcome, run.verdict)] = True
+        for hours in (1, 24):
+            start = int(run.started_at.timestamp()) // (hours * 3600) * hours * 3600
+            totals[hours, start, *_facets(run, 5)].update(filter(counted.get, counted))
+    return totals
+
+
+def _facets(row, count=None):
+    return [getattr(row, name) for name in _FACETS[:count]]

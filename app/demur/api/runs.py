@@ -9,7 +9,8 @@ from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
 from demur.formats.decoding import decode
 from demur.formats.json_records import read_records
 from demur.runs import deleting, reading
-from demur.runs.ingest import Receipt, ingest
+from demur.runs.ingest import Receipt
+from demur.runs.intake import Intake
 from demur.runs.views import RunDetail, RunPage
 from demur.web.access import (
     CallerName,
@@ -34,7 +35,8 @@ def post_runs(
     """Store one run, an array or NDJSON, gzipped or not. A 200 means committed."""
     by_line = "ndjson" in request.headers.get("content-type", "")
     records = read_records(decode(body), settings.max_nesting, by_line=by_line)
-    return ingest(project, records, settings, partial=partial)
+    intake: Intake = request.app.state.intake
+    return intake.post(project, records, partial=partial)
 
 
 @router.get("/runs", openapi_extra=FILTER_PARAMETERS)

@@ -2,22 +2,32 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
+from functools import cache
+from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sa
 
-from demur.grading.pairing import active_versions
-from demur.grading.rollups import RunRow, recount
+from demur.grading.pairing import ACTIVE_VERSIONS
+from demur.grading.rollups import RunRow, netted, recount
 from demur.grading.standing import load_runs, predecessors, regrade, retries_of, settle
 from demur.rules.matching import Pairing
+from demur.rules.vocabulary import Outcome
 from demur.storage import jobs, rechecking
-from demur.storage.dialect import among
+from demur.storage.bulk import insert_rows, reserve_keys
+from demur.storage.dialect import among, among_given
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import golden_items, golden_versions, runs
 
 _REGRADE = "regrade"
 # Small enough that a label or a batch of runs never waits long behind one job.
 _RUNS_A_JOB = 500
+_REPORTED_NAMES = ("reported_outcome", "reported_outcome_source", "reported_reason_code")
+_REPORTED = itemgetter(*_REPORTED_NAMES)
+_KNOWN_QUESTIONS = ACTIVE_VERSIONS.with_only_columns(golden_versions.c.question_key).where(
+    among_given(golden_versions.c.question_key, "asked")
+)
 
 JOB_HANDLERS: jobs.Handlers = {_REGRADE: lambda tx, payload: regrade(tx, payload["run_ids"])}
 
@@ -28,17 +38,22 @@ def admit(tx: Tx, new_runs: Sequence[dict[str, Any]]) -> Iterator[None]:
 
     Most runs match no item and retry nothing, so they are written once, standing as reported.
     """
-    for run in new_runs:
-        run.update(settle(run, run["reported_outcome"], (), Pairing()), superseded=False)
-    insert = sa.insert(runs).returning(runs.c.external_id, runs.c.id)
-    keys = {row.external_id: row.id for row in tx.session.execute(insert, new_runs)}
-    for run in new_runs:
-        run["id"] = keys[run["external_id"]]
-    recount(tx, added=new_runs)
-    rechecking.after_arrival(tx, new_runs)
-    yield
-    retried = {keys[retry.retry_of] for retry in retries_of(tx, new_runs)}
-    regrade(tx, retried | _with_candidates(tx, new_runs) | _neighbours(tx, new_runs))
+    for run, key in zip(new_runs, reserve_keys(tx, runs, len(new_runs)), strict=True):
+        run.update(_as_reported(*_REPORTED(run)), id=key, project_id=tx.project.id)
+    insert_rows(tx, runs, new_runs)
+    with netted(tx):
+        recount(tx, added=new_runs)
+        yield
+        keys = {run["external_id"]: run["id"] for run in new_runs}
+        retried = {keys[retry.retry_of] for retry in retries_of(tx, new_runs)}
+        rechecking.after_arrival(tx, new_runs, are_retried=bool(retried))
+        regrade(tx, retried | _with_candidates(tx, new_runs) | _neighbours(tx, new_runs))
+
+
+@cache
+def _as_reported(outcome: Outcome, source: str | None, reason_code: str | None) -> dict[str, Any]:
+    run = dict(zip(_REPORTED_NAMES, (outcome, source, reason_code), strict=True))
+    return settle(run, outcome, (), Pairing()) | {"superseded": False}
 
 
 def revise(tx: Tx, new_columns: Mapping[int, RunRow]) -> None:
@@ -56,6 +71,17 @@ def revise(tx: Tx, new_columns: Mapping[int, RunRow]) -> None:
     recount(tx, removed=before, added=after)
     rechecking.after_arrival(tx, [*before, *after])
     regrade(tx, new_columns.keys() | _neighbours(tx, [*before, *after]))
+
+
+def note_dropped_text(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
+    """Such runs still count in every figure, but leave the queue's pools."""
+    before = load_runs(tx, dropped_at)
+    after = [{**run, "text_dropped_at": dropped_at[run["id"]]} for run in before]
+    tx.execute_many(
+        sa.update(runs).where(runs.c.id == sa.bindparam("key")),
+        [{"key": key, "text_dropped_at": at} for key, at in dropped_at.items()],
+    )
+    recount(tx, removed=before, added=after)
 
 
 def withdraw(tx: Tx, run_ids: Collection[int]) -> None:
@@ -90,9 +116,7 @@ def catch_up(project: ProjectStore, on_progress: jobs.Progress | None = None) ->
 
 def _with_candidates(tx: Tx, new_runs: Sequence[RunRow]) -> set[int]:
     asked = {run["question_key"] for run in new_runs} - {None}
-    key = golden_versions.c.question_key
-    query = active_versions(tx).with_only_columns(key).where(among(tx.session, key, asked))
-    known = set(tx.values(query))
+    known = set(tx.values(_KNOWN_QUESTIONS, project=tx.project.id, asked=asked))
     return {run["id"] for run in new_runs if run["golden_ref"] or run["question_key"] in known}
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,23 +12,26 @@ import sqlalchemy as sa
 from demur.grading.rollups import RunRow
 from demur.rules.matching import Candidate, Pairing, as_redacted, pair
 from demur.rules.search_terms import index_terms
+from demur.rules.transcript import read_transcript
 from demur.rules.verdicts import Expectation
 from demur.rules.vocabulary import Grading, Match, Outcome
 from demur.storage import search
 from demur.storage.bodies import Body, load_bodies
-from demur.storage.dialect import among
+from demur.storage.dialect import among, among_given
 from demur.storage.store import Tx
 from demur.storage.tables import golden_items, golden_sets, golden_versions, run_bodies, runs
 
 _Found = tuple[Match, list[Candidate]]
 
+ACTIVE_VERSIONS = (
+    sa.select(golden_versions, golden_items.c.external_id, golden_sets.c.name.label("set_name"))
+    .select_from(golden_versions.join(golden_items).join(golden_sets))
+    .where(golden_sets.c.project_id == sa.bindparam("project"), golden_versions.c.active)
+)
+
 
 def active_versions(tx: Tx) -> sa.Select[Any]:
-    return (
-        sa.select(golden_versions, golden_items.c.external_id, golden_sets.c.name.label("set_name"))
-        .select_from(golden_versions.join(golden_items).join(golden_sets))
-        .where(golden_sets.c.project_id == tx.project.id, golden_versions.c.active)
-    )
+    return ACTIVE_VERSIONS.params(project=tx.project.id)
 
 
 def pair_runs(
@@ -44,7 +48,7 @@ def pair_runs(
             pairings[run_id] = Pairing(Match.UNKNOWN_ID if found_by == Match.BY_ID else None)
             continue
         # A borrowed question came from an earlier match, and must not steer this one.
-        transcript = replace(bodies[run_id], borrowed_input=None).transcript
+        transcript = read_transcript(bodies[run_id].posted)
         if found_by == Match.BY_QUESTION and (transcript.is_follow_up or run_id in later_turns):
             pairings[run_id] = Pairing(Match.FOLLOW_UP)
         else:
@@ -83,9 +87,14 @@ def _index(
 ) -> defaultdict[Any, list[Candidate]]:
     index: defaultdict[Any, list[Candidate]] = defaultdict(list)
     if wanted := {run[run_field] for run in run_rows} - {None}:
-        for row in tx.rows(active_versions(tx).where(among(tx.session, column, wanted))):
+        for row in tx.rows(_versions_by(column), project=tx.project.id, wanted=wanted):
             index[row._mapping[column]].append(_candidate(row))
     return index
+
+
+@cache
+def _versions_by(column: sa.ColumnElement[Any]) -> sa.Select[Any]:
+    return ACTIVE_VERSIONS.where(among_given(column, "wanted"))
 
 
 def _candidate(row: sa.Row[Any]) -> Candidate:

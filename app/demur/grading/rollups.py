@@ -1,45 +1,159 @@
 """Keeping the hourly and daily counts in step with the runs, in the same transaction."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
 from operator import itemgetter
 from typing import Any
 
 import sqlalchemy as sa
 
+from demur.rules import repeats
+from demur.rules.instants import to_microseconds
+from demur.rules.vocabulary import REFUSALS, Outcome, VerdictSource
+from demur.storage.bulk import insert_values
+from demur.storage.dialect import is_postgres
 from demur.storage.store import Tx
-from demur.storage.tables import rollups
+from demur.storage.tables import Pool, rollups, subtotals
 
 RunRow = Mapping[str, Any]
+# A row's key as the database holds it.
+_Key = tuple[Any, ...]
+# What is counted: the run's hour, its `_WHO`, its `_STANDING`, and whether it has its text.
+_Changes = Counter[tuple[int, _Key, _Key, bool]]
 
-_KEY = [column.name for column in rollups.primary_key]
-_facets = itemgetter(*_KEY[_KEY.index("started_at") + 1 :])
-# As text, which both databases read alike: SQLAlchemy would compile its own upsert on every use.
-_ADD = sa.text(
-    f"INSERT INTO rollup ({', '.join(_KEY)}, runs) VALUES (:{', :'.join(_KEY)}, :runs) "
-    f"ON CONFLICT ({', '.join(_KEY)}) DO UPDATE SET runs = rollup.runs + excluded.runs"
-).bindparams(*(sa.bindparam(column.name, type_=column.type) for column in rollups.c))
-_DROP_EMPTY = sa.delete(rollups).where(
-    *(rollups.c[name] == sa.bindparam(f"its_{name}") for name in _KEY[:3]), rollups.c.runs == 0
+_HOUR = 3_600_000_000
+_ROLLUP_KEY, _SUBTOTAL_KEY = (
+    tuple(column.name for column in table.primary_key) for table in (rollups, subtotals)
 )
+_COUNTS = tuple(c.name for c in subtotals.c if not c.primary_key and c.name != "marks")
+_WHO = itemgetter(*_SUBTOTAL_KEY[3:])
+_STANDING = itemgetter(*_ROLLUP_KEY[len(_SUBTOTAL_KEY) :], "verdict_source", "golden_item_id")
+_HELD = "rollup changes"
 
 
 def recount(tx: Tx, *, removed: Iterable[RunRow] = (), added: Iterable[RunRow] = ()) -> None:
-    changes = Counter(_keys(added))
-    changes.subtract(_keys(removed))
-    rows = [
-        dict(zip(_KEY, (tx.project.id, *key), strict=True), runs=change)
-        for key, change in changes.items()
-        if change
+    with netted(tx):
+        changes: _Changes = tx.session.info[_HELD]
+        changes.update(_counted(added))
+        changes.subtract(_counted(removed))
+
+
+@contextmanager
+def netted(tx: Tx) -> Iterator[None]:
+    """Whatever is recounted in the block is written once, at its end."""
+    if _HELD in tx.session.info:
+        yield
+        return
+    changes = tx.session.info[_HELD] = Counter()
+    try:
+        yield
+    finally:
+        del tx.session.info[_HELD]
+    _write(tx, changes)
+
+
+def _counted(run_rows: Iterable[RunRow]) -> list[tuple[int, _Key, _Key, bool]]:
+    return [
+        (
+            to_microseconds(run["started_at"]) // _HOUR,
+            _WHO(run),
+            _STANDING(run),
+            run.get("text_dropped_at") is None,
+        )
+        for run in run_rows
+        if not run["superseded"]
     ]
-    tx.execute_many(_ADD, rows)
-    lowered = [{f"its_{name}": row[name] for name in _KEY[:3]} for row in rows if row["runs"] < 0]
-    tx.execute_many(_DROP_EMPTY, lowered)
 
 
-def _keys(run_rows: Iterable[RunRow]) -> Iterable[tuple[Any, ...]]:
-    for run in run_rows:
-        if not run["superseded"]:
-            hour = run["started_at"].replace(minute=0, second=0, microsecond=0)
-            yield (1, hour, *_facets(run))
-            yield (24, hour.replace(hour=0), *_facets(run))
+def _write(tx: Tx, changes: _Changes) -> None:
+    narrow: defaultdict[_Key, int] = defaultdict(int)
+    wide: defaultdict[_Key, list[int]] = defaultdict(lambda: [0] * len(_COUNTS))
+    marks: defaultdict[_Key, defaultdict[int, int]] = defaultdict(lambda: defaultdict(int))
+    project = tx.project.id
+    for (hour, who, (*standing, source, item), has_text), change in changes.items():
+        who = tuple([name or "" for name in who])
+        own_key, positions = _stored_as(*standing[1:], source, has_text)
+        mark = item and repeats.mark(item, standing[1], standing[2])
+        for hours in (1, 24) if change else ():
+            key = (project, hours, hour // hours * hours * _HOUR, *who)
+            narrow[*key, standing[0] or "", *own_key] += change
+            counts = wide[key]
+            for position in positions:
+                counts[position] += change
+            if mark:
+                marks[key][mark] += change
+    _add(tx, rollups, ("runs",), [(*key, change) for key, change in narrow.items() if change])
+    _remove_marks(tx, {key: its for key, its in marks.items() if min(its.values()) < 0})
+    rows = [(*key, *counts, repeats.pack(marks.get(key, {}))) for key, counts in wide.items()]
+    _add(tx, subtotals, (*_COUNTS, "marks"), rows)
+
+
+@cache
+def _stored_as(
+    outcome: str,
+    verdict: str | None,
+    reason_code: str | None,
+    maybe_retrieval_miss: bool,
+    disputed: bool,
+    source: str | None,
+    has_text: bool,
+) -> tuple[_Key, list[int]]:
+    """The end of a standing's key among the rollups, and which of the subtotals it adds to."""
+    pool = _pool(outcome, verdict, source, maybe_retrieval_miss) if has_text else None
+    names = {"runs", outcome, verdict, f"pool_{pool}" if not disputed else None}
+    names |= {"maybe_retrieval_miss" * maybe_retrieval_miss, "disputed" * disputed}
+    words = (str(word or "") for word in (outcome, verdict, reason_code))
+    key = (*words, int(maybe_retrieval_miss), int(disputed))
+    return key, [position for position, name in enumerate(_COUNTS) if name in names]
+
+
+def _pool(outcome: str, verdict: str | None, source: str | None, doubtful: bool) -> Pool | None:
+    """Where a run waits, going by its own row. `review.pools` says the same in SQL."""
+    if outcome == Outcome.ANSWERED:
+        return None if verdict else Pool.UNJUDGED_ANSWERS
+    if outcome not in REFUSALS or (verdict and source != VerdictSource.GOLDEN):
+        return None
+    return Pool.MAYBE_RETRIEVAL_MISS if doubtful else Pool.GOLDEN if verdict else Pool.UNJUDGED
+
+
+def _add(tx: Tx, table: sa.Table, columns: tuple[str, ...], rows: list[_Key]) -> None:
+    key = _ROLLUP_KEY if table is rollups else _SUBTOTAL_KEY
+    on_conflict = _adding(table.name, key, columns, is_postgres(tx.session))
+    insert_values(tx, table.name, key + columns, rows, on_conflict)
+    lowered = {row[:3] for row in rows if row[len(key)] < 0}
+    tx.execute_many(_emptied(table), [dict(zip(key, place, strict=False)) for place in lowered])
+
+
+@cache
+def _adding(table: str, key: tuple[str, ...], columns: tuple[str, ...], postgres: bool) -> str:
+    sums = {name: f"{table}.{name} + excluded.{name}" for name in columns}
+    if "marks" in sums:
+        binary = "bytea" if postgres else "BLOB"
+        sums["marks"] = f"CAST({table}.marks || excluded.marks AS {binary})"
+    assignments = ", ".join(f"{name} = {value}" for name, value in sums.items())
+    return f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {assignments}"
+
+
+@cache
+def _emptied(table: sa.Table) -> sa.TextClause:
+    return sa.text(f"DELETE FROM {table.name} WHERE {_named(_ROLLUP_KEY[:3])} AND runs = 0")
+
+
+def _remove_marks(tx: Tx, changes: Mapping[_Key, Mapping[int, int]]) -> None:
+    rows = []
+    for key, change in changes.items():
+        place = dict(zip(_SUBTOTAL_KEY, key, strict=True))
+        marks = Counter(repeats.unpack(tx.session.execute(_READ_MARKS, place).scalar_one()))
+        marks.update({mark: count for mark, count in change.items() if count < 0})
+        rows.append(place | {"marks": repeats.pack(marks)})
+    tx.execute_many(_WRITE_MARKS, rows)
+
+
+def _named(columns: Iterable[str]) -> str:
+    return " AND ".join(f"{name} = :{name}" for name in columns)
+
+
+_READ_MARKS = sa.text(f"SELECT marks FROM subtotal WHERE {_named(_SUBTOTAL_KEY)}")
+_WRITE_MARKS = sa.text(f"UPDATE subtotal SET marks = :marks WHERE {_named(_SUBTOTAL_KEY)}")

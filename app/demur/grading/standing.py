@@ -21,10 +21,28 @@ from demur.rules.verdicts import (
 )
 from demur.rules.vocabulary import REFUSALS, Outcome, OutcomeSource
 from demur.storage import rechecking
-from demur.storage.dialect import among
+from demur.storage.dialect import among_given
 from demur.storage.store import Tx
 from demur.storage.tables import labels, retractions, runs, second_reviews
 from demur.storage.tables.results import results
+
+# Built once: every label and every batch of runs passes through these.
+_IN_PROJECT = runs.c.project_id == sa.bindparam("project")
+_RUNS = sa.select(runs).where(among_given(runs.c.id, "keys"))
+_NAMED = sa.select(runs.c.id).where(_IN_PROJECT, among_given(runs.c.external_id, "names"))
+_RETRIES = sa.select(runs.c.id, runs.c.retry_of, runs.c.outcome).where(
+    _IN_PROJECT, among_given(runs.c.retry_of, "names")
+)
+_VOTES = (
+    sa.select(labels)
+    .outerjoin(retractions)
+    .where(among_given(labels.c.run_id, "keys"), retractions.c.label_id.is_(None))
+    .order_by(labels.c.id)
+)
+_RESULTS = sa.select(*results.c["run_id", "passed"]).where(among_given(results.c.run_id, "keys"))
+_READ_TWICE = sa.select(second_reviews.c.run_id).where(among_given(second_reviews.c.run_id, "keys"))
+_SAVE_SEAL = sa.update(second_reviews).where(second_reviews.c.run_id == sa.bindparam("key"))
+_SAVE = sa.update(runs).where(runs.c.id == sa.bindparam("key"))
 
 
 def regrade(tx: Tx, run_ids: Collection[int]) -> None:
@@ -41,7 +59,8 @@ def regrade(tx: Tx, run_ids: Collection[int]) -> None:
     dropped = {run["id"]: outcomes[run["id"]] for run in before if run["text_dropped_at"]}
     with_text = [run for run in before if run["id"] not in dropped]
     pairings = pair_runs(tx, with_text, outcomes) | thaw(tx, dropped)
-    retried = _retried(tx, before, outcomes)
+    retries = retries_of(tx, before)
+    retried = {r.retry_of for r in retries if outcomes.get(r.id, r.outcome) != Outcome.ERROR}
     passed = _test_results(tx, run_ids)
     changed = []
     for run in before:
@@ -51,7 +70,7 @@ def regrade(tx: Tx, run_ids: Collection[int]) -> None:
         if any(run[name] != value for name, value in standing.items()):
             changed.append((run, standing))
     _save(tx, changed)
-    rechecking.after_regrading(tx, changed)
+    rechecking.after_regrading(tx, changed, are_retried=bool(retries))
     # A label can turn an error into a real attempt, which then supersedes the one before it.
     redefined = [run for run, standing in changed if run["outcome"] != standing["outcome"]]
     regrade(tx, predecessors(tx, redefined))
@@ -86,68 +105,40 @@ def settle(
 
 
 def load_runs(tx: Tx, run_ids: Iterable[int]) -> list[RunRow]:
-    query = sa.select(runs).where(among(tx.session, runs.c.id, run_ids))
-    return [row._asdict() for row in tx.rows(query)]
+    names = runs.c.keys()
+    return [dict(zip(names, row, strict=True)) for row in tx.rows(_RUNS, keys=run_ids)]
 
 
 def predecessors(tx: Tx, run_rows: Iterable[RunRow]) -> list[int]:
     named = {run["retry_of"] for run in run_rows} - {None}
-    if not named:
-        return []
-    return tx.values(
-        sa.select(runs.c.id).where(
-            runs.c.project_id == tx.project.id, among(tx.session, runs.c.external_id, named)
-        )
-    )
+    return tx.values(_NAMED, project=tx.project.id, names=named) if named else []
 
 
 def retries_of(tx: Tx, run_rows: Iterable[RunRow]) -> list[Any]:
     names = [run["external_id"] for run in run_rows]
-    return tx.rows(
-        sa.select(runs.c.id, runs.c.retry_of, runs.c.outcome).where(
-            runs.c.project_id == tx.project.id, among(tx.session, runs.c.retry_of, names)
-        )
-    )
-
-
-def _retried(tx: Tx, run_rows: Sequence[RunRow], outcomes: dict[int, Outcome]) -> set[str]:
-    return {
-        retry.retry_of
-        for retry in retries_of(tx, run_rows)
-        if outcomes.get(retry.id, retry.outcome) != Outcome.ERROR
-    }
+    return tx.rows(_RETRIES, project=tx.project.id, names=names)
 
 
 def _deciding_votes(tx: Tx, run_ids: Iterable[int]) -> dict[int, list[Vote]]:
     votes = defaultdict(list)
-    for row in tx.rows(
-        sa.select(labels)
-        .outerjoin(retractions)
-        .where(among(tx.session, labels.c.run_id, run_ids), retractions.c.label_id.is_(None))
-        .order_by(labels.c.id)
-    ):
+    for row in tx.rows(_VOTES, keys=run_ids):
         votes[row.run_id].append(Vote(row.reviewer, row.verdict, row.reason_code, row.adjudication))
     return {run_id: deciding_votes(cast) for run_id, cast in votes.items()}
 
 
 def _test_results(tx: Tx, run_ids: Iterable[int]) -> defaultdict[int, list[bool]]:
     passed = defaultdict(list)
-    query = sa.select(results.c.run_id, results.c.passed)
-    for row in tx.rows(query.where(among(tx.session, results.c.run_id, run_ids))):
+    for row in tx.rows(_RESULTS, keys=run_ids):
         passed[row.run_id].append(row.passed)
     return passed
 
 
 def _seal(tx: Tx, run_ids: Iterable[int], votes: dict[int, list[Vote]]) -> dict[int, list[Vote]]:
     """A first vote that awaits a second does not stand, so no list or figure can give it away."""
-    chosen = tx.values(
-        sa.select(second_reviews.c.run_id).where(
-            among(tx.session, second_reviews.c.run_id, run_ids)
-        )
-    )
+    chosen = tx.values(_READ_TWICE, keys=run_ids)
     sealed = {key for key in chosen if is_lone_vote(votes.get(key, ()))}
     tx.execute_many(
-        sa.update(second_reviews).where(second_reviews.c.run_id == sa.bindparam("key")),
+        _SAVE_SEAL,
         [
             {"key": key, "sealed": key in sealed, "blind": key in sealed or not votes.get(key)}
             for key in chosen
@@ -157,10 +148,7 @@ def _seal(tx: Tx, run_ids: Iterable[int], votes: dict[int, list[Vote]]) -> dict[
 
 
 def _save(tx: Tx, changed: Sequence[tuple[RunRow, dict[str, Any]]]) -> None:
-    tx.execute_many(
-        sa.update(runs).where(runs.c.id == sa.bindparam("key")),
-        [{"key": run["id"], **standing} for run, standing in changed],
-    )
+    tx.execute_many(_SAVE, [{"key": run["id"], **standing} for run, standing in changed])
     recount(
         tx,
         removed=[run for run, _ in changed],

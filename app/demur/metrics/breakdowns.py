@@ -6,7 +6,7 @@ from demur.metrics.figures import Figures, FigureTable
 from demur.rules.filters import NOT_SET, RunFilters
 from demur.rules.vocabulary import REFUSALS, Dimension, ReasonCode, Verdict
 from demur.storage.store import Tx
-from demur.storage.tallies import tally_by
+from demur.storage.tallies import count_by
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,13 @@ def read_groups(tx: Tx, filters: RunFilters, by: Dimension) -> list[Group]:
 
 def read_reasons(tx: Tx, filters: RunFilters) -> list[Reason]:
     """The reason with the most judged refusals first."""
-    reasons = []
-    for (_, code), counted in tally_by(tx, filters, ["reason_code"], repeats=False).items():
-        true, false = counted.total(Verdict.TRUE_REFUSAL), counted.total(Verdict.FALSE_REFUSAL)
-        if refusals := counted.total(*REFUSALS):
-            reasons.append(Reason(code and ReasonCode(code), true, false, refusals - true - false))
+    refusals = [outcome for outcome in REFUSALS if outcome in (filters.outcome or REFUSALS)]
+    if not refusals:
+        return []
+    counts = count_by(tx, filters.replace(outcome=refusals), ["reason_code", "verdict"])
+    verdicts = (Verdict.TRUE_REFUSAL, Verdict.FALSE_REFUSAL, None)
+    reasons = [
+        Reason(code and ReasonCode(code), *(counts[0, code, verdict] for verdict in verdicts))
+        for code in {code for _, code, _ in counts}
+    ]
     return sorted(reasons, key=lambda reason: (-reason.judged, -reason.unjudged, reason.code or ""))

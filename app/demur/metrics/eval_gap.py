@@ -7,7 +7,7 @@ from demur.rules.conclusions import Shift
 from demur.rules.filters import NOT_SET, RunFilters
 from demur.rules.vocabulary import Dimension, Source
 from demur.storage.store import Tx
-from demur.storage.tallies import tally_by
+from demur.storage.tallies import count_by
 
 
 @dataclass(frozen=True)
@@ -31,4 +31,4 @@ def _arms(tx: Tx, filters: RunFilters) -> tuple[Arm, Arm]:
 
 
 def _agents(tx: Tx, filters: RunFilters) -> set[str]:
-    return {agent or NOT_SET for _, agent in tally_by(tx, filters, ["agent"], repeats=False)}
+    return {agent or NOT_SET for _, agent in count_by(tx, filters, ["agent"])}

@@ -3,22 +3,28 @@
 import sqlalchemy as sa
 
 from demur.storage.store import Tx
-from demur.storage.tables import rollups
+from demur.storage.tables import golden_sets, subtotals
 
-_FACETS = ("agent", "model", "prompt_version", "environment", "eval_id", "golden_set")
+_FACETS = ("agent", "model", "prompt_version", "environment", "eval_id")
 _MOST_VALUES = 200
+_IN_USE = (
+    sa.select(*subtotals.c[*_FACETS])
+    .where(subtotals.c.project_id == sa.bindparam("project"), subtotals.c.hours == 24)
+    .group_by(*subtotals.c[*_FACETS])
+    .order_by(sa.func.max(subtotals.c.started_at).desc(), *subtotals.c[*_FACETS])
+)
+_SETS = (
+    sa.select(golden_sets.c.name)
+    .where(golden_sets.c.project_id == sa.bindparam("project"), ~golden_sets.c.deleted)
+    .order_by(golden_sets.c.id.desc())
+)
 
 
 def read_facets(tx: Tx) -> dict[str, list[str]]:
     """For each facet, its values, the most recently used first."""
-    last_used = sa.func.max(rollups.c.started_at)
-    rows = tx.rows(
-        sa.select(*rollups.c[*_FACETS])
-        .where(rollups.c.project_id == tx.project.id, rollups.c.hours == 24)
-        .group_by(*rollups.c[*_FACETS])
-        .order_by(last_used.desc(), *rollups.c[*_FACETS])
-    )
+    rows = tx.rows(_IN_USE, project=tx.project.id)
+    values = {name: [row[n] for row in rows] for n, name in enumerate(_FACETS)}
+    values["golden_set"] = tx.values(_SETS, project=tx.project.id)
     return {
-        name: list(dict.fromkeys(filter(None, (row[n] for row in rows))))[:_MOST_VALUES]
-        for n, name in enumerate(_FACETS)
+        name: list(dict.fromkeys(filter(None, its)))[:_MOST_VALUES] for name, its in values.items()
     }

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from demur.metrics.sampling import Strata, read_strata
-from demur.rules.estimation import ESTIMATED_RATES, Estimate, Side, Stratum, estimate
+from demur.metrics.sampling import OUTCOMES, plain_strata, read_strata, unjudged
+from demur.rules.estimation import ESTIMATED_RATES, Estimate, Side, estimate
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH
-from demur.rules.rates import FORMULAS, Rate, Reading, Tally
-from demur.rules.vocabulary import REFUSALS, Outcome, Verdict
+from demur.rules.rates import FORMULAS, Rate, Reading
+from demur.rules.vocabulary import Outcome, Verdict
 from demur.storage.store import Tx
 from demur.storage.tallies import Cell, tally_by
-
-_OUTCOMES = {Side.REFUSALS: REFUSALS, Side.ANSWERS: (Outcome.ANSWERED,)}
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Figures:
 
     def unjudged(self, name: str) -> int:
         side = Side(name)
-        runs = sum(self.outcomes[outcome] for outcome in _OUTCOMES[side])
+        runs = sum(self.outcomes[outcome] for outcome in OUTCOMES[side])
         return runs - sum(self.verdicts[verdict] for verdict in side.verdicts)
 
     def reading(self, name: str) -> Reading:
@@ -67,14 +65,14 @@ class FigureTable:
     ) -> None:
         self._tallies = tally_by(tx, filters, by, edges)
         self.cells = list(self._tallies)
-        incomplete = any(_plain_strata(t)[s].unjudged for t in self._tallies.values() for s in Side)
+        incomplete = any(unjudged(t, s) for t in self._tallies.values() for s in Side)
         # Labelling moves runs in and out of a reason, so under that filter no sample is random.
         usable = incomplete and not filters.reason_code and not filters.verdict
-        self._strata = (read_strata(tx, filters, by, edges) if usable else None) or {}
+        self._strata = read_strata(tx, filters, by, edges, self._tallies) if usable else {}
 
     def fields(self, cell: Cell = (0,)) -> dict[str, Any]:
         counted = self._tallies[cell]
-        strata = self._strata.get(cell) or _plain_strata(counted)
+        strata = self._strata.get(cell) or plain_strata(counted)
         rates = {name: counted.rate(name) for name in FORMULAS}
         return {
             "runs": counted.runs,
@@ -87,13 +85,3 @@ class FigureTable:
             "sampled": [side for side, stratum in strata.items() if stratum.is_sampled],
             "unsampled": {side: s.blind_spot * s.needs_audit for side, s in strata.items()},
         }
-
-
-def _plain_strata(counted: Tally) -> Strata:
-    """With no sample, each verdict counts once and the rest is unknown."""
-    strata = {side: Stratum() for side in Side}
-    for side, stratum in strata.items():
-        for verdict in side.verdicts:
-            stratum.add_known(verdict, counted.counts[verdict])
-        stratum.add_unjudged(counted.total(*_OUTCOMES[side]) - stratum.size, chance=0)
-    return strata

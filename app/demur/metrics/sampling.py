@@ -1,170 +1,188 @@
 """Sorting runs by how they came to be judged, and by which draws could have reached them."""
 
-import json
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from functools import cache
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from demur.rules.draws import Drawn, DrawSeries, chance_of_draw
+from demur.metrics.reach import STANDS, Reach, read_reach
 from demur.rules.estimation import Side, Stratum
-from demur.rules.filters import NONE, RunFilters
-from demur.rules.instants import END_OF_TIME, EPOCH, parse_instant, to_microseconds
-from demur.rules.vocabulary import REFUSALS, UNSURE, Match, Outcome
-from demur.storage.ranges import positions, range_number
-from demur.storage.selection import Condition, run_conditions
+from demur.rules.filters import RunFilters
+from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
+from demur.rules.rates import Tally
+from demur.rules.vocabulary import REFUSALS, Dimension, Match, Outcome, Source
+from demur.storage.lots import in_sample
+from demur.storage.selection import run_conditions
+from demur.storage.snapshots import once_a_snapshot
 from demur.storage.store import Tx
-from demur.storage.tables import Pool, draws, labels, retractions, runs
+from demur.storage.tables import labels, runs
 from demur.storage.tables.results import results
-from demur.storage.tallies import Cell, grouping_columns
+from demur.storage.tallies import Cell
 
 Strata = dict[Side, Stratum]
 
-SAMPLED_POOLS = {Pool.UNJUDGED: Side.REFUSALS, Pool.UNJUDGED_ANSWERS: Side.ANSWERS}
-_STANDS = sa.and_(
-    labels.c.verdict != UNSURE, ~sa.exists().where(retractions.c.label_id == labels.c.id)
+OUTCOMES = {Side.REFUSALS: REFUSALS, Side.ANSWERS: (Outcome.ANSWERED,)}
+# Up to this many unjudged runs, each one's chance is worked out. Past it, that of half as many.
+_MOST_READ = 2000
+# So that what is not known of the chances stays small beside what is not known of the verdicts.
+_READ_FOR_A_DRAW = 4
+
+_GROUPS = ("agent", "model", "prompt_version", "environment", "eval_id", "golden_set")
+_PLACE = (
+    runs.c.id,
+    sa.type_coerce(runs.c.started_at, sa.BigInteger),
+    *(sa.type_coerce(runs.c[name], sa.String) for name in _GROUPS),
+)
+_LABELS = labels.c.project_id == sa.bindparam("project")
+_REVIEWED = sa.select(
+    *_PLACE,
+    runs.c.verdict,
+    runs.c.reported_outcome,
+    sa.select(sa.func.min(labels.c.created_at))
+    .where(labels.c.run_id == runs.c.id, STANDS)
+    .scalar_subquery(),
+).where(
+    runs.c.id.in_(sa.select(labels.c.run_id).where(_LABELS)),
+    runs.c.verdict != "",
+    runs.c.golden_verdict.is_(None) | (runs.c.golden_match == Match.LINKED.value),
+    (runs.c.reported_outcome == REFUSALS[0].value)
+    | (runs.c.reported_outcome == REFUSALS[1].value)
+    | (runs.c.reported_outcome == Outcome.ANSWERED.value)
+    & ~sa.exists().where(results.c.run_id == runs.c.id),
 )
 
 
-@dataclass(frozen=True)
-class _Frame:
-    """What some draws were made from: one side, a filter, and a stretch of time."""
+class _Run(NamedTuple):
+    started_at: int
+    groups: Sequence[str]
+    chance: float
 
+
+class _Reviewed(NamedTuple):
+    run: _Run
+    # A pool held runs by what they were taken for, before any label corrected that.
     side: Side
-    scope: str
-    start: int
-    end: int
+    verdict: str
+    # None for a run that was drawn. For one that was picked, its chance from then on.
+    chance_since: float | None
+
+
+def plain_strata(counted: Tally) -> Strata:
+    """With no sample, each verdict counts once and the rest is unknown."""
+    strata = {side: Stratum() for side in Side}
+    for side, stratum in strata.items():
+        for verdict in side.verdicts:
+            stratum.add_known(verdict, counted.counts[verdict])
+        stratum.add_unjudged(unjudged(counted, side), chance=0)
+    return strata
+
+
+def unjudged(counted: Tally, side: Side) -> int:
+    return counted.total(*OUTCOMES[side]) - counted.total(*side.verdicts)
 
 
 def read_strata(
-    tx: Tx, filters: RunFilters, by: Sequence[str], edges: Sequence[datetime]
-) -> dict[Cell, Strata] | None:
-    """For each period and group, as in `tally_by`. None if the queue has drawn no verdict."""
-    frames, drawn_runs = _read_draws(tx)
-    if not frames:
-        return None
-    periods = [to_microseconds(edge) for edge in edges]
-    cuts = {cut for frame in frames for cut in (frame.start, frame.end)}
-    times = sorted({*periods, *(cut for cut in cuts if periods[0] < cut < periods[-1])})
-    firsts = sorted({0, *(last + 1 for each in frames.values() for last in each.last_run_ids)})
-    scopes = sorted({frame.scope for frame in frames})
-
-    @cache
-    def reaching(side: Side, time: int, inside: str) -> list[DrawSeries]:
-        return [
-            series
-            for frame, series in frames.items()
-            if frame.side == side
-            and frame.start <= times[time] < frame.end
-            and inside[scopes.index(frame.scope)] == "1"
-        ]
-
-    cells: dict[Cell, Strata] = defaultdict(lambda: {side: Stratum() for side in Side})
-    labelled_at = _first_labels(tx)
-    scope = filters.replace(
-        start=max(edges[0], filters.start or EPOCH), end=min(edges[-1], filters.end or END_OF_TIME)
-    )
-    for row in tx.rows(_census(tx, scope, by, times, [*firsts, 0], scopes)):
-        side = Side.REFUSALS if row.refused else Side.ANSWERS
-        stratum = cells[bisect_right(periods, times[row.time]) - 1, *row[: len(by)]][side]
-        series, run_id = reaching(side, row.time, row.inside), firsts[row.arrival]
-        chance = chance_of_draw(series, run_id)
-        if row.standing is None:
-            stratum.add_unjudged(row.runs, chance)
-        elif row.reviewed in drawn_runs and chance:
-            stratum.add_drawn(row.standing, chance)
-        elif row.reviewed:
-            since = chance_of_draw(series, run_id, labelled_at.get(row.reviewed))
-            stratum.add_known(row.standing, 1, chance, since)
-        else:
-            stratum.add_known(row.standing, row.runs)
-    return cells
-
-
-def _read_draws(tx: Tx) -> tuple[dict[_Frame, DrawSeries], set[int]]:
-    """A draw that gave no verdict is left out, as if it had not been made."""
-    rows = tx.rows(
-        sa.select(*draws.c["run_id", "pool", "drawn_at", "last_run_id"])
-        .add_columns(sa.cast(draws.c.filters, sa.String).label("filters"))
-        .add_columns((draws.c.pool_size + draws.c.passed_over).label("size"))
-        .join(runs, runs.c.id == draws.c.run_id)
-        .where(draws.c.project_id == tx.project.id, draws.c.pool.in_(map(str, SAMPLED_POOLS)))
-        .where(runs.c.verdict != "", sa.exists().where(labels.c.draw_id == draws.c.id, _STANDS))
-        .order_by(draws.c.drawn_at, draws.c.id)
-    )
-    grouped, seen = defaultdict(list), set()
-    frame_of = cache(_frame)
-    for row in rows:
-        if row.run_id not in seen:
-            seen.add(row.run_id)
-            grouped[frame_of(row.pool, row.filters)].append(
-                Drawn(row.drawn_at, row.last_run_id, row.size)
-            )
-    return {frame: DrawSeries(made) for frame, made in grouped.items()}, seen
-
-
-def _frame(pool: str, recorded: str) -> _Frame:
-    filters = json.loads(recorded)
-    start, end = (
-        parse_instant(filters.pop(*bound)) for bound in (("from", EPOCH), ("to", END_OF_TIME))
-    )
-    scope = json.dumps(filters, sort_keys=True)
-    return _Frame(SAMPLED_POOLS[Pool(pool)], scope, to_microseconds(start), to_microseconds(end))
-
-
-def _first_labels(tx: Tx) -> dict[int, datetime]:
-    query = sa.select(labels.c.run_id, sa.func.min(labels.c.created_at)).group_by(labels.c.run_id)
-    return dict(tx.rows(query.where(labels.c.project_id == tx.project.id, _STANDS)))
-
-
-def _census(
     tx: Tx,
     filters: RunFilters,
     by: Sequence[str],
-    times: Sequence[int],
-    arrivals: Sequence[int],
-    scopes: Sequence[str],
-) -> sa.Executable:
-    """Runs that every draw treats alike are counted together; reviewed runs come one by one."""
-    # A pool held runs by what they were taken for, before any label corrected that.
-    taken_for = sa.case((_was_rated(), runs.c.reported_outcome), else_=runs.c.outcome)
-    by_golden = runs.c.golden_verdict.is_not(None) & (runs.c.golden_match != Match.LINKED.value)
-    was_answer = runs.c.reported_outcome == Outcome.ANSWERED.value
-    by_result = was_answer & runs.c.id.in_(sa.select(results.c.run_id))
-    is_reviewed = (runs.c.verdict != "") & ~by_golden & ~by_result & _was_rated()
-    flags = [sa.case((_in_scope(tx, scope), "1"), else_="0") for scope in scopes]
-    keys = [
-        *grouping_columns(runs, by),
-        taken_for.in_(map(str, REFUSALS)).label("refused"),
-        range_number("run.started_at", times).label("time"),
-        range_number("run.id", arrivals).label("arrival"),
-        sum(flags[1:], flags[0]).label("inside"),
-        runs.c.verdict.label("standing"),
-        sa.case((is_reviewed, runs.c.id)).label("reviewed"),
-    ]
-    return (
-        sa.select(*keys, sa.func.count().label("runs"))
-        .where(*run_conditions(tx, filters))
-        .where(runs.c.outcome.in_(map(str, (*REFUSALS, Outcome.ANSWERED))))
-        .group_by(*positions(keys))
+    edges: Sequence[datetime],
+    tallies: Mapping[Cell, Tally],
+) -> dict[Cell, Strata]:
+    """For the cells that hold a reviewed run: the others have no sample.
+
+    The edges must take in every run that passes the filters.
+    """
+    if (reach := read_reach(tx)) is None:
+        return {}
+    cell_of = _placer(filters, by, edges)
+    reviewed: defaultdict[Cell, list[_Reviewed]] = defaultdict(list)
+    for each in _read_reviewed(tx, filters.replace(start=None, end=None), reach):
+        if cell := cell_of(each.run):
+            reviewed[cell].append(each)
+    chances: defaultdict[tuple[Cell, Side], Counter[float]] = defaultdict(Counter)
+    for side in {e.side for its in reviewed.values() for e in its if e.chance_since is None}:
+        waiting = sum(unjudged(counted, side) for counted in tallies.values())
+        for run in _read_unjudged(tx, filters, side, waiting, reach):
+            if (cell := cell_of(run)) in reviewed:
+                chances[cell, side][run.chance] += 1
+    return {
+        cell: _strata(tallies[cell], its, {side: chances[cell, side] for side in Side})
+        for cell, its in reviewed.items()
+    }
+
+
+def _strata(
+    counted: Tally, reviewed: Sequence[_Reviewed], chances: Mapping[Side, Counter[float]]
+) -> Strata:
+    strata = {side: Stratum() for side in Side}
+    for each in reviewed:
+        if each.chance_since is None:
+            strata[each.side].add_drawn(each.verdict, each.run.chance)
+        else:
+            strata[each.side].add_known(each.verdict, 1, each.run.chance, each.chance_since)
+    verdicts = Counter(each.verdict for each in reviewed)
+    for side, stratum in strata.items():
+        for verdict in side.verdicts:
+            stratum.add_known(verdict, counted.counts[verdict] - verdicts[verdict])
+        # Where no unjudged run was read, those that were drawn are all there is to go by.
+        read = chances[side] or Counter(1 / weight for _, weight in stratum.drawn) or Counter([0.0])
+        stratum.add_unjudged_like(unjudged(counted, side), read)
+    return strata
+
+
+def _placer(
+    filters: RunFilters, by: Sequence[str], edges: Sequence[datetime]
+) -> Callable[[_Run], Cell | None]:
+    periods = [to_microseconds(edge) for edge in edges]
+    start = to_microseconds(max(edges[0], filters.start or EPOCH))
+    end = to_microseconds(min(edges[-1], filters.end or END_OF_TIME))
+    columns = [_GROUPS.index("eval_id" if name == Dimension.SOURCE else name) for name in by]
+
+    def group(name: str, value: str) -> str | None:
+        if name == Dimension.SOURCE:
+            return Source.EVAL if value else Source.LIVE
+        return value or None
+
+    def cell_of(run: _Run) -> Cell | None:
+        if not start <= run.started_at < end:
+            return None
+        period = bisect_right(periods, run.started_at) - 1
+        if not by:
+            return (period,)
+        return (period, *[group(name, run.groups[n]) for name, n in zip(by, columns, strict=True)])
+
+    return cell_of
+
+
+@once_a_snapshot
+def _read_reviewed(tx: Tx, filters: RunFilters, reach: Reach) -> list[_Reviewed]:
+    """The runs that only a reviewer has judged."""
+    query = _REVIEWED.add_columns(reach.inside).where(*run_conditions(tx, filters))
+    found = []
+    for key, at, *groups, verdict, outcome, labelled_at, inside in tx.rows(
+        query, project=tx.project.id
+    ):
+        side = Side.REFUSALS if outcome in REFUSALS else Side.ANSWERS
+        run = _Run(at, groups, reach.chance(side, key, at, inside))
+        was_drawn = key in reach.drawn_runs and run.chance
+        since = None if was_drawn else reach.chance_since(side, key, at, inside, labelled_at)
+        found.append(_Reviewed(run, side, verdict, since))
+    return found
+
+
+@once_a_snapshot
+def _read_unjudged(
+    tx: Tx, filters: RunFilters, side: Side, waiting: int, reach: Reach
+) -> list[_Run]:
+    most = max(_MOST_READ, _READ_FOR_A_DRAW * reach.draws[side])
+    query = sa.select(*_PLACE, reach.inside).where(
+        *run_conditions(tx, filters),
+        runs.c.outcome.in_([str(outcome) for outcome in OUTCOMES[side]]),
+        runs.c.verdict == "",
+        *in_sample(1 if waiting <= most else most / 2 / waiting),
     )
-
-
-def _was_rated() -> Condition:
-    return runs.c.reported_outcome.in_(map(str, (*REFUSALS, Outcome.ANSWERED)))
-
-
-def _in_scope(tx: Tx, scope: str) -> Condition:
-    """Whether a run passed a draw's filter then, when no label had yet changed its standing."""
-    filters = RunFilters.model_validate_json(scope)
-    conditions = run_conditions(tx, filters.without_standing())
-    if filters.outcome:
-        conditions.append(runs.c.reported_outcome.in_(map(str, filters.outcome)))
-    if filters.reason_code:
-        reported = sa.func.coalesce(runs.c.reported_reason_code, NONE)
-        conditions.append(reported.in_(filters.reason_code))
-    return sa.and_(*conditions)
+    rows: list[Any] = tx.rows(query)
+    return [_Run(row[1], row[2:], reach.chance(side, row[0], row[1], row[-1])) for row in rows]

@@ -6,13 +6,22 @@ from datetime import datetime, tzinfo
 from itertools import groupby
 from typing import Any
 
-import plotly.graph_objects as go
-
 from demur.metrics.changes import Change
 from demur.metrics.figures import Figures
 from demur.metrics.series import Point
 from demur.pages.links import Links
-from demur.pages.plotting import FIRST, MUTED, SECOND, base_layout, figure, label, plain, share_axis
+from demur.pages.plotting import (
+    FIRST,
+    MUTED,
+    SECOND,
+    Trace,
+    base_layout,
+    figure,
+    label,
+    plain,
+    scatter,
+    share_axis,
+)
 from demur.rules.health import Bands
 from demur.rules.periods import Interval
 from demur.rules.rates import Reading
@@ -134,7 +143,7 @@ def path_on_plane(timeline: Timeline, precision: str, recall: str) -> dict[str, 
         return None
     periods, xs, ys = zip(*placed, strict=True)
     last = len(periods) - 1
-    path = go.Scatter(
+    path = scatter(
         x=xs,
         y=ys,
         mode="lines+markers",
@@ -168,9 +177,9 @@ def path_on_plane(timeline: Timeline, precision: str, recall: str) -> dict[str, 
     return figure([path], layout)
 
 
-def _line(timeline: Timeline, rate: str, colour: str, symbol: str) -> go.Scatter:
+def _line(timeline: Timeline, rate: str, colour: str, symbol: str) -> Trace:
     periods = timeline.periods
-    return go.Scatter(
+    return scatter(
         x=[timeline.middle(period) for period in periods],
         y=[timeline.value(period, rate) for period in periods],
         name=RATE_NAMES[rate][0],
@@ -183,7 +192,7 @@ def _line(timeline: Timeline, rate: str, colour: str, symbol: str) -> go.Scatter
     )
 
 
-def _interval_band(timeline: Timeline) -> list[go.Scatter]:
+def _interval_band(timeline: Timeline) -> list[Trace]:
     """A band over each unbroken stretch of points, and a bar through each point that is alone."""
     band: list[tuple[str | None, float | None]] = []
     bars: list[tuple[str | None, float | None]] = []
@@ -202,9 +211,7 @@ def _interval_band(timeline: Timeline) -> list[go.Scatter]:
         (bars, {"line": {"color": "var(--band-edge)", "width": 5}}),
     )
     return [
-        go.Scatter(
-            x=[x for x, _ in xy], y=[y for _, y in xy], mode="lines", hoverinfo="skip", **style
-        )
+        scatter(x=[x for x, _ in xy], y=[y for _, y in xy], mode="lines", hoverinfo="skip", **style)
         for xy, style in styles
         if xy
     ]

@@ -1,9 +1,13 @@
-"""What all charts share. Colours are CSS variables, which the browser resolves for its theme."""
+"""What all charts share. Colours are CSS variables, which the browser resolves for its theme.
+
+A figure is plotly's JSON, written out. The tests have plotly's own library validate it, which
+would take longer than all the rest of a page.
+"""
 
 import html
 from typing import Any
 
-import plotly.graph_objects as go
+Trace = dict[str, Any]
 
 FIRST, SECOND = "var(--accent)", "var(--second)"
 MUTED, _GRID = "var(--muted)", "var(--line)"
@@ -15,7 +19,7 @@ def share_axis(floor: float, title: str | None = None) -> dict[str, Any]:
         "range": [1 - span * 1.1, 1 + span * 0.06],
         "tickformat": ".0%",
         "nticks": 6,
-        "title": {"text": title},
+        "title": {"text": title} if title else {},
     }
 
 
@@ -25,13 +29,14 @@ def base_layout(x_axis: dict[str, Any], y_axis: dict[str, Any]) -> dict[str, Any
         "zeroline": False,
         "fixedrange": True,
         "automargin": True,
-        "title_font_size": 12,
-        "title_standoff": 8,
     }
+    x_axis, y_axis = (
+        each | {"title": each["title"] | {"font": {"size": 12}, "standoff": 8}}
+        for each in (x_axis, y_axis)
+    )
     return {
         "xaxis": x_axis | axis,
         "yaxis": y_axis | axis | {"ticklabelstandoff": 6},
-        "template": {},
         "font": {"family": "var(--font)", "size": 12, "color": MUTED},
         "paper_bgcolor": "var(--surface)",
         "plot_bgcolor": "var(--surface)",
@@ -40,7 +45,7 @@ def base_layout(x_axis: dict[str, Any], y_axis: dict[str, Any]) -> dict[str, Any
         "hoverlabel": {
             "bgcolor": "var(--surface)",
             "bordercolor": MUTED,
-            "font_color": "var(--text)",
+            "font": {"color": "var(--text)"},
         },
         "showlegend": False,
         "shapes": [],
@@ -58,6 +63,9 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False)
 
 
-def figure(traces: list[go.Scatter], layout: dict[str, Any]) -> dict[str, Any]:
-    drawn: dict[str, Any] = go.Figure(traces, layout).to_plotly_json()
-    return drawn
+def scatter(**attributes: Any) -> Trace:
+    return {"type": "scatter", **attributes}
+
+
+def figure(traces: list[Trace], layout: dict[str, Any]) -> dict[str, Any]:
+    return {"data": traces, "layout": layout}

@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-import plotly.graph_objects as go
-
 from demur.metrics.thresholds import ThresholdPoint
 from demur.pages.links import Links
-from demur.pages.plotting import FIRST, MUTED, SECOND, base_layout, figure, share_axis
+from demur.pages.plotting import (
+    FIRST,
+    MUTED,
+    SECOND,
+    Trace,
+    base_layout,
+    figure,
+    scatter,
+    share_axis,
+)
 from demur.rules.wording import likely, percent
 
 
@@ -22,8 +29,8 @@ def rates_by_threshold(
     edge = {"width": 0, "shape": "vh"}
     band = {"fill": "tonexty", "fillcolor": "var(--band)"}
     traces = [
-        go.Scatter(y=[p.answer_precision.low for p in known], line=edge, **unseen),
-        go.Scatter(y=[p.answer_precision.high for p in known], line=edge, **unseen, **band),
+        scatter(y=[p.answer_precision.low for p in known], line=edge, **unseen),
+        scatter(y=[p.answer_precision.high for p in known], line=edge, **unseen, **band),
     ]
     for name, line in (
         ("answer_precision", {"color": FIRST}),
@@ -53,8 +60,8 @@ def precision_recall_curve(
         return None
     known, xs, ys = zip(*placed, strict=True)
     curve = _trace(known, links, x=xs, y=ys, mode="lines+markers", line={"color": FIRST})
-    curve.marker.size = 3
-    here = go.Scatter(
+    curve["marker"] = {"size": 3}
+    here = scatter(
         x=[chosen.answer_recall.value],
         y=[chosen.answer_precision.value],
         mode="markers",
@@ -65,8 +72,8 @@ def precision_recall_curve(
     return figure([curve, here], base_layout(*axes))
 
 
-def _trace(points: Sequence[ThresholdPoint], links: Links, **style: Any) -> go.Scatter:
-    return go.Scatter(
+def _trace(points: Sequence[ThresholdPoint], links: Links, **style: Any) -> Trace:
+    return scatter(
         hovertext=[_hover(point) for point in points],
         hoverinfo="text",
         customdata=[links.here(at=point.threshold) for point in points],

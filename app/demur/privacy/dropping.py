@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur import grading
+from demur.grading.changes import note_dropped_text
 from demur.grading.frozen import freeze
 from demur.grading.rollups import RunRow
 from demur.grading.standing import load_runs
@@ -62,12 +63,9 @@ def strip(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
     )
     # A new round throws away the result of a check that is reading the text just now.
     settled = {"checked": True, "check_failed": False, "check_round": runs.c.check_round + 1}
-    tx.execute_many(
-        sa.update(runs)
-        .where(runs.c.id == sa.bindparam("key"))
-        .values(outcome_evidence=None, **settled),
-        [{"key": key, "text_dropped_at": at} for key, at in dropped_at.items()],
-    )
+    chosen = sa.update(runs).where(among(tx.session, runs.c.id, dropped_at))
+    tx.session.execute(chosen.values(outcome_evidence=None, **settled))
+    note_dropped_text(tx, dropped_at)
 
     def theirs(table: sa.Table) -> sa.ColumnElement[bool]:
         return among(tx.session, table.c.run_id, dropped_at)

@@ -6,8 +6,9 @@ from functools import cache, lru_cache
 import sqlalchemy as sa
 
 from demur.rules.instants import now
-from demur.rules.vocabulary import REFUSALS, Outcome, VerdictSource
-from demur.storage.selection import Condition
+from demur.rules.vocabulary import REFUSALS, UNSURE, Outcome, VerdictSource
+from demur.storage.dialect import is_set, is_word
+from demur.storage.selection import IS_DISPUTED, IS_SEALED, Condition
 from demur.storage.tables import (
     DrawState,
     Pool,
@@ -16,6 +17,7 @@ from demur.storage.tables import (
     retractions,
     runs,
     second_reviews,
+    subtotals,
 )
 
 
@@ -28,21 +30,34 @@ class Kind(StrEnum):
 
 _REFUSED = runs.c.outcome.in_([str(outcome) for outcome in REFUSALS])
 _ANSWERED = runs.c.outcome == Outcome.ANSWERED.value
-_SEALED = runs.c.id.in_(sa.select(second_reviews.c.run_id).where(second_reviews.c.sealed))
-_UNJUDGED = sa.and_(runs.c.verdict == "", ~runs.c.disputed, ~_SEALED)
-_BY_GOLDEN = sa.and_(runs.c.verdict_source == VerdictSource.GOLDEN.value, ~_SEALED)
+_SEALED_RUNS = sa.select(second_reviews.c.run_id).where(IS_SEALED)
+_SEALED = runs.c.id.in_(_SEALED_RUNS)
+_UNJUDGED = sa.and_(runs.c.verdict == "", ~runs.c.disputed)
+_BY_GOLDEN = runs.c.verdict_source == VerdictSource.GOLDEN.value
+# Nobody can judge a run whose text is dropped.
+_HAS_TEXT = runs.c.text_dropped_at.is_(None)
+_UNSURE = is_word(labels.c.verdict, UNSURE)
+_HELD = sa.select(draws.c.run_id).where(
+    is_word(draws.c.state, DrawState.LEASED),
+    draws.c.expires_at > sa.bindparam("now", callable_=lambda: now()),
+)
 
-_WAITING: dict[Pool, Condition] = {
-    Pool.SECOND_REVIEW: sa.and_(~_ANSWERED, _SEALED),
+# The pools that can hold millions. The subtotals count them, sealed runs and all.
+LARGE_POOLS: dict[Pool, Condition] = {
     Pool.UNJUDGED: sa.and_(_REFUSED, _UNJUDGED),
     Pool.MAYBE_RETRIEVAL_MISS: sa.and_(_REFUSED, _BY_GOLDEN, runs.c.maybe_retrieval_miss),
     Pool.GOLDEN: sa.and_(_REFUSED, _BY_GOLDEN, ~runs.c.maybe_retrieval_miss),
-    Pool.SECOND_REVIEW_OF_ANSWERS: sa.and_(_ANSWERED, _SEALED),
     Pool.UNJUDGED_ANSWERS: sa.and_(_ANSWERED, _UNJUDGED),
-    Pool.DISPUTED: runs.c.disputed.is_(True),
 }
-# Nobody can judge a run whose text is dropped.
-MEMBERS = {pool: sa.and_(its, runs.c.text_dropped_at.is_(None)) for pool, its in _WAITING.items()}
+LARGE_POOL = sa.case((_HAS_TEXT, sa.case(*((its, p.value) for p, its in LARGE_POOLS.items()))))
+
+_WAITING: dict[Pool, Condition] = {
+    **{pool: sa.and_(its, ~_SEALED) for pool, its in LARGE_POOLS.items()},
+    Pool.SECOND_REVIEW: sa.and_(~_ANSWERED, _SEALED),
+    Pool.SECOND_REVIEW_OF_ANSWERS: sa.and_(_ANSWERED, _SEALED),
+    Pool.DISPUTED: IS_DISPUTED,
+}
+MEMBERS = {pool: sa.and_(its, _HAS_TEXT) for pool, its in _WAITING.items()}
 
 # In the order in which the queue takes them.
 _OF_REFUSALS = (Pool.SECOND_REVIEW, Pool.UNJUDGED, Pool.MAYBE_RETRIEVAL_MISS, Pool.GOLDEN)
@@ -65,30 +80,49 @@ def waiting_in(kind: Kind) -> Condition:
     return sa.or_(*(MEMBERS[pool] for pool in POOLS[kind]))
 
 
+def subtotal_of(pool: Pool) -> sa.Column[int]:
+    return subtotals.c[f"pool_{pool}"]
+
+
 @lru_cache(maxsize=256)
 def seen_by(reviewer: str, kind: Kind) -> Condition:
     """An admin may settle a dispute that they are party to."""
-    labelled = runs.c.id.in_(
-        sa.select(labels.c.run_id)
-        .outerjoin(retractions)
-        .where(labels.c.reviewer == reviewer, retractions.c.label_id.is_(None))
+    labelled = sa.exists().where(
+        labels.c.run_id == runs.c.id,
+        labels.c.reviewer == reviewer,
+        ~sa.exists().where(retractions.c.label_id == labels.c.id),
     )
     return skipped_by(reviewer, kind) | (sa.false() if kind == Kind.DISPUTES else labelled)
 
 
 def skipped_by(reviewer: str, kind: Kind) -> Condition:
-    skipped = draws.c.state == DrawState.SKIPPED.value
-    return _drawn(draws.c.reviewer == reviewer, skipped, drawn_for(kind))
+    return runs.c.id.in_(_skipped(reviewer).where(drawn_for(kind)))
 
 
+@lru_cache(maxsize=256)
 def held_by_another(reviewer: str) -> Condition:
-    leased = draws.c.state == DrawState.LEASED.value
-    return _drawn(draws.c.reviewer != reviewer, leased, draws.c.expires_at > now())
+    return runs.c.id.in_(_HELD.where(draws.c.reviewer != reviewer))
+
+
+@lru_cache(maxsize=256)
+def exceptions(reviewer: str) -> Condition:
+    """Every run of a small pool, and every run of a large one that may be shut to the reviewer."""
+    others = runs.alias("other")
+    return runs.c.id.in_(
+        sa.union_all(
+            _SEALED_RUNS,
+            sa.select(others.c.id).where(is_set(others.c.disputed)),
+            _HELD,
+            _skipped(reviewer),
+            sa.select(labels.c.run_id).where(labels.c.reviewer == reviewer, _UNSURE),
+        )
+    )
 
 
 def drawn_for(kind: Kind) -> Condition:
     return draws.c.pool.in_([str(pool) for pool in POOLS[kind]])
 
 
-def _drawn(*conditions: Condition) -> Condition:
-    return runs.c.id.in_(sa.select(draws.c.run_id).where(*conditions))
+def _skipped(reviewer: str) -> sa.Select[int]:
+    theirs = draws.c.reviewer == reviewer
+    return sa.select(draws.c.run_id).where(theirs, is_word(draws.c.state, DrawState.SKIPPED))

@@ -1,20 +1,18 @@
 """The shared queue: a run is drawn at random and leased, then labelled or skipped."""
 
-import random
-from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
 
 import sqlalchemy as sa
 
 from demur.review import daily, pools
+from demur.review.drawing import draw_run
 from demur.review.labels import retract
-from demur.review.pools import MEMBERS, POOLS, Kind
+from demur.review.pools import POOLS, Kind
+from demur.review.sizes import read_sizes
 from demur.rules.filters import RunFilters
 from demur.rules.instants import now
 from demur.runs.reading import find_run
-from demur.storage.ranges import positions
 from demur.storage.selection import resolve_latest, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import Draw, DrawState, Label, Pool, draws, labels, runs
@@ -46,15 +44,14 @@ class Queue:
         self._tx, self._reviewer, self._kind = tx, reviewer, kind
         self._filters = resolve_latest(tx, daily.recent(filters) if kind == Kind.DAILY else filters)
         self._passes = run_conditions(tx, self._filters)
-        self._seen = pools.seen_by(reviewer, kind)
-        self._held_by_another = pools.held_by_another(reviewer)
-        self._open = [*self._passes, ~self._seen, ~self._held_by_another]
+        taken = (pools.seen_by(reviewer, kind), pools.held_by_another(reviewer))
+        self._open = [*self._passes, *(~condition for condition in taken)]
 
     def next_turn(self, lease: timedelta) -> Turn:
         """Asking again gives the same run, so that reloading cannot be used to pick and choose."""
         draw = self._held()
         order, allowance = self._plan(holds_one=bool(draw and draw.expires_at > now()))
-        sizes, passed_over = self._sizes()
+        sizes, passed_over = read_sizes(self._tx, self._reviewer, self._kind, self._filters)
         first = next((pool for pool in order if sizes[pool]), None)
         if draw is None and first and allowance != 0:
             draw = self._draw(first, sizes[first], passed_over[first])
@@ -106,16 +103,6 @@ class Queue:
         day = daily.Day.of(self._tx)
         return day.order(), day.left + holds_one
 
-    def _sizes(self) -> tuple[Counter[Pool], Counter[Pool]]:
-        """Of each pool, the runs that are open to the reviewer, and those that they have seen."""
-        keys: list[sa.ColumnElement[Any]] = [pools.pool_of(self._kind), self._seen]
-        query = sa.select(*keys, sa.func.count()).where(*self._passes, ~self._held_by_another)
-        query = query.where(pools.waiting_in(self._kind))
-        counts: tuple[Counter[Pool], Counter[Pool]] = (Counter(), Counter())
-        for pool, seen, count in self._tx.rows(query.group_by(*positions(keys))):
-            counts[seen][Pool(pool)] = count
-        return counts
-
     def _held(self) -> Draw | None:
         still_wanted = sa.exists().where(
             runs.c.id == draws.c.run_id, *self._open, pools.waiting_in(self._kind)
@@ -124,17 +111,16 @@ class Queue:
         return self._tx.session.scalar(query.limit(1))
 
     def _draw(self, pool: Pool, size: int, passed_over: int) -> Draw:
-        # A lease may run out between the count and the draw, but that only lengthens the list.
-        members = sa.select(runs.c.id).where(*self._open, MEMBERS[pool])
+        key, last_key = draw_run(self._tx, pool, size, self._filters, self._open)
         return Draw(
             project_id=self._tx.project.id,
-            run_id=self._tx.value(members.offset(random.randrange(size)).limit(1)),
+            run_id=key,
             reviewer=self._reviewer,
             pool=pool,
             filters=self._filters.given(),
             pool_size=size,
             passed_over=passed_over,
-            last_run_id=self._tx.value(sa.select(sa.func.max(runs.c.id))),
+            last_run_id=last_key,
             expires_at=now(),
         )
 

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cache, cached_property
 
 from demur.rules.rates import FORMULAS, Z_95, Formula, Rate, wilson
 from demur.rules.vocabulary import REFUSAL_VERDICTS, Verdict
@@ -27,9 +28,9 @@ class Side(StrEnum):
     REFUSALS = "refusals"
     ANSWERS = "answers"
 
-    @property
-    def verdicts(self) -> list[Verdict]:
-        return [v for v in Verdict if (v in REFUSAL_VERDICTS) == (self == Side.REFUSALS)]
+    @cached_property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        return tuple(v for v in Verdict if (v in REFUSAL_VERDICTS) == (self == Side.REFUSALS))
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,16 @@ class Stratum:
             self._reach(count, chance)
         else:
             self.unsampled += count
+
+    def add_unjudged_like(self, count: int, chances: Mapping[float, int]) -> None:
+        """Runs whose chances are spread as those of some of them are."""
+        scale = count / sum(chances.values())
+        self.size += count
+        self.unjudged += count
+        self.unsampled += round(chances.get(0, 0) * scale)
+        for chance, some in chances.items():
+            if chance:
+                self._reach(some * scale, chance)
 
     def add_drawn(self, verdict: str, chance: float) -> None:
         self._judge(verdict, 1)
@@ -210,6 +221,7 @@ def _sampling_shifts(
             yield _Part.split(stratum.reached * end, share) - part
 
 
+@cache
 def _possibilities(side: Side, formula: Formula) -> tuple[bool, bool, bool]:
     verdicts: set[str] = set(side.verdicts)
     hits, inside = verdicts & set(formula.numerator), verdicts & set(formula.denominator)

@@ -89,6 +89,9 @@ class RunFilters(BaseModel):
             raise ValueError("`to` must not be before `from`")
         return self
 
+    def __hash__(self) -> int:
+        return hash(tuple(tuple(v) if isinstance(v, list) else v for v in vars(self).values()))
+
     def given(self) -> dict[str, Any]:
         """The filters that are set, under their public names, as JSON values."""
         dumped = self.model_dump(mode="json")

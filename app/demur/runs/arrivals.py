@@ -4,14 +4,16 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from demur.errors import InvalidInputError, Problem
 from demur.formats.json_records import Record
+from demur.rules.checks import has_anything_to_check
 from demur.rules.detection import Detector
 from demur.rules.instants import MICROSECOND, now
 from demur.rules.providers import read_reply
-from demur.rules.search_terms import index_terms
+from demur.rules.search_terms import index_text
 from demur.rules.stakes import prompt_digest
 from demur.rules.text import question_key
 from demur.rules.transcript import read_transcript
@@ -22,9 +24,10 @@ _COPIED = (
     *("agent", "prompt_version", "environment", "eval_id"),
     *("conversation_id", "user_id", "task_id", "retry_of", "confidence"),
 )
+_SETTINGS = attrgetter("redact", "redact_patterns", "refusal_phrases")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Arrival:
     """A valid run: its body, its row, and the terms under which it is found."""
 
@@ -45,6 +48,10 @@ class Preparer:
         self._redactor = project.redactor()
         self._detector = Detector(project.refusal_phrases)
         self._max_nesting = max_nesting
+        self._settings = _SETTINGS(project)
+
+    def is_for(self, project: Project) -> bool:
+        return bool(self._settings == _SETTINGS(project))
 
     def all(self, records: Sequence[Record]) -> tuple[list[Arrival], list[Problem]]:
         arrivals, problems = [], []
@@ -65,7 +72,8 @@ class Preparer:
         if transcript.input is None and run.golden_id is None:
             cause = "is required, unless `messages` has a user's message or `golden_id` is given"
             raise InvalidInputError.because(cause, "input")
-        row = {name: body.get(name) for name in _COPIED} | {
+        row = {
+            **dict(zip(_COPIED, map(body.get, _COPIED), strict=True)),
             "external_id": run_id,
             "received_at": received_at,
             "started_at": run.started_at or received_at,
@@ -74,6 +82,7 @@ class Preparer:
             "question_key": question_key(transcript.input) if transcript.input else None,
             "prompt_digest": transcript.system_prompt and prompt_digest(transcript.system_prompt),
             "model": body.get("model") or read_reply(body.get("response")).model,
+            "checked": not has_anything_to_check(body),
             **self._detector.report(body, transcript).columns(),
         }
-        return Arrival(record, run_id, body, row, index_terms(transcript))
+        return Arrival(record, run_id, body, row, [index_text(transcript)])

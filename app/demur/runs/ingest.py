@@ -11,14 +11,25 @@ import sqlalchemy as sa
 from demur import grading
 from demur.errors import InvalidInputError, Problem, TooLargeError
 from demur.formats.json_records import Record
+from demur.rules.retention import without_text
 from demur.runs.arrivals import Arrival, Preparer
 from demur.runs.retries import closing_a_cycle
 from demur.settings import Settings
 from demur.storage import search
 from demur.storage.bodies import load_bodies
-from demur.storage.dialect import among
+from demur.storage.bulk import insert_values
+from demur.storage.dialect import among, among_given
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import run_bodies, run_tags, runs
+
+# What was posted, and whether its text has since been dropped.
+StoredBody = tuple[dict[str, Any], bool]
+
+_STORED = (
+    sa.select(runs.c.external_id, run_bodies.c.posted, runs.c.text_dropped_at)
+    .join(run_bodies)
+    .where(runs.c.project_id == sa.bindparam("project"), among_given(runs.c.external_id, "names"))
+)
 
 
 @dataclass(frozen=True)
@@ -70,44 +81,49 @@ def rejections(problems: list[Problem], *, partial: bool) -> list[Rejection]:
     ]
 
 
-def sort_out(tx: Tx, arrivals: list[Arrival]) -> tuple[list[Arrival], list[str], list[Problem]]:
+def sort_out(
+    tx: Tx, arrivals: list[Arrival], stored: Mapping[str, StoredBody] | None = None
+) -> tuple[list[Arrival], list[str], list[Problem]]:
     """The runs to store, the ids to acknowledge, and the problems with the rest."""
-    known = _stored_bodies(tx, [arrival.id for arrival in arrivals])
-    new = {}
-    for arrival in arrivals:
-        if arrival.id not in known:
-            known[arrival.id], new[arrival.id] = arrival.body, arrival
+    if stored is None:
+        stored = stored_bodies(tx, [arrival.id for arrival in arrivals])
+    new = {run.id: run for run in reversed(arrivals) if run.id not in stored}
     cyclic = closing_a_cycle(tx, {name: run.row["retry_of"] for name, run in new.items()})
-    ids, problems = [], []
-    redactor = tx.project.redactor()
+    accepted, ids, problems = [], [], []
     for arrival in arrivals:
-        stored = known[arrival.id]
-        # Redaction may have been turned on since the run was first posted.
-        if stored != arrival.body and redactor.run(stored) != arrival.body:
-            fields = [f for f in stored | arrival.body if stored.get(f) != arrival.body.get(f)]
+        first = new.get(arrival.id)
+        earlier = (first.body, False) if first else stored[arrival.id]
+        if first is not arrival and (fields := _differences(tx, earlier, arrival)):
             cause = f"{arrival.id!r} is already the id of a run with another {', '.join(fields)}"
             problems.append(arrival.problem(cause, "id"))
         elif arrival.id in cyclic:
             problems.append(arrival.problem("makes a cycle: it leads back to this run", "retry_of"))
         else:
             ids.append(arrival.id)
-    return [arrival for name, arrival in new.items() if name not in cyclic], ids, problems
+            if first is arrival:
+                accepted.append(arrival)
+    return accepted, ids, problems
 
 
-def _stored_bodies(tx: Tx, names: list[str]) -> dict[str, dict[str, Any]]:
-    query = (
-        sa.select(runs.c.external_id, run_bodies.c.posted)
-        .join(run_bodies)
-        .where(runs.c.project_id == tx.project.id, among(tx.session, runs.c.external_id, names))
-    )
-    return {name: json.loads(posted) for name, posted in tx.rows(query)}
+def stored_bodies(tx: Tx, names: list[str]) -> dict[str, StoredBody]:
+    rows = tx.rows(_STORED, project=tx.project.id, names=names)
+    return {name: (json.loads(posted), bool(dropped_at)) for name, posted, dropped_at in rows}
+
+
+def _differences(tx: Tx, earlier: StoredBody, arrival: Arrival) -> list[str]:
+    stored, is_dropped = earlier
+    posted = without_text(arrival.body) if is_dropped else arrival.body
+    # Redaction may have been turned on since the run was first posted.
+    if stored == posted or tx.project.redactor().run(stored) == posted:
+        return []
+    return [name for name in stored | posted if stored.get(name) != posted.get(name)]
 
 
 def store_runs(tx: Tx, arrivals: Sequence[Arrival]) -> dict[str, int]:
     """Store runs whose ids are new, with keys that grow in the order given. Returns the keys."""
     if not arrivals:
         return {}
-    rows = [arrival.row | {"project_id": tx.project.id} for arrival in arrivals]
+    rows = [arrival.row.copy() for arrival in arrivals]
     with grading.admit(tx, rows):
         keyed = {row["id"]: arrival for row, arrival in zip(rows, arrivals, strict=True)}
         _attach(tx, keyed)
@@ -128,18 +144,11 @@ def revise_runs(tx: Tx, keyed: Mapping[int, Arrival]) -> None:
 
 
 def _attach(tx: Tx, keyed: Mapping[int, Arrival]) -> None:
-    tx.execute_many(
-        sa.insert(run_bodies),
-        [{"run_id": key, "posted": compact_json(run.body)} for key, run in keyed.items()],
-    )
-    tx.execute_many(
-        sa.insert(run_tags),
-        [
-            {"run_id": key, "tag": tag}
-            for key, run in keyed.items()
-            for tag in set(run.body.get("tags", ()))
-        ],
-    )
+    bodies = [(key, compact_json(run.body)) for key, run in keyed.items()]
+    insert_values(tx, run_bodies.name, ("run_id", "posted"), bodies)
+    tagged = [(key, run.body["tags"]) for key, run in keyed.items() if "tags" in run.body]
+    tags = [(key, tag) for key, its in tagged for tag in set(its)]
+    insert_values(tx, run_tags.name, ("run_id", "tag"), tags)
     search.add(tx, {key: run.terms for key, run in keyed.items()})
 
 

@@ -79,8 +79,8 @@ class PostedRun(BaseModel):
     latency_ms: _Amount | None = None
     cost_usd: _Amount | None = None
     # Factories, because pydantic would deep-copy a plain default for every run.
-    tags: Tags = Field(default_factory=list)
-    metadata: dict[str, Any] = Field(default_factory=dict)
+    tags: Tags = Field(default_factory=list, json_schema_extra={"default": []})
+    metadata: dict[str, Any] = Field(default_factory=dict, json_schema_extra={"default": {}})
 
     def body(self) -> dict[str, Any]:
         """The form in which it is stored and compared: a field left out equals a null."""

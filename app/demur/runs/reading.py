@@ -15,43 +15,32 @@ from demur.runs.findings import findings_of
 from demur.runs.views import DrawView, GoldenMatch, LabelView, RunDetail, RunPage, RunSummary
 from demur.storage.bodies import Body, load_bodies
 from demur.storage.dialect import among
-from demur.storage.selection import rollups_can_answer, run_conditions
+from demur.storage.listing import Place, newest_runs
 from demur.storage.store import Tx
 from demur.storage.tables import draws, golden_items, labels, retractions, runs, second_reviews
-from demur.storage.tallies import tally
 
-_MOST_COUNTED = 10_000
 _CURSOR = re.compile(r"([0-9]{1,18})-([0-9]{1,18})")
 
 
 def list_runs(tx: Tx, filters: RunFilters, *, limit: int, cursor: str | None = None) -> RunPage:
     """Newest first. A cursor names a place, so runs that arrive meanwhile shift no page."""
-    conditions = run_conditions(tx, filters)
-    query = sa.select(runs).where(*conditions, _before(cursor))
-    rows = tx.rows(query.order_by(runs.c.started_at.desc(), runs.c.id.desc()).limit(limit + 1))
-    rows, more = rows[:limit], len(rows) > limit
+    found = newest_runs(tx, filters, limit + 1, _place(cursor))
+    rows, more = found.rows[:limit], len(found.rows) > limit
     bodies = load_bodies(tx, [row.id for row in rows])
-    if rollups_can_answer(filters):
-        total, exact = tally(tx, filters, repeats=False).runs, True
-    else:
-        some = sa.select(runs.c.id).where(*conditions).limit(_MOST_COUNTED + 1).subquery()
-        counted = tx.value(sa.select(sa.func.count()).select_from(some))
-        total, exact = min(counted, _MOST_COUNTED), counted <= _MOST_COUNTED
     return RunPage(
         items=[RunSummary(**_fields(row, bodies[row.id])) for row in rows],
-        total=total,
-        exact=exact,
+        total=found.total,
+        exact=found.exact,
         next=f"{to_microseconds(rows[-1].started_at)}-{rows[-1].id}" if more else None,
     )
 
 
-def _before(cursor: str | None) -> sa.ColumnElement[bool]:
+def _place(cursor: str | None) -> Place | None:
     if not cursor:
-        return sa.true()
+        return None
     if not (place := _CURSOR.fullmatch(cursor)):
         raise InvalidInputError.because("must be the `next` of an earlier reply", "cursor")
-    numbers = (sa.literal(int(number), sa.BigInteger) for number in place.groups())
-    return sa.tuple_(runs.c.started_at, runs.c.id) < sa.tuple_(*numbers)
+    return Place(*map(int, place.groups()))
 
 
 def count_matched(tx: Tx, run_ids: Iterable[str]) -> int:

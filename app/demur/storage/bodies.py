@@ -8,9 +8,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.rules.transcript import Transcript, read_transcript
-from demur.storage.dialect import among
+from demur.storage.dialect import among_given
 from demur.storage.store import Tx
 from demur.storage.tables import run_bodies
+
+_BODIES = sa.select(run_bodies).where(among_given(run_bodies.c.run_id, "keys"))
 
 
 @dataclass(frozen=True)
@@ -24,5 +26,6 @@ class Body:
 
 
 def load_bodies(tx: Tx, run_ids: Iterable[int]) -> dict[int, Body]:
-    query = sa.select(run_bodies).where(among(tx.session, run_bodies.c.run_id, run_ids))
-    return {row.run_id: Body(json.loads(row.posted), row.borrowed_input) for row in tx.rows(query)}
+    keys = list(run_ids)
+    rows = tx.rows(_BODIES, keys=keys) if keys else []
+    return {key: Body(json.loads(posted), borrowed) for key, posted, borrowed in rows}

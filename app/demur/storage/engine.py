@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from demur.errors import InvalidInputError
 
 _BUSY_SECONDS = 30
+_WRITER_CACHE_BYTES, _LOG_BYTES = 24 * 2**20, 64 * 2**20
 _EXPECTED = "must be sqlite:///path/to/file.db or postgresql://user:password@host/name"
 
 
@@ -39,6 +40,8 @@ def open_engine(url: sa.URL) -> sa.Engine:
     options: dict[str, Any] = {
         "pool_size": 10,
         "max_overflow": 40,
+        # The connection that was used last has the warmest cache.
+        "pool_use_lifo": True,
         # Parameters hold users' words, which must not reach a log through an error message.
         "hide_parameters": True,
         "json_serializer": partial(json.dumps, ensure_ascii=False),
@@ -46,7 +49,8 @@ def open_engine(url: sa.URL) -> sa.Engine:
     if url.get_backend_name() == "postgresql":
         return sa.create_engine(url, pool_pre_ping=True, **options)
     Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
-    engine = sa.create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, **options)
+    arguments = {"timeout": _BUSY_SECONDS, "cached_statements": 256}
+    engine = sa.create_engine(url, connect_args=arguments, **options)
     sa.event.listen(engine, "connect", _configure_sqlite)
     sa.event.listen(engine, "begin", _begin_sqlite)
     return engine
@@ -58,6 +62,14 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")
     connection.execute("PRAGMA foreign_keys=ON")
     connection.execute("PRAGMA secure_delete=ON")
+
+
+def configure_sqlite_writer(connection: sa.Connection) -> None:
+    """A batch with random ids touches a thousand pages, and the next one many of the same."""
+    run = connection.connection.cursor().execute
+    run(f"PRAGMA cache_size=-{_WRITER_CACHE_BYTES // 1024}")
+    run(f"PRAGMA wal_autocheckpoint={_LOG_BYTES // 4096}")
+    run(f"PRAGMA journal_size_limit={2 * _LOG_BYTES}")
 
 
 def _switch_to_wal(connection: sqlite3.Connection) -> None:

@@ -12,6 +12,10 @@ _ROWS, _ROWS_OF_A_PARTIAL_INDEX, _ROWS_A_VALUE = 1_000_000, 50_000, 5
 _SMALL_TABLES = {"project", "golden_set", "account", "membership", "flag"}
 # Nearly every row has the same value in these.
 _UNSELECTIVE = {"project_id", "set_id", "hours", "kind", "state", "reviewer"}
+_OF_FEW_VALUES = {"outcome", "verdict"}
+_SIZES = {"ix_run_lot": _ROWS // 64} | dict.fromkeys(
+    ("ix_run_disputed", "ix_label_unsure", "ix_draw_leased", "ix_draw_skipped"), 100
+)
 
 
 def pin_statistics(connection: sa.Connection) -> None:
@@ -21,14 +25,16 @@ def pin_statistics(connection: sa.Connection) -> None:
     for table in metadata.tables.keys() - _SMALL_TABLES:
         for index in run(f'PRAGMA index_list("{table}")').all():
             columns = [column.name for column in run(f'PRAGMA index_info("{index.name}")')]
-            stat = " ".join(map(str, _rows_matched(columns, index.partial, index.unique)))
+            size = _SIZES.get(index.name, _ROWS_OF_A_PARTIAL_INDEX if index.partial else _ROWS)
+            stat = " ".join(map(str, _rows_matched(columns, size, index.unique)))
             run("INSERT INTO sqlite_stat1 VALUES (?, ?, ?)", (table, index.name, stat))
     run("ANALYZE sqlite_schema")  # Reads it back.
 
 
-def _rows_matched(columns: list[str], is_partial: bool, is_unique: bool) -> list[int]:
+def _rows_matched(columns: list[str], size: int, is_unique: bool) -> list[int]:
     """The index's size, then how many rows share its first column, its first two, and so on."""
-    counts = [_ROWS_OF_A_PARTIAL_INDEX if is_partial else _ROWS]
+    counts = [size]
     for column in columns:
-        counts.append(counts[-1] if column in _UNSELECTIVE else _ROWS_A_VALUE)
+        fewer = counts[-1] // 3 if column in _OF_FEW_VALUES else _ROWS_A_VALUE
+        counts.append(counts[-1] if column in _UNSELECTIVE else fewer)
     return [*counts[:-1], 1] if is_unique else counts

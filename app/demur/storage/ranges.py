@@ -4,7 +4,7 @@ The bounds are written straight into the statement, as balanced trees: there can
 than a statement may have parameters, or than SQLite allows an expression depth.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
@@ -37,3 +37,11 @@ def within(column: str, spans: Sequence[Span]) -> sa.ColumnElement[bool]:
 def positions(keys: Sequence[object]) -> list[sa.TextClause]:
     """`GROUP BY 1, 2, …`, which saves writing a long tree out twice."""
     return [sa.text(str(position)) for position in range(1, len(keys) + 1)]
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """Of spans in order, those that touch become one."""
+    joined: list[Span] = []
+    for start, end in spans:
+        joined.append((joined.pop()[0] if joined and joined[-1][1] == start else start, end))
+    return joined

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.rules.findings import FindingKind
-from demur.storage.dialect import among
+from demur.storage.dialect import among, among_given
 from demur.storage.store import Tx
 from demur.storage.tables import findings, runs
 
@@ -16,22 +16,28 @@ _READ_BY_CHECKS = ("outcome", "outcome_source", "verdict")
 
 # The judge writes the other kind, and the checks leave it alone.
 FROM_CHECKS = findings.c.kind != FindingKind.UNSUPPORTED_ANSWER.value
+_UNCHECK = (
+    sa.update(runs)
+    .where(among_given(runs.c.id, "keys"))
+    .values(checked=False, check_round=runs.c.check_round + 1)
+)
 
 
 def uncheck(tx: Tx, keys: Collection[int]) -> None:
     if keys:
-        update = sa.update(runs).where(among(tx.session, runs.c.id, keys))
-        tx.session.execute(update.values(checked=False, check_round=runs.c.check_round + 1))
+        tx.session.execute(_UNCHECK, {"keys": keys})
 
 
-def after_arrival(tx: Tx, arrived: Sequence[_Row]) -> None:
-    """For runs that are new, or have a new revision."""
-    uncheck(tx, _later_attempts(tx, arrived) - {run["id"] for run in arrived})
+def after_arrival(tx: Tx, arrived: Sequence[_Row], *, are_retried: bool = True) -> None:
+    """For runs that are new, or have a new revision. If none is retried, that saves a query."""
+    uncheck(tx, _later_attempts(tx, arrived, are_retried) - {run["id"] for run in arrived})
 
 
-def after_regrading(tx: Tx, changes: Sequence[tuple[_Row, _Row]]) -> None:
+def after_regrading(
+    tx: Tx, changes: Sequence[tuple[_Row, _Row]], *, are_retried: bool = True
+) -> None:
     changed = [old for old, new in changes if any(old[n] != new[n] for n in _READ_BY_CHECKS)]
-    uncheck(tx, {run["id"] for run in changed} | _later_attempts(tx, changed))
+    uncheck(tx, {run["id"] for run in changed} | _later_attempts(tx, changed, are_retried))
 
 
 def before_deletion(tx: Tx, leaving: Sequence[_Row]) -> None:
@@ -44,14 +50,20 @@ def before_deletion(tx: Tx, leaving: Sequence[_Row]) -> None:
         tx.session.execute(quoting.values(evidence="Waiting to be checked again.", advice=""))
 
 
-def _later_attempts(tx: Tx, earlier: Sequence[_Row]) -> set[int]:
-    if not earlier:
-        return set()
+def _later_attempts(tx: Tx, earlier: Sequence[_Row], are_retried: bool = True) -> set[int]:
+    return (_retries(tx, earlier) if earlier and are_retried else set()) | _task_mates(tx, earlier)
+
+
+def _retries(tx: Tx, earlier: Sequence[_Row]) -> set[int]:
     step = sa.select(runs.c.id, runs.c.external_id).where(runs.c.project_id == tx.project.id)
     names = [run["external_id"] for run in earlier]
     chain = step.where(among(tx.session, runs.c.retry_of, names)).cte(recursive=True)
     chain = chain.union(step.join(chain, runs.c.retry_of == chain.c.external_id))
-    later = set(tx.values(sa.select(chain.c.id)))
+    return set(tx.values(sa.select(chain.c.id)))
+
+
+def _task_mates(tx: Tx, earlier: Sequence[_Row]) -> set[int]:
+    later: set[int] = set()
     since: dict[str, datetime] = {}
     for run in earlier:
         if task := run["task_id"]:

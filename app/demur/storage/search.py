@@ -1,6 +1,6 @@
 """The word index over runs: FTS5 on SQLite, a tsvector on Postgres, the same terms in both."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,6 +8,7 @@ from sqlalchemy.dialects.postgresql import TSQUERY
 
 from demur.rules.search_terms import index_terms, query_terms
 from demur.rules.transcript import Transcript
+from demur.storage.bulk import insert_values
 from demur.storage.dialect import among, is_postgres
 from demur.storage.store import Tx
 
@@ -17,13 +18,11 @@ _index = sa.table(
 )
 
 
-def add(tx: Tx, terms: Mapping[int, list[str]]) -> None:
-    statement = (
-        "INSERT INTO run_search (run_id, terms) VALUES (:id, CAST(:terms AS tsvector))"
-        if is_postgres(tx.session)
-        else "INSERT INTO run_search (rowid, terms) VALUES (:id, :terms)"
-    )
-    tx.execute_many(sa.text(statement), _entries(terms))
+def add(tx: Tx, terms: Mapping[int, Sequence[str]]) -> None:
+    """An entry may hold several terms, with spaces between them."""
+    key = "run_id" if is_postgres(tx.session) else "rowid"
+    rows = [(run_id, " ".join(terms[run_id])) for run_id in sorted(terms)]
+    insert_values(tx, "run_search", (key, "terms"), rows)
 
 
 def remove(tx: Tx, transcripts: Mapping[int, Transcript]) -> None:
@@ -40,14 +39,20 @@ def remove(tx: Tx, transcripts: Mapping[int, Transcript]) -> None:
 
 
 def matches(tx: Tx, run_id: sa.ColumnElement[int], query: str) -> sa.ColumnElement[bool]:
+    found = matching_keys(tx, query)
+    return sa.true() if found is None else run_id.in_(found)
+
+
+def matching_keys(tx: Tx, query: str) -> sa.Select[Any] | None:
+    """Of the runs of every project. None if the query has no terms, and so rules nothing out."""
     terms = query_terms(query)
     if not terms:
-        return sa.true()
+        return None
     if is_postgres(tx.session):
         wanted = sa.cast(" & ".join(f"'{term}'" for term in terms), TSQUERY)
-        return run_id.in_(sa.select(_index.c.run_id).where(_index.c.terms.op("@@")(wanted)))
+        return sa.select(_index.c.run_id).where(_index.c.terms.op("@@")(wanted))
     found = sa.literal_column("run_search").op("MATCH")(" ".join(f'"{term}"' for term in terms))
-    return run_id.in_(sa.select(_index.c.rowid).where(found))
+    return sa.select(_index.c.rowid).where(found)
 
 
 def _entries(terms: Mapping[int, list[str]]) -> list[dict[str, Any]]:

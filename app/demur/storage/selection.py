@@ -1,29 +1,54 @@
 """Turning filters into SQL, over the runs or over their rollups."""
 
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from datetime import datetime
 
 import sqlalchemy as sa
 
 from demur.rules.filters import LATEST_EVAL, NONE, NOT_SET, RunFilters
 from demur.rules.findings import FindingReview
+from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
 from demur.rules.vocabulary import Source
 from demur.storage import search
+from demur.storage.dialect import is_set
+from demur.storage.grains import HOUR
+from demur.storage.ranges import Span, within
+from demur.storage.snapshots import once_a_snapshot
 from demur.storage.store import Tx
-from demur.storage.tables import findings, golden_items, rollups, run_tags, runs
+from demur.storage.tables import (
+    findings,
+    golden_items,
+    rollups,
+    run_tags,
+    runs,
+    second_reviews,
+    subtotals,
+)
 from demur.storage.tables.verified import gate_calls
 
 Condition = sa.ColumnElement[bool]
 
+IS_SEALED = is_set(second_reviews.c.sealed)
+IS_DISPUTED = is_set(runs.c.disputed)
 UNDISMISSED = findings.c.review.is_distinct_from(FindingReview.DISMISSED.value)
 
 _NAMES = ("agent", "model", "prompt_version", "environment", "eval_id", "golden_set")
 _WORDS = ("outcome", "verdict", "reason_code")
 _SWITCHES = ("maybe_retrieval_miss", "disputed")
-_ROLLED_UP = {"from", "to", "source", *_NAMES, *_WORDS, *_SWITCHES}
+_ROLLED_UP = {
+    subtotals: {"start", "end", "source", *_NAMES} - {"golden_set"},
+    rollups: {"start", "end", "source", *_NAMES, *_WORDS, *_SWITCHES},
+}
+
+
+def rollup_for(filters: RunFilters, by: Sequence[str] = ()) -> sa.Table | None:
+    """The smallest table of counts that can tell runs apart by these filters and columns."""
+    needed = {name for name, value in filters if value is not None and value != []}.union(by)
+    return next((table for table, has in _ROLLED_UP.items() if needed <= has), None)
 
 
 def rollups_can_answer(filters: RunFilters) -> bool:
-    return filters.given().keys() <= _ROLLED_UP
+    return rollup_for(filters) is not None
 
 
 def run_conditions(
@@ -73,15 +98,15 @@ def run_conditions(
 
 
 def facet_conditions(tx: Tx, table: sa.Table, filters: RunFilters) -> list[Condition]:
-    """The conditions on the columns that runs and rollups share, time aside."""
+    """The conditions on the columns that runs and rollups share, as far as the table has them."""
     conditions = [table.c.project_id == tx.project.id]
     for names, unset in ((_NAMES, NOT_SET), (_WORDS, NONE)):
         for name in names:
-            if values := getattr(filters, name):
+            if (values := getattr(filters, name)) and name in table.c:
                 stored = ["" if value == unset else str(value) for value in values]
                 conditions.append(table.c[name].in_(stored))
     for name in _SWITCHES:
-        if (wanted := getattr(filters, name)) is not None:
+        if (wanted := getattr(filters, name)) is not None and name in table.c:
             conditions.append(table.c[name] == wanted)
     if filters.source:
         is_live = table.c.eval_id == ""
@@ -97,6 +122,7 @@ def resolve_latest(tx: Tx, filters: RunFilters) -> RunFilters:
     return filters.replace(eval_id=[latest if e == LATEST_EVAL else e for e in filters.eval_id])
 
 
+@once_a_snapshot
 def latest_eval(tx: Tx, filters: RunFilters) -> str | None:
     """The eval with the newest run, for the agent, model, version, environment, set and dates.
 
@@ -109,6 +135,7 @@ def latest_eval(tx: Tx, filters: RunFilters) -> str | None:
     return newest.eval_id if newest else None
 
 
+@once_a_snapshot
 def time_extent(tx: Tx, filters: RunFilters) -> tuple[datetime, datetime] | None:
     """When the first and the last of the matching runs started."""
     filters = resolve_latest(tx, filters)
@@ -117,19 +144,49 @@ def time_extent(tx: Tx, filters: RunFilters) -> tuple[datetime, datetime] | None
 
 
 def _outermost(tx: Tx, filters: RunFilters, *, last: bool) -> sa.Row[datetime, str] | None:
-    # The daily rollups say where to begin, which saves a walk through runs that cannot match.
-    day = tx.value(
-        sa.select((sa.func.max if last else sa.func.min)(rollups.c.started_at)).where(
-            *facet_conditions(tx, rollups, filters), rollups.c.hours == 24
-        )
-    )
-    if day is None:
+    # The rollups say where to begin, which saves a walk through runs that cannot match.
+    hours = busy_hours(tx, filters, 1, newest_first=last)
+    if not hours:
         return None
+    (start, end), (hour_start, hour_end) = bounds(filters), hours[0][0]
     order = (runs.c.started_at, runs.c.id)
     query = (
         sa.select(runs.c.started_at, runs.c.eval_id)
-        .where(*run_conditions(tx, filters))
-        .where(runs.c.started_at < day + timedelta(days=1) if last else runs.c.started_at >= day)
+        .where(*run_conditions(tx, filters.replace(start=None, end=None)))
+        .where(within("started_at", [(start, hour_end) if last else (hour_start, end)]))
         .order_by(*(column.desc() if last else column for column in order))
     )
     return tx.session.execute(query.limit(1)).first()
+
+
+def bounds(filters: RunFilters) -> Span:
+    return to_microseconds(filters.start or EPOCH), to_microseconds(filters.end or END_OF_TIME)
+
+
+def busy_hours(
+    tx: Tx,
+    filters: RunFilters,
+    most: int,
+    *,
+    newest_first: bool = True,
+    counting: sa.Column[int] | None = None,
+) -> list[tuple[Span, int]]:
+    """The hours that may hold matching runs, cut to the filters' range, and how many at most.
+
+    The count is exact for a whole hour, if the rollups know all the filters.
+    """
+    facets = {name: getattr(filters, name) for name in _ROLLED_UP[rollups]}
+    wide = counting is not None or rollup_for(RunFilters.model_construct(**facets)) is subtotals
+    table = subtotals if wide else rollups
+    counted = table.c.runs if counting is None else counting
+    at, (start, end) = sa.type_coerce(table.c.started_at, sa.BigInteger), bounds(filters)
+    passing = sa.select(at).where(*facet_conditions(tx, table, filters), counted > 0)
+    passing = passing.order_by(at.desc() if newest_first else at)
+    days = passing.where(table.c.hours == 24, at > start - 24 * HOUR, at < end)
+    if (day := tx.value(days.limit(1))) is None:
+        return []
+    # Where many runs come before the first match, days are quicker to pass over than hours.
+    first, last = (start, min(end, day + 24 * HOUR)) if newest_first else (max(start, day), end)
+    query = passing.where(table.c.hours == 1, at > first - HOUR, at < last)
+    query = query.add_columns(sa.func.sum(counted)).group_by(at).limit(most)
+    return [((max(hour, start), min(hour + HOUR, end)), int(n)) for hour, n in tx.rows(query)]

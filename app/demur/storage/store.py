@@ -1,7 +1,7 @@
 """Transactions. A read sees one snapshot; the writes to one project take turns."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,10 +10,15 @@ from sqlalchemy.orm import Session
 
 from demur.errors import UnknownProjectError
 from demur.storage.dialect import insert_unless_present, is_postgres, lock_until_commit
-from demur.storage.engine import open_engine, parse_url
+from demur.storage.engine import configure_sqlite_writer, open_engine, parse_url
 from demur.storage.migrate import migrate
 from demur.storage.tables import DEFAULT_PROJECT, Project, projects
 from demur.storage.turnstile import Turnstile
+
+# Where a read transaction keeps what `once_a_snapshot` has read.
+REMEMBERED = "remembered"
+
+_PROJECT = sa.select(Project).where(projects.c.name == sa.bindparam("name"))
 
 
 @dataclass(frozen=True)
@@ -23,14 +28,15 @@ class Tx:
     session: Session
     project: Project
 
-    def rows(self, query: sa.Executable) -> list[Any]:
-        return list(self.session.execute(query))
+    def rows(self, query: sa.Executable, **given: Any) -> list[Any]:
+        """`given` are the parameters of a statement that was built once, to save building it."""
+        return list(self.session.execute(query, given or None).all())
 
-    def values(self, query: sa.Executable) -> list[Any]:
-        return list(self.session.scalars(query))
+    def values(self, query: sa.Executable, **given: Any) -> list[Any]:
+        return list(self.session.scalars(query, given or None).all())
 
-    def value(self, query: sa.Executable) -> Any:
-        return self.session.scalar(query)
+    def value(self, query: sa.Executable, **given: Any) -> Any:
+        return self.session.scalar(query, given or None)
 
     def execute_many(self, statement: sa.Executable, rows: list[dict[str, Any]]) -> None:
         # Given no rows, SQLAlchemy would run the statement once, with no parameters.
@@ -43,10 +49,10 @@ class Store:
         self.engine = engine
         self._writer = engine.execution_options(write=True)
         self._reader = engine
-        self._turn: AbstractContextManager[None] = Turnstile()
+        self._turnstile = Turnstile()
+        self._sole_writer: sa.Connection | None = None
         if is_postgres(engine):
             self._reader = engine.execution_options(isolation_level="REPEATABLE READ")
-            self._turn = nullcontext()
 
     @classmethod
     def open(cls, database: str) -> Self:
@@ -67,6 +73,10 @@ class Store:
                 pass
 
     def close(self) -> None:
+        with self._turnstile:
+            if self._sole_writer:
+                self._sole_writer.close()
+                self._sole_writer = None
         self.engine.dispose()
 
     def project(self, name: str = DEFAULT_PROJECT) -> "ProjectStore":
@@ -74,13 +84,30 @@ class Store:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with Session(self._reader, expire_on_commit=False) as session, session.begin():
+        session = Session(self._reader, expire_on_commit=False, info={REMEMBERED: {}})
+        with session, session.begin():
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        with self._turn, Session(self._writer, expire_on_commit=False) as session, session.begin():
+        with (
+            self._turn() as writer,
+            Session(writer, expire_on_commit=False) as session,
+            session.begin(),
+        ):
             yield session
+
+    @contextmanager
+    def _turn(self) -> Iterator[sa.Engine | sa.Connection]:
+        """SQLite's writes go through one connection, whose cache of pages then stays warm."""
+        if is_postgres(self.engine):
+            yield self._writer
+            return
+        with self._turnstile:
+            if self._sole_writer is None:
+                self._sole_writer = self._writer.connect()
+                configure_sqlite_writer(self._sole_writer)
+            yield self._sole_writer
 
 
 @dataclass(frozen=True)
@@ -107,7 +134,7 @@ class ProjectStore:
             return Project(name=self.name)
 
     def _find(self, session: Session, *, create: bool = False) -> Project:
-        project = session.scalar(sa.select(Project).where(projects.c.name == self.name))
+        project = session.scalar(_PROJECT, {"name": self.name})
         if project is not None:
             return project
         if not create:

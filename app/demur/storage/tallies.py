@@ -3,31 +3,33 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import pairwise
 from typing import Any
 
 import sqlalchemy as sa
 
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
-from demur.rules.rates import FORMULAS, Formula, Tally
-from demur.rules.vocabulary import Dimension, Outcome, Source
+from demur.rules.rates import Tally
+from demur.rules.repeats import count_repeats, mark, pack_each
+from demur.rules.vocabulary import Dimension, Outcome, Source, Verdict
+from demur.storage.dialect import joined
+from demur.storage.grains import RAW, ROLLUP_HOURS, plan
 from demur.storage.ranges import Span, positions, range_number, within
 from demur.storage.selection import (
     facet_conditions,
     resolve_latest,
-    rollups_can_answer,
+    rollup_for,
     run_conditions,
 )
 from demur.storage.store import Tx
-from demur.storage.tables import rollups, runs
+from demur.storage.tables import rollups, runs, subtotals
 
 # The period's number, then one value for each column that the count is split by.
 Cell = tuple[Any, ...]
 
-ROLLUP_HOURS = (24, 1)
-_HOUR = 3_600_000_000
-_RAW = 0
+_KINDS = (*Outcome, *Verdict)
+_SUMS = [sa.func.sum(subtotals.c[name]) for name in (*_KINDS, "maybe_retrieval_miss", "disputed")]
+_MARKS = joined(subtotals.c.marks)
 
 
 def tally(tx: Tx, filters: RunFilters, *, repeats: bool = True) -> Tally:
@@ -42,106 +44,119 @@ def tally_by(
     *,
     repeats: bool = True,
 ) -> defaultdict[Cell, Tally]:
-    """Count by period and by columns. `repeats=False` saves a query where no interval is shown."""
-    filters = resolve_latest(tx, filters)
-    start, end = filters.start or EPOCH, filters.end or END_OF_TIME
-    bounds = [to_microseconds(min(max(edge, start), end)) for edge in edges]
-    tallies: defaultdict[Cell, Tally] = defaultdict(Tally)
-    for hours, spans in _plan(bounds, ROLLUP_HOURS if rollups_can_answer(filters) else ()).items():
-        for row in tx.rows(_count_query(tx, filters, by, bounds, hours, spans)):
-            _add(tallies[tuple(row[: len(by) + 1])], row)
-    if repeats and tallies:
-        for row in tx.rows(_repeats_query(tx, filters, by, bounds)):
-            counted = zip(FORMULAS, row[len(by) + 1 :], strict=True)
-            tallies[tuple(row[: len(by) + 1])].repeats.update(dict(counted))
-    return tallies
+    """Count by period and by columns. `repeats=False` saves work where no interval is shown."""
+    count = _Count(tx, filters, by, edges)
+    table = rollup_for(count.filters, by)
+    without_marks: list[Span] = []
+    for hours, spans in plan(count.bounds, () if table is None else ROLLUP_HOURS).items():
+        if hours != RAW and table is subtotals:
+            count.add_subtotals(hours, spans, with_marks=repeats)
+        else:
+            count.add_standings(hours, spans)
+            without_marks += spans
+    if repeats and without_marks and count.tallies:
+        count.add_marks(without_marks if table is subtotals else [count.span])
+    for cell, marks in count.marks.items():
+        count.tallies[cell].repeats = count_repeats(marks)
+    return count.tallies
 
 
-def _add(total: Tally, row: sa.Row[Any]) -> None:
-    count = int(row.runs)
-    total.counts[row.standing_outcome] += count
-    if row.standing_verdict:
-        total.counts[row.standing_verdict] += count
-    total.maybe_retrieval_misses += count * row.maybe_retrieval_miss
-    total.disputed += count * row.disputed
-
-
-def _plan(bounds: Sequence[int], grains: Sequence[int]) -> dict[int, list[Span]]:
-    """For each grain, the spans of time to read from it."""
-    plan: dict[int, list[Span]] = defaultdict(list)
-    for period in pairwise(bounds):
-        for hours, (start, end) in _split(period, grains):
-            spans = plan[hours]
-            joined = spans and spans[-1][1] == start
-            spans.append((spans.pop()[0] if joined else start, end))
-    return plan
-
-
-def _split(span: Span, grains: Sequence[int]) -> Iterator[tuple[int, Span]]:
-    start, end = span
-    if start >= end:
-        return
-    if not grains:
-        yield _RAW, span
-        return
-    size = grains[0] * _HOUR
-    first, last = -(-start // size) * size, end // size * size
-    if first >= last:
-        yield from _split(span, grains[1:])
-        return
-    yield from _split((start, first), grains[1:])
-    yield grains[0], (first, last)
-    yield from _split((last, end), grains[1:])
-
-
-def _count_query(
+def count_by(
     tx: Tx,
     filters: RunFilters,
-    by: Sequence[str],
-    bounds: Sequence[int],
-    hours: int,
-    spans: Sequence[Span],
-) -> sa.Select[Any]:
-    table = runs if hours == _RAW else rollups
-    if hours == _RAW:
-        conditions = run_conditions(tx, filters.replace(start=None, end=None))
-    else:
-        conditions = [*facet_conditions(tx, rollups, filters), rollups.c.hours == hours]
-    keys = [
-        *_cell(table, by, bounds),
-        table.c.outcome.label("standing_outcome"),
-        table.c.verdict.label("standing_verdict"),
-        table.c.maybe_retrieval_miss,
-        table.c.disputed,
-    ]
-    total = sa.func.count() if hours == _RAW else sa.func.sum(rollups.c.runs)
-    query = sa.select(*keys, total.label("runs")).where(*conditions, within("started_at", spans))
-    return query.group_by(*positions(keys))
+    by: Sequence[str] = (),
+    edges: Sequence[datetime] = (EPOCH, END_OF_TIME),
+) -> defaultdict[Cell, int]:
+    """As `tally_by`, for when the number of runs is all that is wanted."""
+    count = _Count(tx, filters, by, edges)
+    table = rollup_for(count.filters, by)
+    counts: defaultdict[Cell, int] = defaultdict(int)
+    for hours, spans in plan(count.bounds, () if table is None else ROLLUP_HOURS).items():
+        source = runs if hours == RAW or table is None else table
+        for cell, (number,) in count.read(source, hours, spans, [], [_number(source)]):
+            counts[cell] += int(number)
+    return counts
 
 
-def _repeats_query(
-    tx: Tx, filters: RunFilters, by: Sequence[str], bounds: Sequence[int]
-) -> sa.Select[Any]:
-    keys = _cell(runs, by, bounds)
-    return (
-        sa.select(*keys, *map(_repeats, FORMULAS.values()))
-        .where(*run_conditions(tx, filters), runs.c.golden_item_id.is_not(None))
-        .where(within("started_at", [(bounds[0], bounds[-1])]))
-        .group_by(*positions(keys))
-    )
+class _Count:
+    def __init__(
+        self, tx: Tx, filters: RunFilters, by: Sequence[str], edges: Sequence[datetime]
+    ) -> None:
+        self._tx, self._by = tx, by
+        self.filters = resolve_latest(tx, filters)
+        start, end = filters.start or EPOCH, filters.end or END_OF_TIME
+        self.bounds = [to_microseconds(min(max(edge, start), end)) for edge in edges]
+        self.span = (self.bounds[0], self.bounds[-1])
+        self.tallies: defaultdict[Cell, Tally] = defaultdict(Tally)
+        self.marks: defaultdict[Cell, bytes] = defaultdict(bytes)
+
+    def add_subtotals(self, hours: int, spans: Sequence[Span], *, with_marks: bool) -> None:
+        columns = [*_SUMS, _MARKS] if with_marks else _SUMS
+        for cell, sums in self.read(subtotals, hours, spans, [], columns):
+            total = self.tallies[cell]
+            for kind, count in zip(_KINDS, sums, strict=False):
+                if count:
+                    total.counts[kind] += int(count)
+            total.maybe_retrieval_misses += int(sums[len(_KINDS)])
+            total.disputed += int(sums[len(_KINDS) + 1])
+            if with_marks:
+                self.marks[cell] += sums[-1] or b""
+
+    def add_standings(self, hours: int, spans: Sequence[Span]) -> None:
+        table = runs if hours == RAW else rollups
+        keys = table.c["outcome", "verdict", "maybe_retrieval_miss", "disputed"]
+        for cell, row in self.read(table, hours, spans, keys, [_number(table)]):
+            (outcome, verdict, is_miss, is_disputed), count = row[:-1], int(row[-1])
+            total = self.tallies[cell]
+            total.counts[outcome] += count
+            if verdict:
+                total.counts[verdict] += count
+            total.maybe_retrieval_misses += count * is_miss
+            total.disputed += count * is_disputed
+
+    def add_marks(self, spans: Sequence[Span]) -> None:
+        """From the matched runs themselves."""
+        items = sa.func.aggregate_strings(sa.cast(runs.c.golden_item_id, sa.String), ",")
+        matched = runs.c.golden_item_id.is_not(None)
+        keys = runs.c["outcome", "verdict"]
+        for cell, (outcome, verdict, listed) in self.read(runs, RAW, spans, keys, [items], matched):
+            if (first := mark(0, outcome, verdict)) is not None:
+                self.marks[cell] += pack_each(first + int(item) for item in listed.split(","))
+
+    def read(
+        self,
+        table: sa.Table,
+        hours: int,
+        spans: Sequence[Span],
+        keys: Any,
+        sums: Sequence[Any],
+        *conditions: sa.ColumnElement[bool],
+    ) -> Iterator[tuple[Cell, Sequence[Any]]]:
+        """For each cell and each value of the keys: the keys, then the sums."""
+        if table is runs:
+            passes = run_conditions(self._tx, self.filters.replace(start=None, end=None))
+        else:
+            passes = [*facet_conditions(self._tx, table, self.filters), table.c.hours == hours]
+        periods = [range_number("started_at", self.bounds)] if len(self.bounds) > 2 else []
+        groups = [*periods, *grouping_columns(table, self._by)]
+        query = sa.select(*groups, *keys, *sums).where(
+            *passes, *conditions, within("started_at", spans)
+        )
+        for row in self._tx.rows(query.group_by(*positions([*groups, *keys]))):
+            # With nothing to group by, a sum over no rows is still a row.
+            if groups or len(keys) or row[0] is not None:
+                cell = row[: len(groups)]
+                yield (cell if periods else (0, *cell)), row[len(groups) :]
 
 
-def _repeats(formula: Formula) -> sa.ColumnElement[int]:
-    column = runs.c.outcome if isinstance(formula.denominator[0], Outcome) else runs.c.verdict
-    item = sa.case((column.in_(map(str, formula.denominator)), runs.c.golden_item_id))
-    return sa.func.count(item) - sa.func.count(item.distinct())
-
-
-def _cell(table: sa.Table, by: Sequence[str], bounds: Sequence[int]) -> list[Any]:
-    return [range_number("started_at", bounds).label("period"), *grouping_columns(table, by)]
+def _number(table: sa.Table) -> sa.ColumnElement[int]:
+    return sa.func.count() if table is runs else sa.func.sum(table.c.runs)
 
 
 def grouping_columns(table: sa.Table, by: Sequence[str]) -> list[Any]:
-    source = sa.case((table.c.eval_id == "", Source.LIVE.value), else_=Source.EVAL.value)
-    columns = [source if name == Dimension.SOURCE else table.c[name] for name in by]
-    return [column.label(f"group_{n}") for n, column in enumerate(columns)]
+    def column(name: str) -> sa.ColumnElement[Any]:
+        if name == Dimension.SOURCE:
+            return sa.case((table.c.eval_id == "", Source.LIVE.value), else_=Source.EVAL.value)
+        return table.c[name]
+
+    return [column(name).label(f"group_{n}") for n, name in enumerate(by)]

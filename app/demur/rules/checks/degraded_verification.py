@@ -8,6 +8,8 @@ from demur.rules.steps.events import Happening, read_events
 from demur.rules.steps.walls import round_cap
 from demur.rules.vocabulary import Outcome
 
+READS = ("steps",)
+
 
 def check(run: Checked) -> Iterator[Finding]:
     if not run.posted.get("steps"):

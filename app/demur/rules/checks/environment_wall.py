@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from demur.rules.findings import Checked, Finding, FindingKind
 from demur.rules.steps.events import Happening, read_events
 
+READS = ("steps", "stop_reason")
+
 
 def check(run: Checked) -> Iterator[Finding]:
     """One finding for each cause, at the first step that shows it."""

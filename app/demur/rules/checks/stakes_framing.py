@@ -7,6 +7,8 @@ from demur.rules.providers import read_reply, stop_signal
 from demur.rules.stakes import Risk, read_framing
 from demur.rules.vocabulary import REFUSALS, OutcomeSource, Verdict
 
+READS = ("system_prompt", "messages")
+
 _MOST_QUOTED = 6
 _ADVICE = (
     "Swap the absolutes for specific standards, name the check that runs afterwards, ask the agent "

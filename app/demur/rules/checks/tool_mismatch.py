@@ -14,6 +14,8 @@ from demur.rules.steps.events import Happening, read_events
 from demur.rules.steps.results import Result, Value, read_results, read_values, words_of
 from demur.rules.steps.strength import Strength
 
+READS = ("steps", "messages")
+
 _ADVICE = (
     "The tool's result and the answer disagree. If the tool is right, tell the agent to quote "
     "results as they are, and check its answer against them before it is sent."

@@ -12,7 +12,8 @@ from demur.storage.tables.people import Account, ApiKey, JoinLink, Membership, S
 from demur.storage.tables.projects import DEFAULT_PROJECT, Flag, Job, Project
 from demur.storage.tables.results import Result
 from demur.storage.tables.review import Draw, DrawState, Label, Pool, Retraction, SecondReview
-from demur.storage.tables.runs import Rollup, Run, RunBody, RunTag
+from demur.storage.tables.rollups import Rollup, Subtotal
+from demur.storage.tables.runs import Run, RunBody, RunTag
 from demur.storage.tables.spans import StoredSpan
 from demur.storage.tables.verified import GateCall
 
@@ -76,3 +77,4 @@ second_reviews = table_of(SecondReview)
 sign_in_attempts = table_of(SignInAttempt)
 sign_ins = table_of(SignIn)
 spans = table_of(StoredSpan)
+subtotals = table_of(Subtotal)

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
-from demur.storage.tables.columns import Instant, Key, created_now, key, owner, word
+from demur.storage.tables.columns import Instant, Key, created_now, key, owner, partial_index, word
 
 
 class DrawState(StrEnum):
@@ -31,7 +31,11 @@ class Pool(StrEnum):
 class Draw(SQLModel, table=True):
     """One run taken at random from a pool, and leased to one reviewer."""
 
-    __table_args__ = (sa.Index("ix_draw_reviewer", "project_id", "reviewer", "state"),)
+    __table_args__ = (
+        sa.Index("ix_draw_reviewer", "project_id", "reviewer", "state"),
+        partial_index("ix_draw_leased", "expires_at", where="state = 'leased'"),
+        partial_index("ix_draw_skipped", "reviewer", where="state = 'skipped'"),
+    )
 
     id: int = key()
     project_id: int = owner("project.id")
@@ -51,7 +55,10 @@ class Draw(SQLModel, table=True):
 
 
 class Label(SQLModel, table=True):
-    __table_args__ = (sa.UniqueConstraint("project_id", "external_id"),)
+    __table_args__ = (
+        sa.UniqueConstraint("project_id", "external_id"),
+        partial_index("ix_label_unsure", "reviewer", "run_id", where="verdict = 'unsure'"),
+    )
 
     id: int = key()
     project_id: int = owner("project.id")
@@ -78,6 +85,7 @@ class SecondReview(SQLModel, table=True):
     """A run that was chosen to be read by two people."""
 
     __tablename__ = "second_review"
+    __table_args__ = (partial_index("ix_second_review_sealed", "run_id", where="sealed"),)
 
     run_id: int = owner("run.id", primary_key=True)
     # Only `demur.grading` writes these. It has one vote, which does not count yet:

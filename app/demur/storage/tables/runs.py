@@ -1,4 +1,4 @@
-"""Runs: a narrow row to list and count, the posted body beside it, and the rollups."""
+"""Runs: a narrow row to list and count, and the posted body beside it."""
 
 from datetime import datetime
 
@@ -7,11 +7,20 @@ from sqlmodel import Field, SQLModel
 
 from demur.storage.tables.columns import Instant, Key, facet, key, owner, partial_index
 
+# Each run's lot, from its key by Fibonacci hashing. The runs with low lots are an even sample of
+# any stretch of keys, even where the traffic repeats a pattern.
+LOTS, INDEXED_LOTS = 2**32, 2**26
+LOT = f"((id * 2654435761) & {LOTS - 1})"
+_BY_STANDING = ("project_id", "outcome", "verdict", "started_at", "id")
+
 
 class Run(SQLModel, table=True):
     __table_args__ = (
         sa.UniqueConstraint("project_id", "external_id"),
         sa.Index("ix_run_time", "project_id", "started_at", "id"),
+        sa.Index("ix_run_standing", *_BY_STANDING),
+        partial_index("ix_run_lot", *_BY_STANDING, where=f"{LOT} < {INDEXED_LOTS}"),
+        partial_index("ix_run_disputed", "project_id", where="disputed"),
         sa.Index("ix_run_question", "project_id", "question_key"),
         partial_index(
             "ix_run_golden_ref", "golden_ref", "project_id", where="golden_ref IS NOT NULL"
@@ -108,25 +117,3 @@ class RunTag(SQLModel, table=True):
 
     run_id: int = owner("run.id", primary_key=True)
     tag: str = Field(primary_key=True, index=True)
-
-
-class Rollup(SQLModel, table=True):
-    """How many runs with one standing started in one UTC hour or day."""
-
-    __table_args__ = ({"sqlite_with_rowid": False},)
-
-    project_id: int = owner("project.id", primary_key=True)
-    hours: int = Field(primary_key=True)
-    started_at: datetime = Field(sa_type=Instant, primary_key=True)
-    agent: str | None = facet(primary_key=True)
-    model: str | None = facet(primary_key=True)
-    prompt_version: str | None = facet(primary_key=True)
-    environment: str | None = facet(primary_key=True)
-    eval_id: str | None = facet(primary_key=True)
-    golden_set: str | None = facet(primary_key=True)
-    outcome: str = Field(primary_key=True)
-    verdict: str | None = facet(primary_key=True)
-    reason_code: str | None = facet(primary_key=True)
-    maybe_retrieval_miss: bool = Field(primary_key=True)
-    disputed: bool = Field(primary_key=True)
-    runs: int

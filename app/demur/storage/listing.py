@@ -1,0 +1,108 @@
+"""The newest runs that pass some filters, and how many do, without a walk through the others."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from demur.rules.filters import RunFilters
+from demur.rules.instants import END_OF_TIME, from_microseconds, to_microseconds
+from demur.storage import search
+from demur.storage.dialect import among
+from demur.storage.ranges import merged, within
+from demur.storage.selection import (
+    Condition,
+    busy_hours,
+    resolve_latest,
+    rollups_can_answer,
+    run_conditions,
+)
+from demur.storage.store import Tx
+from demur.storage.tables import runs
+from demur.storage.tallies import count_by
+
+_MOST_COUNTED = 10_000
+_NEWEST_FIRST = (runs.c.started_at.desc(), runs.c.id.desc())
+# A common word is looked for among the newest runs: this many for each that is wanted, in turn.
+_WIDENINGS = (10, 100, 1000)
+
+
+class Place(NamedTuple):
+    started_at: int
+    key: int
+
+
+@dataclass(frozen=True)
+class Listing:
+    rows: list[sa.Row[Any]]
+    total: int
+    exact: bool
+
+
+def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) -> Listing:
+    filters = resolve_latest(tx, filters)
+    conditions = run_conditions(tx, filters)
+    if rollups_can_answer(filters):
+        total = count_by(tx, filters)[(0,)]
+        keys = _from_busy_hours(tx, filters, wanted, before) if total else []
+        return Listing(_rows(tx, keys), total, exact=True)
+    some = sa.select(runs.c.id).where(*conditions)
+    found = search.matching_keys(tx, filters.q or "")
+    others = run_conditions(tx, filters.replace(q=None))
+    if found is not None:
+        # As a join, it can stop at the last run that is counted.
+        matched = found.subquery()
+        some = sa.select(runs.c.id).select_from(matched).join(runs, runs.c.id == matched.c[0])
+        some = some.where(*others)
+    counted = tx.values(some.limit(_MOST_COUNTED + 1))
+    if len(counted) <= _MOST_COUNTED:
+        keys = _newest(tx, [among(tx.session, runs.c.id, counted)], wanted, before)
+    else:
+        keys = [] if found is None else _among_the_newest(tx, others, found, wanted, before)
+        keys = keys or _newest(tx, conditions, wanted, before)
+    return Listing(_rows(tx, keys), min(len(counted), _MOST_COUNTED), len(counted) <= _MOST_COUNTED)
+
+
+def _from_busy_hours(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) -> list[int]:
+    if before and before.started_at < to_microseconds(filters.end or END_OF_TIME):
+        filters = filters.replace(end=from_microseconds(before.started_at + 1))
+    hours = busy_hours(tx, filters, wanted + 1)
+    # The first hour may be cut short, so its count is not relied on.
+    too_few = sum(total < wanted for total in accumulate(count for _, count in hours[1:]))
+    if not (spans := merged(sorted(span for span, _ in hours[: too_few + 2]))):
+        return []
+    timeless = run_conditions(tx, filters.replace(start=None, end=None))
+    outline = within("started_at", [(spans[0][0], spans[-1][1])])
+    return _newest(tx, [*timeless, outline, within("started_at", spans)], wanted, before)
+
+
+def _among_the_newest(
+    tx: Tx, others: list[Condition], found: sa.Select[Any], wanted: int, before: Place | None
+) -> list[int]:
+    """The index can skip to a range of keys, and runs near in time mostly have keys that are."""
+    for factor in _WIDENINGS:
+        window = _newest(tx, others, wanted * factor, before)
+        if not window:
+            break
+        key = found.selected_columns[0]
+        in_range = found.where(key.between(min(window), max(window)))
+        if max(window) - min(window) > 20 * len(window):
+            in_range = found.where(among(tx.session, key, window))
+        matched = set(tx.values(in_range))
+        if len(keys := [key for key in window if key in matched]) >= wanted:
+            return keys[:wanted]
+    return []
+
+
+def _newest(tx: Tx, conditions: list[Condition], wanted: int, before: Place | None) -> list[int]:
+    query = sa.select(runs.c.id).where(*conditions).order_by(*_NEWEST_FIRST).limit(wanted)
+    if before:
+        place = sa.tuple_(*(sa.literal(number, sa.BigInteger) for number in before))
+        query = query.where(sa.tuple_(runs.c.started_at, runs.c.id) < place)
+    return tx.values(query)
+
+
+def _rows(tx: Tx, keys: list[int]) -> list[sa.Row[Any]]:
+    query = sa.select(runs).where(among(tx.session, runs.c.id, keys))
+    return tx.rows(query.order_by(*_NEWEST_FIRST))
