@@ -67,7 +67,7 @@ def test_a_new_standing_is_checked_and_a_result_from_before_it_is_dropped(api, k
         yield Finding(FindingKind.STAKES_FRAMING, str(run.verdict), "", "")
 
     monkeypatch.setattr(runner, "all_checks", lambda: {"labelling": check})
-    api.add_runs(refusal("a"))
+    api.add_runs(refusal("a", system_prompt="Be brief."))
     kinds("a")
     assert [finding["cause"] for finding in api.run("a")["findings"]] == ["false_refusal"]
 

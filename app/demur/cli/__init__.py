@@ -1,25 +1,40 @@
 """The `demur` command. Exit 0 is success, 1 a failed check, 2 bad input or usage."""
 
+from collections import UserDict
+from importlib import import_module
 from typing import Any
 
 import click
 import sqlalchemy as sa
 
-from demur.cli.accounts import key, user
-from demur.cli.backup import backup
-from demur.cli.check import check
-from demur.cli.copy import copy
-from demur.cli.erase import erase
-from demur.cli.evaluate import evaluate
-from demur.cli.export import export
-from demur.cli.golden import golden
-from demur.cli.importing import import_runs
-from demur.cli.lint import lint
-from demur.cli.prune import prune
-from demur.cli.report import report
-from demur.cli.serve import serve
-from demur.cli.verifiers import verifiers
 from demur.errors import DemurError
+
+# Each command's module, and its name there.
+_COMMANDS = {
+    "backup": ("backup", "backup"),
+    "check": ("check", "check"),
+    "copy": ("copy", "copy"),
+    "erase": ("erase", "erase"),
+    "eval": ("evaluate", "evaluate"),
+    "export": ("export", "export"),
+    "golden": ("golden", "golden"),
+    "import": ("importing", "import_runs"),
+    "key": ("accounts", "key"),
+    "lint": ("lint", "lint"),
+    "prune": ("prune", "prune"),
+    "report": ("report", "report"),
+    "serve": ("serve", "serve"),
+    "user": ("accounts", "user"),
+    "verifiers": ("verifiers", "verifiers"),
+}
+
+
+class _WhenNeeded(UserDict[str, Any]):
+    """A command starts without importing what only the others use."""
+
+    def __getitem__(self, name: str) -> Any:
+        module, command = self.data[name]
+        return getattr(import_module(f"{__name__}.{module}"), command)
 
 
 class _BadInput(click.ClickException):
@@ -36,14 +51,7 @@ class _Commands(click.Group):
             raise _BadInput(f"The database cannot be used: {error.orig}") from None
 
 
-@click.group(
-    cls=_Commands,
-    commands=[
-        *(serve, golden, import_runs, export, report, check),
-        *(evaluate, verifiers, lint, user, key, erase),
-        *(backup, copy, prune),
-    ],
-)
+@click.group(cls=_Commands, commands=_WhenNeeded(_COMMANDS))
 @click.version_option(package_name="demur")
 def main() -> None:
     """Audit whether your AI agent refuses the right things.

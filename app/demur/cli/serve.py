@@ -12,8 +12,6 @@ from demur.accounts.joining import set_up_link, set_up_notice
 from demur.accounts.switch import is_sign_in_required, require_sign_in
 from demur.cli import options
 from demur.cli.options import option
-from demur.cli.output import progress_bar
-from demur.demo.database import ensure_demo_database
 from demur.errors import DemurError
 from demur.rules.hosts import is_loopback
 from demur.settings import load_settings
@@ -59,8 +57,7 @@ def serve(
     """
     _check_port(host, port)
     if demo:
-        with progress_bar("Inventing 90 days of traffic"):
-            database = ensure_demo_database(database)
+        database = _invent(database)
     # Each worker process builds its own application, from the environment.
     os.environ.update(DEMUR_DATABASE=database, DEMUR_ROOT_PATH=root_path)
     settings = load_settings()
@@ -96,6 +93,15 @@ def prepare(database: str, *, needs_sign_in: bool) -> str | None:
             with store.write() as session:
                 require_sign_in(session)
         return set_up_link(store) if is_sign_in_required(store) else None
+
+
+def _invent(database: str) -> str:
+    # Imported here, so that an ordinary start does not wait for them.
+    from demur.cli.output import progress_bar
+    from demur.demo.database import ensure_demo_database
+
+    with progress_bar("Inventing 90 days of traffic"):
+        return ensure_demo_database(database)
 
 
 def _check_port(host: str, port: int) -> None:

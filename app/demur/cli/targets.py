@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import Any
-
-import httpx2
+from typing import TYPE_CHECKING, Any
 
 from demur.errors import DemurError, validated
 from demur.rules.fields import Named
 from demur.storage.store import ProjectStore, Store
 from demur.storage.tables import DEFAULT_PROJECT
 
+if TYPE_CHECKING:
+    import httpx2
+
 # A golden import replies only once every run that it touches is re-graded.
-_TIMEOUT = httpx2.Timeout(600, connect=10)
+_REPLY_SECONDS, _CONNECT_SECONDS = 600, 10
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ class Target:
     @contextmanager
     def _request(
         self, method: str, path: str, params: dict[str, Any], content: bytes | None = None
-    ) -> Iterator[httpx2.Response]:
+    ) -> Iterator["httpx2.Response"]:
+        import httpx2  # Slow to import, and most commands never call a server.
+
         given = {**params, "project": self.project}
         try:
             with httpx2.stream(
@@ -57,13 +60,13 @@ class Target:
                 params={name: value for name, value in given.items() if value is not None},
                 content=content,
                 headers={"Authorization": f"Bearer {self.key.strip()}"} if self.key else {},
-                timeout=_TIMEOUT,
+                timeout=httpx2.Timeout(_REPLY_SECONDS, connect=_CONNECT_SECONDS),
             ) as reply:
                 yield reply
         except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
             raise DemurError(f"{self.server} cannot be reached: {error}") from None
 
-    def _read(self, reply: httpx2.Response) -> Any:
+    def _read(self, reply: "httpx2.Response") -> Any:
         try:
             body = reply.json()
             if reply.is_success:
