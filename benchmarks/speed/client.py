@@ -3,10 +3,12 @@
 import json
 import socket
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 from typing import Any
+
+_JSON = ("Content-Type: application/json",)
 
 
 class Client:
@@ -45,7 +47,9 @@ class Client:
         return reply
 
 
-def post_all(port: int, path: str, bodies: Iterable[bytes], clients: int) -> float:
+def post_all(
+    port: int, path: str, bodies: Iterable[bytes], clients: int, headers: Sequence[str] = _JSON
+) -> float:
     """The seconds until every body is acknowledged."""
     waiting, guard = iter(bodies), Lock()
 
@@ -56,7 +60,7 @@ def post_all(port: int, path: str, bodies: Iterable[bytes], clients: int) -> flo
     def work(_: int) -> None:
         with Client(port) as client:
             for body in iter(take, None):
-                client.post(path, body, "Content-Type: application/json")
+                client.post(path, body, *headers)
 
     started = time.perf_counter()
     with ThreadPoolExecutor(clients) as pool:

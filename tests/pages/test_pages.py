@@ -3,6 +3,7 @@ import json
 import re
 from urllib.parse import urlsplit
 
+import plotly.graph_objects as go
 import pytest
 
 from tests.support.api import answer, item, refusal, segment
@@ -15,6 +16,32 @@ HOSTILE = "<script>x</script>{{7*7}}<a href=//x>\"'"
 
 def chart(page, name):
     return json.loads(html.unescape(re.search(f"id=\"{name}\".*?data-figure='(.*?)'", page)[1]))
+
+
+@pytest.mark.parametrize("kind", ["sqlite"])
+def test_plotly_accepts_every_figure_as_it_is_written(api):
+    api.add_items(item("g", answers=["Yes"]), item("h", "Why?", answerable=False))
+    for day in (1, 2, 4):
+        fields = {
+            "started_at": f"2026-03-0{day}",
+            "prompt_version": f"v{day}",
+            "confidence": day / 5,
+        }
+        api.add_runs(
+            refusal(None, **fields), answer(None, **fields), refusal(None, "Why?", **fields)
+        )
+    pages = api.page("/") + api.page("/compare/thresholds")
+    figures = [json.loads(html.unescape(f)) for f in re.findall("data-figure='(.*?)'", pages)]
+    assert len(figures) == 5
+    for figure in figures:
+        # It raises on an unknown attribute, and rewrites shorthand that plotly.js would ignore.
+        validated = json.loads(
+            go.Figure(figure["data"], figure["layout"] | {"template": {}}).to_json()
+        )
+        assert validated["data"] == figure["data"]
+        assert {k: v for k, v in figure["layout"].items() if v != []} | {
+            "template": {}
+        } == validated["layout"]
 
 
 def crawl(api, start, limit=120):

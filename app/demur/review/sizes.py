@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from demur.review import pools
-from demur.review.pools import LARGE_POOLS, Kind
+from demur.review.pools import LARGE_POOLS, POOLS, Kind
 from demur.rules.filters import RunFilters
 from demur.storage.grains import RAW, ROLLUP_HOURS, plan
 from demur.storage.ranges import positions, within
@@ -29,8 +29,9 @@ def read_sizes(tx: Tx, reviewer: str, kind: Kind, filters: RunFilters) -> Sizes:
     if rollup_for(filters) is not subtotals:
         return _read(tx, reviewer, kind, [*passes, pools.waiting_in(kind)])[0]
     sizes, counted = _read(tx, reviewer, kind, [*passes, pools.exceptions(reviewer)])
-    sizes.open.update(_subtotals(tx, filters))
-    sizes.open.subtract(counted)
+    for pool, count in _subtotals(tx, filters).items():
+        if pool in POOLS[kind]:
+            sizes.open[pool] += count - counted[pool]
     return sizes
 
 
