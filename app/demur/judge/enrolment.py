@@ -29,7 +29,7 @@ _OLD_RUNS_AT_ONCE = 50_000
 _SCATTER = 2654435769
 
 SUBJECT = sa.case(
-    (runs.c.superseded, sa.null()),
+    (runs.c.superseded | runs.c.text_dropped_at.is_not(None), sa.null()),
     (runs.c.outcome == Outcome.ANSWERED.value, Subject.ANSWER.value),
     (runs.c.outcome.in_(map(str, REFUSALS)) & (runs.c.verdict == ""), Subject.REFUSAL.value),
 )

@@ -50,7 +50,7 @@ class KnowledgeGap:
 class KnowledgeGaps:
     source: Source
     refusals: int
-    # Fewer than `refusals` where only the newest were grouped.
+    # Fewer than `refusals` where only the newest were grouped, or some have no text.
     grouped: int
     items: list[KnowledgeGap]
 
@@ -67,7 +67,9 @@ def find_gaps(tx: Tx, filters: RunFilters) -> KnowledgeGaps:
 
 
 def _newest(tx: Tx, filters: RunFilters) -> Iterator[GapRun]:
-    rows = newest_runs(tx, filters, MOST_GROUPED, "id", "external_id", "reason_code", "started_at")
+    columns = ("id", "external_id", "reason_code", "started_at", "text_dropped_at")
+    newest = newest_runs(tx, filters, MOST_GROUPED, *columns)
+    rows = [row for row in newest if row.text_dropped_at is None]
     for at in range(0, len(rows), _BODIES_AT_ONCE):
         batch = rows[at : at + _BODIES_AT_ONCE]
         bodies = load_bodies(tx, [row.id for row in batch])

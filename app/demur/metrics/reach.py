@@ -1,12 +1,13 @@
 """The record of the queue's draws: which runs they could have reached, and with what chance."""
 
 import json
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -54,23 +55,25 @@ class Reach:
         self._scopes = sorted({frame.scope for frame in made})
         self._last_runs = sorted({each.last_run_id for its in made.values() for each in its})
         flags = [sa.case((_in_scope(tx, scope), "1"), else_="0") for scope in self._scopes]
-        # For a run, a digit for each filter that a draw was made under: whether it passed.
-        self.inside = sum(flags[1:], flags[0])
+        # What `chance` needs of a run. The last is a digit for each filter that was drawn under.
+        self.columns = (
+            runs.c.id,
+            sa.type_coerce(runs.c.started_at, sa.BigInteger),
+            runs.c.text_dropped_at,
+            sum(flags[1:], flags[0]),
+        )
         self._reaching = cache(self._series)
-        self._chances: dict[tuple[Side, int, str, int], float] = {}
+        self._chances: dict[tuple[object, ...], float] = {}
 
-    def chance(self, side: Side, key: int, started_at: int, inside: str) -> float:
+    def chance(self, side: Side, run: Sequence[Any], since: datetime | None = None) -> float:
+        """For a row that begins with `columns`."""
+        key, started_at, dropped_at, inside = run[:4]
         time = bisect_right(self._times, started_at)
-        alike = (side, time, inside, bisect_right(self._last_runs, key - 1))
-        if alike not in self._chances:
-            self._chances[alike] = chance_of_draw(self._reaching(side, time, inside), key)
-        return self._chances[alike]
-
-    def chance_since(
-        self, side: Side, key: int, started_at: int, inside: str, since: datetime | None
-    ) -> float:
-        series = self._reaching(side, bisect_right(self._times, started_at), inside)
-        return chance_of_draw(series, key, since)
+        alike = (side, time, inside, bisect_left(self._last_runs, key), since, dropped_at)
+        if (chance := self._chances.get(alike)) is None:
+            series = self._reaching(side, time, inside)
+            chance = self._chances[alike] = chance_of_draw(series, key, since, dropped_at)
+        return chance
 
     def _series(self, side: Side, time: int, inside: str) -> Sequence[DrawSeries]:
         return [

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -30,22 +30,15 @@ _MOST_READ = 2000
 # So that what is not known of the chances stays small beside what is not known of the verdicts.
 _READ_FOR_A_DRAW = 4
 
-_GROUPS = ("agent", "model", "prompt_version", "environment", "eval_id", "golden_set")
-_PLACE = (
-    runs.c.id,
-    sa.type_coerce(runs.c.started_at, sa.BigInteger),
-    *(sa.type_coerce(runs.c[name], sa.String) for name in _GROUPS),
-)
-_LABELS = labels.c.project_id == sa.bindparam("project")
-_REVIEWED = sa.select(
-    *_PLACE,
-    runs.c.verdict,
-    runs.c.reported_outcome,
+_GROUPS = ("agent", "model", "prompt_version", "environment", "eval_id")
+_WHO = [sa.type_coerce(runs.c[name], sa.String) for name in _GROUPS]
+_FIRST_LABELLED = (
     sa.select(sa.func.min(labels.c.created_at))
     .where(labels.c.run_id == runs.c.id, STANDS)
-    .scalar_subquery(),
-).where(
-    runs.c.id.in_(sa.select(labels.c.run_id).where(_LABELS)),
+    .scalar_subquery()
+)
+_IS_REVIEWED = sa.and_(
+    runs.c.id.in_(sa.select(labels.c.run_id).where(labels.c.project_id == sa.bindparam("project"))),
     runs.c.verdict != "",
     runs.c.golden_verdict.is_(None) | (runs.c.golden_match == Match.LINKED.value),
     (runs.c.reported_outcome == REFUSALS[0].value)
@@ -160,15 +153,15 @@ def _placer(
 @once_a_snapshot
 def _read_reviewed(tx: Tx, filters: RunFilters, reach: Reach) -> list[_Reviewed]:
     """The runs that only a reviewer has judged."""
-    query = _REVIEWED.add_columns(reach.inside).where(*run_conditions(tx, filters))
+    standing = (runs.c.verdict, runs.c.reported_outcome, _FIRST_LABELLED)
+    query = sa.select(*reach.columns, *_WHO, *standing).where(_IS_REVIEWED)
     found = []
-    for key, at, *groups, verdict, outcome, labelled_at, inside in tx.rows(
-        query, project=tx.project.id
-    ):
+    for row in tx.rows(query.where(*run_conditions(tx, filters)), project=tx.project.id):
+        verdict, outcome, labelled_at = row[-3:]
         side = Side.REFUSALS if outcome in REFUSALS else Side.ANSWERS
-        run = _Run(at, groups, reach.chance(side, key, at, inside))
-        was_drawn = key in reach.drawn_runs and run.chance
-        since = None if was_drawn else reach.chance_since(side, key, at, inside, labelled_at)
+        run = _Run(row[1], row[4:], reach.chance(side, row))
+        was_drawn = row[0] in reach.drawn_runs and run.chance
+        since = None if was_drawn else reach.chance(side, row, labelled_at)
         found.append(_Reviewed(run, side, verdict, since))
     return found
 
@@ -178,11 +171,10 @@ def _read_unjudged(
     tx: Tx, filters: RunFilters, side: Side, waiting: int, reach: Reach
 ) -> list[_Run]:
     most = max(_MOST_READ, _READ_FOR_A_DRAW * reach.draws[side])
-    query = sa.select(*_PLACE, reach.inside).where(
+    query = sa.select(*reach.columns, *_WHO).where(
         *run_conditions(tx, filters),
         runs.c.outcome.in_([str(outcome) for outcome in OUTCOMES[side]]),
         runs.c.verdict == "",
         *in_sample(1 if waiting <= most else most / 2 / waiting),
     )
-    rows: list[Any] = tx.rows(query)
-    return [_Run(row[1], row[2:], reach.chance(side, row[0], row[1], row[-1])) for row in rows]
+    return [_Run(row[1], row[4:], reach.chance(side, row)) for row in tx.rows(query)]

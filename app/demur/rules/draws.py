@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
+from math import prod
 from operator import mul
 
 
@@ -23,19 +24,28 @@ class DrawSeries:
     def __init__(self, draws: Sequence[Drawn]) -> None:
         self._times = [draw.at for draw in draws]
         self.last_run_ids = list(accumulate((draw.last_run_id for draw in draws), max))
-        escapes = (1 - 1 / draw.pool_size for draw in reversed(draws))
-        self._escape_from = list(accumulate(escapes, mul, initial=1.0))[::-1]
+        self._escapes = [1 - 1 / draw.pool_size for draw in draws]
+        self._escape_from = list(accumulate(reversed(self._escapes), mul, initial=1.0))[::-1]
 
-    def escape(self, run_id: int, since: datetime | None = None) -> float:
+    def escape(
+        self, run_id: int, since: datetime | None = None, until: datetime | None = None
+    ) -> float:
         """The chance that a run was missed by every draw made after it arrived, and since."""
         first = bisect_left(self.last_run_ids, run_id)
-        return self._escape_from[max(first, bisect_left(self._times, since) if since else 0)]
+        first = max(first, bisect_left(self._times, since) if since else 0)
+        if until is None:
+            return self._escape_from[first]
+        return prod(reversed(self._escapes[first : bisect_left(self._times, until)]))
 
 
 def chance_of_draw(
-    series: Iterable[DrawSeries], run_id: int, since: datetime | None = None
+    series: Iterable[DrawSeries],
+    run_id: int,
+    since: datetime | None = None,
+    until: datetime | None = None,
 ) -> float:
+    """`until` is when the run's text was dropped, which took it out of every pool."""
     escape = 1.0
     for each in series:
-        escape *= each.escape(run_id, since)
+        escape *= each.escape(run_id, since, until)
     return 1 - escape

@@ -13,12 +13,14 @@ from demur.storage.tables import findings, runs
 
 _Row = Mapping[str, Any]
 _READ_BY_CHECKS = ("outcome", "outcome_source", "verdict")
+# Checking a run with no text would find nothing, and so delete its findings.
+_HAS_TEXT = runs.c.text_dropped_at.is_(None)
 
 # The judge writes the other kind, and the checks leave it alone.
 FROM_CHECKS = findings.c.kind != FindingKind.UNSUPPORTED_ANSWER.value
 _UNCHECK = (
     sa.update(runs)
-    .where(among_given(runs.c.id, "keys"))
+    .where(among_given(runs.c.id, "keys"), _HAS_TEXT)
     .values(checked=False, check_round=runs.c.check_round + 1)
 )
 
@@ -44,9 +46,8 @@ def before_deletion(tx: Tx, leaving: Sequence[_Row]) -> None:
     """A later attempt's findings may quote these runs, and their words must go with them."""
     if later := _later_attempts(tx, leaving):
         uncheck(tx, later)
-        quoting = sa.update(findings).where(
-            among(tx.session, findings.c.run_id, later), FROM_CHECKS
-        )
+        with_text = sa.select(runs.c.id).where(among(tx.session, runs.c.id, later), _HAS_TEXT)
+        quoting = sa.update(findings).where(findings.c.run_id.in_(with_text), FROM_CHECKS)
         tx.session.execute(quoting.values(evidence="Waiting to be checked again.", advice=""))
 
 
