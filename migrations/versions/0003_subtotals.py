@@ -56,6 +56,7 @@ def upgrade() -> None:
     op.create_index("ix_run_standing", "run", by_standing)
     _index_where("ix_run_lot", "run", by_standing, "((id * 2654435761) & 4294967295) < 67108864")
     _index_where("ix_run_disputed", "run", ["project_id"], "disputed")
+    _index_where("ix_run_confident", "run", ["project_id", "started_at"], "confidence IS NOT NULL")
     _index_where("ix_label_unsure", "label", ["reviewer", "run_id"], "verdict = 'unsure'")
     _index_where("ix_draw_leased", "draw", ["expires_at"], "state = 'leased'")
     _index_where("ix_draw_skipped", "draw", ["reviewer"], "state = 'skipped'")

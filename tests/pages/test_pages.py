@@ -35,13 +35,12 @@ def test_plotly_accepts_every_figure_as_it_is_written(api):
     assert len(figures) == 5
     for figure in figures:
         # It raises on an unknown attribute, and rewrites shorthand that plotly.js would ignore.
-        validated = json.loads(
-            go.Figure(figure["data"], figure["layout"] | {"template": {}}).to_json()
-        )
+        validated = json.loads(go.Figure(figure).to_json())
+        del validated["layout"]["template"]
         assert validated["data"] == figure["data"]
-        assert {k: v for k, v in figure["layout"].items() if v != []} | {
-            "template": {}
-        } == validated["layout"]
+        assert validated["layout"] == {
+            name: its for name, its in figure["layout"].items() if its != []
+        }
 
 
 def crawl(api, start, limit=120):

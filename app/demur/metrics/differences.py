@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from demur.metrics.newest import newest_runs
 from demur.rules.filters import RunFilters
 from demur.rules.paired import RIGHT, Attempt, Pair, count
 from demur.rules.text_diff import Piece, diff
 from demur.rules.vocabulary import REFUSALS, Verdict
 from demur.storage.bodies import load_bodies
 from demur.storage.dialect import among
+from demur.storage.listing import newest_keys
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 
@@ -85,6 +85,6 @@ def read_prompts(tx: Tx, a: RunFilters, b: RunFilters) -> Prompts:
 
 
 def _recent_prompts(tx: Tx, filters: RunFilters) -> Counter[str]:
-    latest = [run.id for run in newest_runs(tx, filters, _RUNS_READ_FOR_A_PROMPT, "id")]
+    latest = newest_keys(tx, filters, _RUNS_READ_FOR_A_PROMPT)
     bodies = load_bodies(tx, latest)
     return Counter(filter(None, (bodies[key].transcript.system_prompt for key in latest)))

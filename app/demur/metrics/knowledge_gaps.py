@@ -8,12 +8,12 @@ from datetime import datetime
 from pydantic_core import to_json
 
 from demur.formats.delimited import write_table
-from demur.metrics.newest import newest_runs
 from demur.metrics.one_source import one_source
 from demur.rules.filters import RunFilters
 from demur.rules.topics import group_by_topic, question_in
 from demur.rules.vocabulary import ReasonCode, Source, Verdict
 from demur.storage.bodies import load_bodies
+from demur.storage.listing import load_rows, newest_keys
 from demur.storage.store import Tx
 from demur.storage.tallies import tally
 
@@ -67,8 +67,7 @@ def find_gaps(tx: Tx, filters: RunFilters) -> KnowledgeGaps:
 
 
 def _newest(tx: Tx, filters: RunFilters) -> Iterator[GapRun]:
-    columns = ("id", "external_id", "reason_code", "started_at", "text_dropped_at")
-    newest = newest_runs(tx, filters, MOST_GROUPED, *columns)
+    newest = load_rows(tx, newest_keys(tx, filters, MOST_GROUPED))
     rows = [row for row in newest if row.text_dropped_at is None]
     for at in range(0, len(rows), _BODIES_AT_ONCE):
         batch = rows[at : at + _BODIES_AT_ONCE]

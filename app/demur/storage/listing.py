@@ -23,6 +23,7 @@ from demur.storage.tables import runs
 from demur.storage.tallies import count_by
 
 _MOST_COUNTED = 10_000
+_MOST_SPANS = 200
 _NEWEST_FIRST = (runs.c.started_at.desc(), runs.c.id.desc())
 # A common word is looked for among the newest runs: this many for each that is wanted, in turn.
 _WIDENINGS = (10, 100, 1000)
@@ -40,13 +41,20 @@ class Listing:
     exact: bool
 
 
+def newest_keys(tx: Tx, filters: RunFilters, wanted: int) -> list[int]:
+    filters = resolve_latest(tx, filters)
+    if rollups_can_answer(filters):
+        return _from_busy_hours(tx, filters, wanted, None)
+    return _newest(tx, run_conditions(tx, filters), wanted, None)
+
+
 def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) -> Listing:
     filters = resolve_latest(tx, filters)
     conditions = run_conditions(tx, filters)
     if rollups_can_answer(filters):
         total = count_by(tx, filters)[(0,)]
         keys = _from_busy_hours(tx, filters, wanted, before) if total else []
-        return Listing(_rows(tx, keys), total, exact=True)
+        return Listing(load_rows(tx, keys), total, exact=True)
     some = sa.select(runs.c.id).where(*conditions)
     found = search.matching_keys(tx, filters.q or "")
     others = run_conditions(tx, filters.replace(q=None))
@@ -61,7 +69,9 @@ def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) 
     else:
         keys = [] if found is None else _among_the_newest(tx, others, found, wanted, before)
         keys = keys or _newest(tx, conditions, wanted, before)
-    return Listing(_rows(tx, keys), min(len(counted), _MOST_COUNTED), len(counted) <= _MOST_COUNTED)
+    return Listing(
+        load_rows(tx, keys), min(len(counted), _MOST_COUNTED), len(counted) <= _MOST_COUNTED
+    )
 
 
 def _from_busy_hours(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) -> list[int]:
@@ -73,8 +83,10 @@ def _from_busy_hours(tx: Tx, filters: RunFilters, wanted: int, before: Place | N
     if not (spans := merged(sorted(span for span, _ in hours[: too_few + 2]))):
         return []
     timeless = run_conditions(tx, filters.replace(start=None, end=None))
-    outline = within("started_at", [(spans[0][0], spans[-1][1])])
-    return _newest(tx, [*timeless, outline, within("started_at", spans)], wanted, before)
+    timeless.append(within("started_at", [(spans[0][0], spans[-1][1])]))
+    if 1 < len(spans) <= _MOST_SPANS:
+        timeless.append(within("started_at", spans))
+    return _newest(tx, timeless, wanted, before)
 
 
 def _among_the_newest(
@@ -103,6 +115,6 @@ def _newest(tx: Tx, conditions: list[Condition], wanted: int, before: Place | No
     return tx.values(query)
 
 
-def _rows(tx: Tx, keys: list[int]) -> list[sa.Row[Any]]:
+def load_rows(tx: Tx, keys: list[int]) -> list[sa.Row[Any]]:
     query = sa.select(runs).where(among(tx.session, runs.c.id, keys))
     return tx.rows(query.order_by(*_NEWEST_FIRST))

@@ -21,6 +21,9 @@ class Run(SQLModel, table=True):
         sa.Index("ix_run_standing", *_BY_STANDING),
         partial_index("ix_run_lot", *_BY_STANDING, where=f"{LOT} < {INDEXED_LOTS}"),
         partial_index("ix_run_disputed", "project_id", where="disputed"),
+        partial_index(
+            "ix_run_confident", "project_id", "started_at", where="confidence IS NOT NULL"
+        ),
         sa.Index("ix_run_question", "project_id", "question_key"),
         partial_index(
             "ix_run_golden_ref", "golden_ref", "project_id", where="golden_ref IS NOT NULL"
