@@ -42,10 +42,14 @@ class Observing:
 
         try:
             return await self._app(scope, receive, send_with_id)
-        except (Exception, CancelledError) as error:
+        except CancelledError:
+            # The time for draining has run out, which is no fault and needs no stack.
+            if status:
+                raise
+            return await _STOPPED(scope, receive, send_with_id)
+        except Exception:
             if not status:
-                reply = _STOPPED if isinstance(error, CancelledError) else _FAILED
-                await reply(scope, receive, send_with_id)
+                await _FAILED(scope, receive, send_with_id)
             raise
         finally:
             self._record(scope, status, time.perf_counter() - started)
