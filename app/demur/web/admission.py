@@ -24,7 +24,7 @@ _MEDIUM_BYTES = 4 * 1024 * 1024
 _TRACES = "/v1/traces"
 _INGEST = {"/api/v1/runs", "/api/v1/imports", "/api/v1/restore", _TRACES}
 
-_WAIT_SECONDS = 30.0
+_WAIT_SECONDS = 60.0
 # An exporter drops its batch after ten seconds, unless it has been told to try again by then.
 _TRACES_WAIT_SECONDS = 4.0
 _SILENCE_SECONDS = 30.0
