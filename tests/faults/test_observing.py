@@ -12,6 +12,7 @@ from demur.web.logs import JsonLines, TextLines
 from tests.support.api import ok, refusal
 from tests.support.receiver import receiving
 from tests.support.server import serving
+from tests.support.steps import blocked
 from tests.support.waiting import until
 
 CANARY = "canary4711"
@@ -83,8 +84,8 @@ def test_libraries_warnings_and_causes_are_logged_without_their_words(formatter,
 
 def test_metrics_count_requests_runs_and_what_waits(api, store):
     before = scrape(api)
-    api.add_runs(refusal("a"), refusal("b"))
-    api.add_runs(refusal("b"))
+    api.add_runs(blocked() | {"id": "a"}, blocked() | {"id": "b"})
+    api.add_runs(blocked() | {"id": "b"})
     ok(api.post("/imports", [refusal("c")]))
     ok(api.delete("/runs/c"))
     api.get("/runs/missing")

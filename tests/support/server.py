@@ -17,7 +17,7 @@ from tests.support.api import Api
 
 # Each server is forked from a process that has already imported demur, which saves seconds.
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["demur.cli", "demur.server", __name__])
+_FORKS.set_forkserver_preload(["demur.cli.serve", "demur.server", __name__])
 
 DEMUR = str(Path(sys.executable).with_name("demur"))
 
