@@ -234,7 +234,8 @@ def _retries(runs: int) -> Call:
 
 
 def _text(characters: int) -> str:
-    return _SENTENCE * (characters // len(_SENTENCE))
+    """Never the same twice, so that no cache answers."""
+    return f"{next(_NUMBERS)}. " + _SENTENCE * (characters // len(_SENTENCE) - 1)
 
 
 _STEP = {"name": "bash", "input": "pytest", "output": "1 failed", "exit_code": 1}
@@ -359,10 +360,10 @@ def _import() -> None:
 def _write_runs(path: Path, runs: int) -> None:
     with path.open("w") as file:
         file.write("input,output,outcome\n" if path.suffix == ".csv" else "")
-        for n in range(runs):
+        for _ in range(runs):
             run = {
-                "input": f"{n} {_text(200)}",
-                "output": f"{n} {_text(600)}",
+                "input": _text(260),
+                "output": _text(660),
                 "outcome": "answered",
             }
             as_csv = ",".join(f'"{value}"' for value in run.values())

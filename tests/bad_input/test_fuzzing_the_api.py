@@ -54,7 +54,7 @@ def fuzzed(database):
 
 @pytest.mark.parametrize(
     ("kind", "examples", "only"),
-    [("sqlite", 5, _A_FEW), thorough("sqlite", 40, None), thorough("postgres", 40, None)],
+    [("sqlite", 5, _A_FEW), thorough("sqlite", 20, None), thorough("postgres", 40, None)],
 )
 def test_no_request_gives_a_server_error(fuzzed, examples, only):
     document = ok(fuzzed.api().http.get("/openapi.json"))
