@@ -14,8 +14,10 @@ from demur.judge import asking
 from demur.judge.client import Judge
 from demur.review import linking
 from demur.rules.golden_item import Item
+from demur.rules.instants import now
 from demur.settings import Settings
 from demur.storage.tables import alert_rules
+from demur.upkeep.pruning import Pruning
 from tests.support import spans
 from tests.support.api import answer, item, ok, refusal, segment
 from tests.support.judge import says, standing_in
@@ -32,6 +34,7 @@ QUESTIONS = [
     "/runs?limit=2",
     *(f"/runs/{segment(name)}" for name in (*_RUN_IDS, spans.TRACE)),
     *(f"/runs?q={words}" for words in ("refund", "退款", "café", "long+return")),
+    "/runs/dropped",
     "/runs?tag=vip",
     "/runs?finding=stakes_framing",
     "/runs?verdict=false_refusal&agent=support",
@@ -79,6 +82,7 @@ def fill(api):
     ok(api.post("/projects", {"name": "other"}))
     ok(api.patch("/settings", {"redact": ["email"]}, params={"project": "other"}))
     api.add_runs(refusal("full", "Write to a@example.com", started_at=_at(1)), project="other")
+    _drop_an_old_text(api, store)
     api.add_runs(refusal("waiting", "Do you ship to Oslo?", started_at=_at(4)))
     with store.project().write() as tx:
         # Its re-grading is left as a job, as a crash would leave it.
@@ -197,6 +201,15 @@ def _raise_an_alert(api, store):
     with store.write() as session:
         session.execute(alert_rules.update().values(due_at=at))
     evaluate_next(store, Settings(), at)
+
+
+def _drop_an_old_text(api, store):
+    api.add_runs(answer("dropped", started_at="2020-01-01T00:00:00Z", confidence=0.7))
+    while check_next(store):
+        pass
+    since_2021 = (now() - datetime.fromisoformat("2021-01-01T00:00:00Z")).days
+    ok(api.patch("/settings", {"drop_text_after_days": since_2021}))
+    Pruning(store, dry_run=False).finish()
 
 
 def _add_people(store):
