@@ -27,6 +27,7 @@ MIB = 2**20
 HEADROOM = 400 * MIB
 
 _DEMUR = str(Path(sys.executable).with_name("demur"))
+_QUIET = subprocess.DEVNULL
 _FULL = 32 * MIB - 1000
 _RUNS, _ITEMS, _TRACES = "/api/v1/runs", "/api/v1/golden-sets/g/items", "/v1/traces"
 _VERIFY, _LINT, _SETTINGS = "/api/v1/verify", "/api/v1/prompts/lint", "/api/v1/settings"
@@ -295,7 +296,7 @@ def _serving() -> Iterator[tuple[httpx2.Client, int]]:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
         command = [_DEMUR, "serve", "--database", f"sqlite:///{folder}/d.db", "--port", str(port)]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        with subprocess.Popen(command, stdout=_QUIET, stderr=_QUIET) as server:
             try:
                 address = f"http://127.0.0.1:{port}"
                 with httpx2.Client(base_url=address, timeout=600, trust_env=False) as http:
@@ -346,7 +347,7 @@ def _import() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 _write_runs(file := Path(folder, f"runs.{kind}"), runs)
                 command = [_DEMUR, "import", str(file), "--database", f"sqlite:///{folder}/d.db"]
-                with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+                with subprocess.Popen(command, stdout=_QUIET) as process:
                     peak = 0
                     # A child's own `ru_maxrss` would count what this process held before the fork.
                     while process.poll() is None:

@@ -19,25 +19,24 @@ from tests.support.html import visible_text
 from tests.support.needs import sqlite_unless_thorough, thorough
 from tests.support.server import serving
 
-_SLOW = (
-    "far cells in xlsx",
-    "a shared text in xlsx",
-    "a million rows",
-    "a million rows of runs",
-    "millions of events in protobuf",
-    "millions of cells of runs",
-    "millions of values in a file",
-    "millions of values in a draft",
-    "a gzip bomb to a form",
-    "a huge prompt",
-    "wide, empty rows",
+_USUAL = (
+    "a gzip bomb",
+    "a zip bomb",
+    "an xlsx bomb",
+    "a shared text in SQuAD",
+    "a million levels",
+    "millions of runs",
+    "millions of values",
+    "millions of items",
+    "millions of spans in protobuf",
+    "too many columns",
+    "a long search",
+    "26 years by the hour",
 )
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
-@pytest.mark.parametrize(
-    "names", [[name for name in PAST if name not in _SLOW], thorough(_SLOW)], ids=["quick", "slow"]
-)
+@pytest.mark.parametrize("names", [_USUAL, thorough(list(PAST))], ids=["usual", "all"])
 def test_input_past_a_limit_is_refused_with_the_limit_named(sqlite, names):
     with serving(sqlite) as server:
         api = server.api()
