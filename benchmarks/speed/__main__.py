@@ -68,7 +68,8 @@ class Benchmark:
 
     def grow(self, databases: Databases) -> str:
         """Ten times the runs over the same days, again and again, with labels at each size."""
-        database, size, earlier = databases.new(), 10_000, {}
+        database, size = databases.new(), 10_000
+        earlier: dict[str, float] = {}
         with servers.demur(database) as server:
             self.load_golden_set(server)
             while size <= self.options.runs:

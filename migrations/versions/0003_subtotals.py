@@ -52,6 +52,10 @@ def upgrade() -> None:
     for hours in (1, 24):
         _count(hours)
         _mark(subtotals, hours)
+    if op.get_bind().dialect.name == "sqlite":
+        # Each batch of runs is a segment of the word index. Merge them in eights, not in fours.
+        op.execute("INSERT INTO run_search (run_search, rank) VALUES ('automerge', 8)")
+        op.execute("INSERT INTO run_search (run_search, rank) VALUES ('crisismerge', 32)")
     by_standing = ["project_id", "outcome", "verdict", "started_at", "id"]
     op.create_index("ix_run_standing", "run", by_standing)
     _index_where("ix_run_lot", "run", by_standing, "((id * 2654435761) & 4294967295) < 67108864")

@@ -58,7 +58,7 @@ def _queries(
 ) -> tuple[sa.Executable, sa.Executable]:
     """When an agent first used a value from some time on, and the other that it used before."""
     filters = resolve_latest(tx, filters)
-    agent, value = sa.bindparam("agent"), sa.bindparam("value")
+    agent, value = (sa.bindparam(name, type_=runs.c.agent.type) for name in ("agent", "value"))
     first_hour = (
         sa.select(subtotals.c.started_at)
         .where(*facet_conditions(tx, subtotals, filters), subtotals.c.hours == 1)

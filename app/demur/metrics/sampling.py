@@ -99,7 +99,7 @@ def read_strata(
     for side in {e.side for its in reviewed.values() for e in its if e.chance_since is None}:
         waiting = sum(unjudged(counted, side) for counted in tallies.values())
         for run in _read_unjudged(tx, filters, side, waiting, reach):
-            if (cell := cell_of(run)) in reviewed:
+            if (cell := cell_of(run)) and cell in reviewed:
                 chances[cell, side][run.chance] += 1
     return {
         cell: _strata(tallies[cell], its, {side: chances[cell, side] for side in Side})

@@ -14,7 +14,10 @@ from demur.storage.selection import Condition, bounds, facet_conditions, rollup_
 from demur.storage.store import Tx
 from demur.storage.tables import Pool, subtotals
 
-_SUMS = [sa.func.coalesce(sa.func.sum(pools.subtotal_of(pool)), 0) for pool in LARGE_POOLS]
+_COUNTS: list[Any] = [sa.func.count().filter(pools.LARGE_POOL.in_([p])) for p in LARGE_POOLS]
+_SUMS: list[Any] = [
+    sa.func.coalesce(sa.func.sum(pools.subtotal_of(pool)), 0) for pool in LARGE_POOLS
+]
 
 
 class Sizes(NamedTuple):
@@ -58,13 +61,11 @@ def _read(
 def _subtotals(tx: Tx, filters: RunFilters) -> Counter[Pool]:
     counts = Counter[Pool]()
     for hours, spans in plan(bounds(filters), ROLLUP_HOURS).items():
-        query: sa.Select[Any]
         if hours == RAW:
-            query = sa.select(*(sa.func.count().filter(p == pools.LARGE_POOL) for p in LARGE_POOLS))
-            query = query.where(*run_conditions(tx, filters.replace(start=None, end=None)))
+            columns, passes = _COUNTS, run_conditions(tx, filters.replace(start=None, end=None))
         else:
-            query = sa.select(*_SUMS).where(*facet_conditions(tx, subtotals, filters))
-            query = query.where(subtotals.c.hours == hours)
-        row = tx.rows(query.where(within("started_at", spans)))[0]
+            columns = _SUMS
+            passes = [*facet_conditions(tx, subtotals, filters), subtotals.c.hours == hours]
+        row = tx.rows(sa.select(*columns).where(*passes, within("started_at", spans)))[0]
         counts.update(dict(zip(LARGE_POOLS, map(int, row), strict=True)))
     return counts

@@ -27,12 +27,14 @@ _SQUAD_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 def contains_any(text: str, references: Iterable[str]) -> bool:
     """Whether a reference stands in the text as whole words, with numbers compared by value."""
-    haystack = "".join(_spelled(token) for token in _TOKEN.finditer(fold(text)))
+    # No token spans a space, and a plain word is one as it stands.
+    chunks = fold(text).split()
+    haystack = " " + "".join(
+        [f"{c} " if c.isascii() and c.isalpha() else _spell(c) for c in chunks]
+    )
     for reference in references:
         needle = words(_LEADING_ARTICLE.sub("", reference)) or words(reference)
-        # "5 kg" stands in "5kg", but "5" does not.
-        pattern = f"(?:^| ){f'[ {_JOINED}]'.join(map(re.escape, needle))} "
-        if needle and re.search(pattern, haystack):
+        if needle and _stands_in(haystack, needle):
             return True
         # A reference of symbols alone, such as "€", has no words to compare.
         if not needle and reference.strip() and fold(reference) in fold(text):
@@ -49,7 +51,18 @@ def equals_any(text: str, references: Iterable[str]) -> bool:
 
 
 def words(text: str) -> list[str]:
-    return [_canonical(token) for token in _TOKEN.finditer(fold(text))]
+    return [_canonical(token) for token in _TOKEN.finditer(fold(text), concurrent=False)]
+
+
+def _stands_in(haystack: str, needle: list[str]) -> bool:
+    if _JOINED not in haystack:
+        return f" {' '.join(needle)} " in haystack
+    # "5 kg" stands in "5kg", but "5" does not.
+    return bool(re.search(f" {f'[ {_JOINED}]'.join(map(re.escape, needle))} ", haystack))
+
+
+def _spell(chunk: str) -> str:
+    return "".join([_spelled(token) for token in _TOKEN.finditer(chunk, concurrent=False)])
 
 
 def _spelled(token: regex.Match[str]) -> str:

@@ -41,6 +41,7 @@ def index_text(run: Transcript) -> str:
     """The same terms between spaces, in any order and with repeats, which is all an index needs."""
     fields = (run.input, run.output, run.reason)
     text = " ".join([field[:INDEXED_CHARACTERS] for field in fields if field])
+    text = text.replace("’", "'")
     if text.isascii():
         return _ascii_terms(text)
     words = text.split()
@@ -50,7 +51,7 @@ def index_text(run: Transcript) -> str:
 
 def _terms(text: str) -> str:
     terms: set[str] = set()
-    for unspaced, word, symbol in set(_PIECE.findall(fold(text))):
+    for unspaced, word, symbol in set(_PIECE.findall(fold(text), concurrent=False)):
         if unspaced:
             terms.update(unspaced, _pairs(unspaced))
         else:

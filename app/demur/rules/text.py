@@ -23,7 +23,8 @@ def fold(text: str) -> str:
         # Quotes go first: NFKC would split an acute accent used as one into two characters.
         text = _QUOTES.sub("'", text)
     if not text.isascii():
-        text = _QUOTES.sub("'", unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold())
+        visible = text if text.isprintable() else _INVISIBLE.sub("", text, concurrent=False)
+        text = _QUOTES.sub("'", unicodedata.normalize("NFKC", visible).casefold())
     else:
         text = text.lower()
     return " ".join(text.replace('"', "'").replace("`", "'").split())
@@ -32,8 +33,11 @@ def fold(text: str) -> str:
 def fold_question(question: str) -> str:
     """As `fold`, also ignoring final punctuation and spaces that separate no two words."""
     folded = fold(question)
-    idle_space = _IDLE_SPACE_IN_ASCII if folded.isascii() else _IDLE_SPACE
-    return idle_space.sub("", folded.rstrip(_FINAL_PUNCTUATION) or folded)
+    folded = folded.rstrip(_FINAL_PUNCTUATION) or folded
+    if folded.isascii():
+        return _IDLE_SPACE_IN_ASCII.sub("", folded)
+    # Left to itself, the library lets go of the global lock, and then waits long to get it back.
+    return _IDLE_SPACE.sub("", folded, concurrent=False)
 
 
 def question_key(question: str) -> int:

@@ -36,7 +36,8 @@ def insert_unless_present(session: Session, table: sa.Table, row: dict[str, Any]
 
 def is_set(column: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
     """Without the `= 1` that would keep SQLite from a partial index on the column."""
-    return sa.type_coerce(column, sa.types.NullType())
+    bare: sa.ColumnElement[Any] = sa.type_coerce(column, sa.types.NullType())
+    return bare
 
 
 def is_word(column: sa.ColumnElement[str], word: str) -> sa.ColumnElement[bool]:

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from demur.errors import InvalidInputError
 
 _BUSY_SECONDS = 30
+_CONNECT_SECONDS = "10"
 _WRITER_CACHE_BYTES, _LOG_BYTES = 24 * 2**20, 64 * 2**20
 _EXPECTED = "must be sqlite:///path/to/file.db or postgresql://user:password@host/name"
 
@@ -47,6 +48,7 @@ def open_engine(url: sa.URL) -> sa.Engine:
         "json_serializer": partial(json.dumps, ensure_ascii=False),
     }
     if url.get_backend_name() == "postgresql":
+        url = url.update_query_dict({"connect_timeout": _CONNECT_SECONDS, **url.query})
         return sa.create_engine(url, pool_pre_ping=True, **options)
     Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
     arguments = {"timeout": _BUSY_SECONDS, "cached_statements": 256}
