@@ -52,19 +52,21 @@ def upgrade() -> None:
     for hours in (1, 24):
         _count(hours)
         _mark(subtotals, hours)
-    if op.get_bind().dialect.name == "sqlite":
+    is_sqlite = op.get_bind().dialect.name == "sqlite"
+    is_set = " = 1" if is_sqlite else ""
+    if is_sqlite:
         # Each batch of runs is a segment of the word index. Merge them in eights, not in fours.
         op.execute("INSERT INTO run_search (run_search, rank) VALUES ('automerge', 8)")
         op.execute("INSERT INTO run_search (run_search, rank) VALUES ('crisismerge', 32)")
     by_standing = ["project_id", "outcome", "verdict", "started_at", "id"]
     op.create_index("ix_run_standing", "run", by_standing)
     _index_where("ix_run_lot", "run", by_standing, "((id * 2654435761) & 4294967295) < 67108864")
-    _index_where("ix_run_disputed", "run", ["project_id"], "disputed")
+    _index_where("ix_run_disputed", "run", ["project_id"], f"disputed{is_set}")
     _index_where("ix_run_confident", "run", ["project_id", "started_at"], "confidence IS NOT NULL")
     _index_where("ix_label_unsure", "label", ["reviewer", "run_id"], "verdict = 'unsure'")
     _index_where("ix_draw_leased", "draw", ["expires_at"], "state = 'leased'")
     _index_where("ix_draw_skipped", "draw", ["reviewer"], "state = 'skipped'")
-    _index_where("ix_second_review_sealed", "second_review", ["run_id"], "sealed")
+    _index_where("ix_second_review_sealed", "second_review", ["run_id"], f"sealed{is_set}")
 
 
 def _place(hours: int) -> str:

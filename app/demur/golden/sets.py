@@ -36,6 +36,11 @@ def list_sets(tx: Tx) -> list[SetSummary]:
     return sorted((SetSummary(*row) for row in rows), key=lambda summary: summary.name)
 
 
+def set_names(tx: Tx) -> list[str]:
+    query = sa.select(golden_sets.c.name).where(golden_sets.c.project_id == tx.project.id)
+    return sorted(tx.values(query.where(~golden_sets.c.deleted)))
+
+
 def find_set(tx: Tx, name: str) -> GoldenSet:
     found = look_up_set(tx, name)
     if found is None or found.deleted:

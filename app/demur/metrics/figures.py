@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from demur.metrics.sampling import OUTCOMES, plain_strata, read_strata, unjudged
-from demur.rules.estimation import ESTIMATED_RATES, Estimate, Side, estimate
+from demur.rules.estimation import ESTIMATED_RATES, Estimate, Side, estimate, sides_bearing_on
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH
 from demur.rules.rates import FORMULAS, Rate, Reading
@@ -46,7 +46,7 @@ class Figures:
 
     def reading(self, name: str) -> Reading:
         rate, found = self.rate(name), self.estimates.get(name)
-        bearing = {side for side in Side if set(side.verdicts) & set(FORMULAS[name].denominator)}
+        bearing = sides_bearing_on(name)
         incomplete = any(map(self.unjudged, bearing))
         if found and bearing.intersection(self.sampled):
             return Reading(found.value, found.low, found.high, found.sample_size, True, False, rate)

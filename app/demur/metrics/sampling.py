@@ -25,10 +25,10 @@ from demur.storage.tallies import Cell
 Strata = dict[Side, Stratum]
 
 OUTCOMES = {Side.REFUSALS: REFUSALS, Side.ANSWERS: (Outcome.ANSWERED,)}
-# Up to this many unjudged runs, each one's chance is worked out. Past it, that of half as many.
+# Up to this many unjudged runs, each one's chance is worked out. Past it, a quarter as many are.
 _MOST_READ = 2000
 # So that what is not known of the chances stays small beside what is not known of the verdicts.
-_READ_FOR_A_DRAW = 4
+_READ_FOR_A_DRAW = 8
 
 _GROUPS = ("agent", "model", "prompt_version", "environment", "eval_id")
 _WHO = [sa.type_coerce(runs.c[name], sa.String) for name in _GROUPS]
@@ -175,6 +175,6 @@ def _read_unjudged(
         *run_conditions(tx, filters),
         runs.c.outcome.in_([str(outcome) for outcome in OUTCOMES[side]]),
         runs.c.verdict == "",
-        *in_sample(1 if waiting <= most else most / 2 / waiting),
+        *in_sample(1 if waiting <= most else most / 4 / waiting),
     )
     return [_Run(row[1], row[4:], reach.chance(side, row)) for row in tx.rows(query)]

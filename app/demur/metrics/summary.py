@@ -9,7 +9,7 @@ from demur.metrics.reach import SAMPLED_POOLS
 from demur.rules.filters import RunFilters
 from demur.rules.health import Health, assess
 from demur.rules.vocabulary import UNSURE
-from demur.storage.selection import IS_SEALED, run_conditions
+from demur.storage.selection import run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import DrawState, draws, labels, retractions, runs, second_reviews
 
@@ -40,7 +40,7 @@ def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
         "estimated" if accuracy.estimated else "measured",
     )
     passes = sa.exists().where(runs.c.id == second_reviews.c.run_id, *run_conditions(tx, filters))
-    sealed = tx.value(sa.select(sa.func.count()).where(IS_SEALED, passes))
+    sealed = tx.value(sa.select(sa.func.count()).where(second_reviews.c.sealed, passes))
     return Metrics(
         **fields, health=health, sample=_read_sample(tx, filters), awaiting_second_review=sealed
     )

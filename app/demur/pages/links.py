@@ -1,6 +1,7 @@
 """Every address on a page is made here, so that each keeps the prefix, the project and the zone."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self
@@ -17,6 +18,8 @@ Query = dict[str, list[str]]
 
 FILTER_NAMES = (*PUBLIC_NAMES, "last")
 _EVERYWHERE = ("project", "tz")
+_WITH_FILTERS = frozenset((*_EVERYWHERE, *FILTER_NAMES))
+_PLAIN_PAIR = re.compile(r"\w+=[\w.-]*", re.ASCII)
 # These describe one visit, and would be wrong on the next.
 _PASSING = ("cursor", "added", "updated", "unchanged", "saved", "next")
 
@@ -51,7 +54,7 @@ class Links:
         return self._url(escaped, _EVERYWHERE, params)
 
     def filtered(self, path: str, /, **params: object) -> str:
-        return self._url(path, (*_EVERYWHERE, *FILTER_NAMES), params)
+        return self._url(path, _WITH_FILTERS, params)
 
     def here(self, path: str | None = None, /, **params: object) -> str:
         kept = [name for name in self.query if name not in _PASSING]
@@ -81,23 +84,36 @@ class Links:
     def golden_item(self, set_name: str, item_id: str) -> str:
         return self.to("/golden/{}/items/{}", set_name, item_id)
 
-    def _url(self, path: str, kept: Iterable[str], params: dict[str, object]) -> str:
-        query = _merged({name: self.query[name] for name in kept if name in self.query}, params)
-        return self.root + path + (f"?{urlencode(query, doseq=True)}" if query else "")
+    def _url(self, path: str, kept: Container[str], params: dict[str, object]) -> str:
+        query = _merged({name: its for name, its in self.query.items() if name in kept}, params)
+        pairs = [_pair(name, value) for name, values in query.items() for value in values]
+        return self.root + path + (f"?{'&'.join(pairs)}" if pairs else "")
+
+
+def _pair(name: str, value: str) -> str:
+    """A page has hundreds of links, and nearly all that is in them needs no escaping."""
+    pair = f"{name}={value}"
+    return pair if _PLAIN_PAIR.fullmatch(pair) else urlencode({name: value})
 
 
 def _merged(query: Query, params: dict[str, object]) -> Query:
     """A parameter given as None is removed."""
-    merged = query | {name: _values(value) for name, value in params.items() if value is not None}
-    return {name: values for name, values in merged.items() if params.get(name, "") is not None}
+    merged = dict(query)
+    for name, value in params.items():
+        if value is None:
+            merged.pop(name, None)
+        else:
+            merged[name] = _values(value)
+    return merged
 
 
 def _values(value: object) -> list[str]:
-    listed = value if isinstance(value, list | tuple) else [value]
-    return [_text(entry) for entry in listed]
+    return list(map(_text, value)) if isinstance(value, (list, tuple)) else [_text(value)]
 
 
 def _text(value: object) -> str:
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, datetime):
         return value.isoformat().replace("+00:00", "Z")
     if isinstance(value, bool):

@@ -26,7 +26,7 @@ from demur.rules.filters import RunFilters
 from demur.rules.health import HealthStatus
 from demur.rules.periods import Interval, fitting_interval
 from demur.rules.vocabulary import Dimension, Source, Verdict
-from demur.storage.selection import latest_eval, time_extent
+from demur.storage.selection import busy_hours, latest_eval
 from demur.storage.store import Tx
 from demur.verification.funnel import has_gate_runs, read_gate_figures
 
@@ -47,7 +47,7 @@ _PAIRS = {
 @router.get("/")
 def overview(view: CurrentView) -> HTMLResponse:
     with view.project.read() as tx:
-        if time_extent(tx, RunFilters()) is None:
+        if not busy_hours(tx, RunFilters(), 1):
             return page(view, "overview/welcome.html", has_golden=bool(list_sets(tx)))
         view = view.narrowed(source=one_source(tx, view.filters))
         facets = read_facets(tx)

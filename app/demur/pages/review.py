@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 
 from demur.errors import validated
 from demur.golden.neighbours import nearest_items
-from demur.golden.sets import list_sets
+from demur.golden.sets import set_names
 from demur.metrics.facets import read_facets
 from demur.pages import names
 from demur.pages.rendering import fragment, is_htmx, page, redirect
@@ -64,7 +64,7 @@ class Desk:
                 "story": story,
                 "day": Day.of(tx) if self.kind == Kind.DAILY else None,
                 "nearest": nearest_items(tx, unmatched) if unmatched else [],
-                "golden_sets": list_sets(tx),
+                "golden_sets": set_names(tx),
                 "progress": self.queue(tx).progress(),
                 "notice": notice,
                 "draft": draft if same_run else Submitted({}, {}),

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from demur.rules.instants import now
 from demur.rules.vocabulary import REFUSALS, UNSURE, Outcome, VerdictSource
-from demur.storage.dialect import is_set, is_word
-from demur.storage.selection import IS_DISPUTED, IS_SEALED, Condition
+from demur.storage.dialect import is_word
+from demur.storage.selection import Condition
 from demur.storage.tables import (
     DrawState,
     Pool,
@@ -30,7 +30,7 @@ class Kind(StrEnum):
 
 _REFUSED = runs.c.outcome.in_([str(outcome) for outcome in REFUSALS])
 _ANSWERED = runs.c.outcome == Outcome.ANSWERED.value
-_SEALED_RUNS = sa.select(second_reviews.c.run_id).where(IS_SEALED)
+_SEALED_RUNS = sa.select(second_reviews.c.run_id).where(second_reviews.c.sealed)
 _SEALED = runs.c.id.in_(_SEALED_RUNS)
 _UNJUDGED = sa.and_(runs.c.verdict == "", ~runs.c.disputed)
 _BY_GOLDEN = runs.c.verdict_source == VerdictSource.GOLDEN.value
@@ -55,7 +55,7 @@ _WAITING: dict[Pool, Condition] = {
     **{pool: sa.and_(its, ~_SEALED) for pool, its in LARGE_POOLS.items()},
     Pool.SECOND_REVIEW: sa.and_(~_ANSWERED, _SEALED),
     Pool.SECOND_REVIEW_OF_ANSWERS: sa.and_(_ANSWERED, _SEALED),
-    Pool.DISPUTED: IS_DISPUTED,
+    Pool.DISPUTED: runs.c.disputed,
 }
 MEMBERS = {pool: sa.and_(its, _HAS_TEXT) for pool, its in _WAITING.items()}
 
@@ -111,7 +111,7 @@ def exceptions(reviewer: str) -> Condition:
     return runs.c.id.in_(
         sa.union_all(
             _SEALED_RUNS,
-            sa.select(others.c.id).where(is_set(others.c.disputed)),
+            sa.select(others.c.id).where(others.c.disputed),
             _HELD,
             _skipped(reviewer),
             sa.select(labels.c.run_id).where(labels.c.reviewer == reviewer, _UNSURE),

@@ -133,7 +133,7 @@ class Stratum:
         self.design_variance += count / chance
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Part:
     """Runs above a rate's line (hits), and the rest of those below it (misses)."""
 
@@ -142,8 +142,8 @@ class _Part:
 
     @classmethod
     def of(cls, counts: Counts, formula: Formula) -> "_Part":
-        hits = sum(counts.get(verdict, 0) for verdict in formula.numerator)
-        return cls(hits, sum(counts.get(verdict, 0) for verdict in formula.denominator) - hits)
+        hits = sum([counts.get(verdict, 0) for verdict in formula.numerator])
+        return cls(hits, sum([counts.get(verdict, 0) for verdict in formula.denominator]) - hits)
 
     @classmethod
     def split(cls, total: float, share: float) -> "_Part":
@@ -167,7 +167,7 @@ class _Part:
 def estimate(name: str, strata: Mapping[Side, Stratum], measured: Rate) -> Estimate | None:
     """None where runs that bear on the rate have no sample."""
     formula = FORMULAS[name]
-    bearing = {s: strata[s] for s in strata if set(s.verdicts) & set(formula.denominator)}
+    bearing = {side: strata[side] for side in sides_bearing_on(name)}
     if any(stratum.needs_audit for stratum in bearing.values()):
         return None
     counted = (s.known if s.is_sampled else s.judged for s in strata.values())
@@ -188,6 +188,11 @@ def estimate(name: str, strata: Mapping[Side, Stratum], measured: Rate) -> Estim
     high = best + math.hypot(*(move for move in moves if move > 0))
     unjudged = {side: stratum.unjudged for side, stratum in bearing.items()}
     return _within_the_possible(Estimate(whole.share, low, high), measured, unjudged, formula)
+
+
+@cache
+def sides_bearing_on(name: str) -> frozenset[Side]:
+    return frozenset(side for side in Side if set(side.verdicts) & set(FORMULAS[name].denominator))
 
 
 def _corrected_wilson(share: float, sample_size: float) -> tuple[float, float]:

@@ -97,7 +97,7 @@ class Tally:
         return self.total(*Outcome)
 
     def total(self, *kinds: Outcome | Verdict) -> int:
-        return sum(self.counts[kind] for kind in kinds)
+        return sum([self.counts.get(kind, 0) for kind in kinds])
 
     def rate(self, name: str) -> Rate:
         formula = FORMULAS[name]

@@ -9,6 +9,7 @@ import sys
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 
 from pyroaring import BitMap
 
@@ -28,9 +29,10 @@ _KINDS: tuple[tuple[str, str | None], ...] = (
     (Outcome.ANSWERED, Verdict.UNGRADED_ANSWER),
 )
 _KIND_IN_LAST_BYTE = bytes(byte >> _ITEM_BITS - 24 for byte in range(256))
+_NONE = BitMap()
 _NUMBERS = {kind: number for number, kind in enumerate(_KINDS)}
 _IN_DENOMINATOR = {
-    name: [n for n, kind in enumerate(_KINDS) if set(kind) & set(formula.denominator)]
+    name: itemgetter(*(n for n, kind in enumerate(_KINDS) if set(kind) & set(formula.denominator)))
     for name, formula in FORMULAS.items()
 }
 
@@ -63,12 +65,15 @@ def count_repeats(packed: bytes) -> Counter[str]:
     """For each rate, the runs in its denominator whose item another of them has too."""
     if not packed:
         return Counter()
-    kinds, distinct = packed[3::4].translate(_KIND_IN_LAST_BYTE), BitMap(unpack(packed))
+    kinds, distinct = (
+        packed[3::4].translate(_KIND_IN_LAST_BYTE),
+        BitMap(unpack(packed), optimize=False),
+    )
     runs = [kinds.count(number) for number in range(len(_KINDS))]
-    items = [_items(distinct, number) if count else BitMap() for number, count in enumerate(runs)]
+    items = [_items(distinct, number) if count else _NONE for number, count in enumerate(runs)]
     return Counter(
         {
-            name: sum(runs[n] for n in inside) - len(BitMap().union(*(items[n] for n in inside)))
+            name: sum(inside(runs)) - len(BitMap.union(*inside(items)))
             for name, inside in _IN_DENOMINATOR.items()
         }
     )

@@ -34,12 +34,6 @@ def insert_unless_present(session: Session, table: sa.Table, row: dict[str, Any]
     session.execute(upsert(session, table).values(row).on_conflict_do_nothing())
 
 
-def is_set(column: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
-    """Without the `= 1` that would keep SQLite from a partial index on the column."""
-    bare: sa.ColumnElement[Any] = sa.type_coerce(column, sa.types.NullType())
-    return bare
-
-
 def is_word(column: sa.ColumnElement[str], word: str) -> sa.ColumnElement[bool]:
     """With the word in the statement, where a partial index can be matched to it."""
     return column == sa.literal_column(f"'{word}'")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 
 import sqlalchemy as sa
 
@@ -10,7 +11,6 @@ from demur.rules.findings import FindingReview
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
 from demur.rules.vocabulary import Source
 from demur.storage import search
-from demur.storage.dialect import is_set
 from demur.storage.grains import HOUR
 from demur.storage.ranges import Span, within
 from demur.storage.snapshots import once_a_snapshot
@@ -21,17 +21,15 @@ from demur.storage.tables import (
     rollups,
     run_tags,
     runs,
-    second_reviews,
     subtotals,
 )
 from demur.storage.tables.verified import gate_calls
 
 Condition = sa.ColumnElement[bool]
 
-IS_SEALED = is_set(second_reviews.c.sealed)
-IS_DISPUTED = is_set(runs.c.disputed)
 UNDISMISSED = findings.c.review.is_distinct_from(FindingReview.DISMISSED.value)
 
+_UNFILTERED = RunFilters()
 _NAMES = ("agent", "model", "prompt_version", "environment", "eval_id", "golden_set")
 _WORDS = ("outcome", "verdict", "reason_code")
 _SWITCHES = ("maybe_retrieval_miss", "disputed")
@@ -99,7 +97,11 @@ def run_conditions(
 
 def facet_conditions(tx: Tx, table: sa.Table, filters: RunFilters) -> list[Condition]:
     """The conditions on the columns that runs and rollups share, as far as the table has them."""
-    conditions = [table.c.project_id == tx.project.id]
+    return _facet_conditions(tx.project.id, table, filters)
+
+
+def _facet_conditions(project_id: int, table: sa.Table, filters: RunFilters) -> list[Condition]:
+    conditions = [table.c.project_id == project_id]
     for names, unset in ((_NAMES, NOT_SET), (_WORDS, NONE)):
         for name in names:
             if (values := getattr(filters, name)) and name in table.c:
@@ -175,18 +177,37 @@ def busy_hours(
 
     The count is exact for a whole hour, if the rollups know all the filters.
     """
-    facets = {name: getattr(filters, name) for name in _ROLLED_UP[rollups]}
-    wide = counting is not None or rollup_for(RunFilters.model_construct(**facets)) is subtotals
-    table = subtotals if wide else rollups
+    query = _busy_hours(tx.project.id, _facets_of(filters), newest_first, counting)
+    start, end = bounds(filters)
+    rows = tx.rows(query, start=start, end=end, most=most)
+    return [((max(hour, start), min(hour + HOUR, end)), int(n)) for hour, n in rows]
+
+
+def _facets_of(filters: RunFilters) -> RunFilters:
+    names = _ROLLED_UP[rollups] - {"start", "end"}
+    return _UNFILTERED.replace(**{name: getattr(filters, name) for name in names})
+
+
+@lru_cache(maxsize=256)
+def _busy_hours(
+    project_id: int, facets: RunFilters, newest_first: bool, counting: sa.Column[int] | None
+) -> sa.Executable:
+    """Kept, because building it takes longer than running it."""
+    table = subtotals if counting is not None or rollup_for(facets) is subtotals else rollups
     counted = table.c.runs if counting is None else counting
-    at, (start, end) = sa.type_coerce(table.c.started_at, sa.BigInteger), bounds(filters)
-    passing = sa.select(at).where(*facet_conditions(tx, table, filters), counted > 0)
+    at = sa.type_coerce(table.c.started_at, sa.BigInteger)
+    start, end = (sa.bindparam(name, type_=sa.BigInteger) for name in ("start", "end"))
+    passing = sa.select(at).where(*_facet_conditions(project_id, table, facets), counted > 0)
     passing = passing.order_by(at.desc() if newest_first else at)
-    days = passing.where(table.c.hours == 24, at > start - 24 * HOUR, at < end)
-    if (day := tx.value(days.limit(1))) is None:
-        return []
     # Where many runs come before the first match, days are quicker to pass over than hours.
-    first, last = (start, min(end, day + 24 * HOUR)) if newest_first else (max(start, day), end)
-    query = passing.where(table.c.hours == 1, at > first - HOUR, at < last)
-    query = query.add_columns(sa.func.sum(counted)).group_by(at).limit(most)
-    return [((max(hour, start), min(hour + HOUR, end)), int(n)) for hour, n in tx.rows(query)]
+    days = passing.where(table.c.hours == 24, at > start - 24 * HOUR, at < end)
+    day = days.limit(1).correlate(None).scalar_subquery()
+    if newest_first:
+        stretch = (
+            at > start - HOUR,
+            at < sa.case((end < day + 24 * HOUR, end), else_=day + 24 * HOUR),
+        )
+    else:
+        stretch = (at > sa.case((start > day, start), else_=day) - HOUR, at < end)
+    hours = passing.where(table.c.hours == 1, day.is_not(None), *stretch)
+    return hours.add_columns(sa.func.sum(counted)).group_by(at).limit(sa.bindparam("most"))

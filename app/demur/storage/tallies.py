@@ -1,7 +1,9 @@
 """Counting runs: from rollups where whole hours and days allow, from the runs at the edges."""
 
+import math
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -30,6 +32,8 @@ Cell = tuple[Any, ...]
 _KINDS = (*Outcome, *Verdict)
 _SUMS = [sa.func.sum(subtotals.c[name]) for name in (*_KINDS, "maybe_retrieval_miss", "disputed")]
 _MARKS = joined(subtotals.c.marks)
+_ITEMS = sa.func.aggregate_strings(sa.cast(runs.c.golden_item_id, sa.String), ",")
+_MOST_BOUNDS_IN_SQL = 200
 
 
 def tally(tx: Tx, filters: RunFilters, *, repeats: bool = True) -> Tally:
@@ -47,17 +51,15 @@ def tally_by(
     """Count by period and by columns. `repeats=False` saves work where no interval is shown."""
     count = _Count(tx, filters, by, edges)
     table = rollup_for(count.filters, by)
-    without_marks: list[Span] = []
     for hours, spans in plan(count.bounds, () if table is None else ROLLUP_HOURS).items():
         if hours != RAW and table is subtotals:
             count.add_subtotals(hours, spans, with_marks=repeats)
         else:
-            count.add_standings(hours, spans)
-            without_marks += spans
-    if repeats and without_marks and count.tallies:
-        count.add_marks(without_marks if table is subtotals else [count.span])
+            count.add_standings(hours, spans, with_marks=repeats and table is not rollups)
+    if repeats and table is rollups and count.tallies:
+        count.add_marks()
     for cell, marks in count.marks.items():
-        count.tallies[cell].repeats = count_repeats(marks)
+        count.tallies[cell].repeats = count_repeats(bytes(marks))
     return count.tallies
 
 
@@ -86,9 +88,9 @@ class _Count:
         self.filters = resolve_latest(tx, filters)
         start, end = filters.start or EPOCH, filters.end or END_OF_TIME
         self.bounds = [to_microseconds(min(max(edge, start), end)) for edge in edges]
-        self.span = (self.bounds[0], self.bounds[-1])
+        self._periods = _periods(self.bounds)
         self.tallies: defaultdict[Cell, Tally] = defaultdict(Tally)
-        self.marks: defaultdict[Cell, bytes] = defaultdict(bytes)
+        self.marks: defaultdict[Cell, bytearray] = defaultdict(bytearray)
 
     def add_subtotals(self, hours: int, spans: Sequence[Span], *, with_marks: bool) -> None:
         columns = [*_SUMS, _MARKS] if with_marks else _SUMS
@@ -102,33 +104,37 @@ class _Count:
             if with_marks:
                 self.marks[cell] += sums[-1] or b""
 
-    def add_standings(self, hours: int, spans: Sequence[Span]) -> None:
+    def add_standings(self, hours: int, spans: Sequence[Span], *, with_marks: bool) -> None:
         table = runs if hours == RAW else rollups
         keys = table.c["outcome", "verdict", "maybe_retrieval_miss", "disputed"]
-        for cell, row in self.read(table, hours, spans, keys, [_number(table)]):
-            (outcome, verdict, is_miss, is_disputed), count = row[:-1], int(row[-1])
+        sums = [_number(table), _ITEMS if with_marks else sa.null()]
+        for cell, row in self.read(table, hours, spans, list(keys), sums):
+            (outcome, verdict, is_miss, is_disputed, _, items), count = row, int(row[-2])
             total = self.tallies[cell]
             total.counts[outcome] += count
             if verdict:
                 total.counts[verdict] += count
             total.maybe_retrieval_misses += count * is_miss
             total.disputed += count * is_disputed
+            self._mark(cell, outcome, verdict, items)
 
-    def add_marks(self, spans: Sequence[Span]) -> None:
-        """From the matched runs themselves."""
-        items = sa.func.aggregate_strings(sa.cast(runs.c.golden_item_id, sa.String), ",")
-        matched = runs.c.golden_item_id.is_not(None)
-        keys = runs.c["outcome", "verdict"]
-        for cell, (outcome, verdict, listed) in self.read(runs, RAW, spans, keys, [items], matched):
-            if (first := mark(0, outcome, verdict)) is not None:
-                self.marks[cell] += pack_each(first + int(item) for item in listed.split(","))
+    def add_marks(self) -> None:
+        """The rollups hold none, so these come from the matched runs themselves."""
+        whole, matched = (self.bounds[0], self.bounds[-1]), runs.c.golden_item_id.is_not(None)
+        keys = [runs.c.outcome, runs.c.verdict]
+        for cell, row in self.read(runs, RAW, [whole], keys, [_ITEMS], matched):
+            self._mark(cell, *row)
+
+    def _mark(self, cell: Cell, outcome: str, verdict: str | None, items: str | None) -> None:
+        if items and (first := mark(0, outcome, verdict)) is not None:
+            self.marks[cell] += pack_each(first + int(item) for item in items.split(","))
 
     def read(
         self,
         table: sa.Table,
         hours: int,
         spans: Sequence[Span],
-        keys: Any,
+        keys: Sequence[Any],
         sums: Sequence[Any],
         *conditions: sa.ColumnElement[bool],
     ) -> Iterator[tuple[Cell, Sequence[Any]]]:
@@ -137,16 +143,28 @@ class _Count:
             passes = run_conditions(self._tx, self.filters.replace(start=None, end=None))
         else:
             passes = [*facet_conditions(self._tx, table, self.filters), table.c.hours == hours]
-        periods = [range_number("started_at", self.bounds)] if len(self.bounds) > 2 else []
-        groups = [*periods, *grouping_columns(table, self._by)]
-        query = sa.select(*groups, *keys, *sums).where(
-            *passes, *conditions, within("started_at", spans)
-        )
-        for row in self._tx.rows(query.group_by(*positions([*groups, *keys]))):
+        period, number = self._periods
+        groups = [*period, *grouping_columns(table, self._by)]
+        query = sa.select(*groups, *keys, *sums).where(*passes, *conditions)
+        query = query.where(within("started_at", spans)).group_by(*positions([*groups, *keys]))
+        for row in self._tx.rows(query):
             # With nothing to group by, a sum over no rows is still a row.
-            if groups or len(keys) or row[0] is not None:
-                cell = row[: len(groups)]
-                yield (cell if periods else (0, *cell)), row[len(groups) :]
+            if groups or keys or row[0] is not None:
+                cell = (number(row[0]) if period else 0, *row[len(period) : len(groups)])
+                yield cell, row[len(groups) :]
+
+
+def _periods(bounds: Sequence[int]) -> tuple[list[sa.ColumnElement[int]], Callable[[int], int]]:
+    """What to group by, if there are several periods, and how its values give their numbers."""
+    if len(bounds) <= 2:
+        return [], int
+    if len(bounds) <= _MOST_BOUNDS_IN_SQL:
+        return [range_number("started_at", bounds)], int
+    # SQLite compiles many bounds in quadratic time. No bound cuts through one of these slots.
+    inner = bounds[1:-1]
+    slot = math.gcd(*inner) or 1
+    column = sa.literal_column(f"started_at / {slot:d}", sa.BigInteger)
+    return [column], lambda number: bisect_right(inner, number * slot)
 
 
 def _number(table: sa.Table) -> sa.ColumnElement[int]:

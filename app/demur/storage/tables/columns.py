@@ -73,5 +73,11 @@ def partial_index(name: str, *columns: str, where: str) -> sa.Index:
     return sa.Index(name, *columns, sqlite_where=sa.text(where), postgresql_where=sa.text(where))
 
 
+def flag_index(name: str, *columns: str, flag: str) -> sa.Index:
+    """Of the rows that have a flag set, spelled as SQLAlchemy will ask each database for them."""
+    on_sqlite, on_postgres = sa.text(f"{flag} = 1"), sa.text(flag)
+    return sa.Index(name, *columns, sqlite_where=on_sqlite, postgresql_where=on_postgres)
+
+
 def table_of(model: type[SQLModel]) -> sa.Table:
     return SQLModel.metadata.tables[str(model.__tablename__)]

@@ -7,7 +7,16 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
-from demur.storage.tables.columns import Instant, Key, created_now, key, owner, partial_index, word
+from demur.storage.tables.columns import (
+    Instant,
+    Key,
+    created_now,
+    flag_index,
+    key,
+    owner,
+    partial_index,
+    word,
+)
 
 
 class DrawState(StrEnum):
@@ -85,7 +94,7 @@ class SecondReview(SQLModel, table=True):
     """A run that was chosen to be read by two people."""
 
     __tablename__ = "second_review"
-    __table_args__ = (partial_index("ix_second_review_sealed", "run_id", where="sealed"),)
+    __table_args__ = (flag_index("ix_second_review_sealed", "run_id", flag="sealed"),)
 
     run_id: int = owner("run.id", primary_key=True)
     # Only `demur.grading` writes these. It has one vote, which does not count yet:

@@ -5,7 +5,7 @@ from datetime import datetime
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
-from demur.storage.tables.columns import Instant, Key, facet, key, owner, partial_index
+from demur.storage.tables.columns import Instant, Key, facet, flag_index, key, owner, partial_index
 
 # Each run's lot, from its key by Fibonacci hashing. The runs with low lots are an even sample of
 # any stretch of keys, even where the traffic repeats a pattern.
@@ -20,7 +20,7 @@ class Run(SQLModel, table=True):
         sa.Index("ix_run_time", "project_id", "started_at", "id"),
         sa.Index("ix_run_standing", *_BY_STANDING),
         partial_index("ix_run_lot", *_BY_STANDING, where=f"{LOT} < {INDEXED_LOTS}"),
-        partial_index("ix_run_disputed", "project_id", where="disputed"),
+        flag_index("ix_run_disputed", "project_id", flag="disputed"),
         partial_index(
             "ix_run_confident", "project_id", "started_at", where="confidence IS NOT NULL"
         ),
