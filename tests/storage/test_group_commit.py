@@ -1,46 +1,53 @@
 """Posts that share a transaction keep their own outcomes."""
 
-import threading
-from concurrent.futures import ThreadPoolExecutor
+import asyncio
+import json
 
 import pytest
 
 from demur.errors import InvalidInputError
-from demur.formats.json_records import Record
 from demur.runs.intake import Intake
 from demur.settings import Settings
-from demur.storage.grouping import GroupCommit
+from demur.storage.grouping import Grouper
 from tests.support.api import ok, refusal
 from tests.support.recount import assert_consistent
-from tests.support.waiting import until
+from tests.support.waiting import run_async
 
 
-def line_up(pool, commits, calls):
-    """Each call is waiting before the next is made."""
-    futures = []
-    for call in calls:
-        futures.append(pool.submit(call))
-        until(lambda: len(commits._line) == len(futures))
-    return futures
+def together(calls):
+    """All are waiting, in this order, before the first group starts."""
+
+    async def gather():
+        return await asyncio.gather(*calls, return_exceptions=True)
+
+    return run_async(gather())
 
 
 def test_those_who_wait_are_written_together_and_fail_together():
-    release, groups = threading.Event(), []
+    groups = []
 
     def write(items):
-        release.wait()
         groups.append(items)
         if "d" in items:
             raise OSError("the disk is full")
         return [item.upper() for item in items]
 
-    commits = GroupCommit(write, most=2)
-    with ThreadPoolExecutor(6) as pool:
-        futures = line_up(pool, commits, [lambda i=item: commits.submit(i, 1) for item in "abcdef"])
-        release.set()
-    assert groups == [["a"], ["b", "c"], ["d", "e"], ["f"]]
-    outcomes = [str(each.exception() or each.result()) for each in futures]
-    assert outcomes == ["A", "B", "C", "the disk is full", "the disk is full", "F"]
+    commits = Grouper(write, most=2)
+    outcomes = together([commits.submit(item) for item in "abcde"])
+    assert groups == [["a", "b"], ["c", "d"], ["e"]]
+    assert [*map(str, outcomes)] == ["A", "B", "the disk is full", "the disk is full", "E"]
+
+
+def test_a_caller_who_gives_up_strands_nobody():
+    commits = Grouper(lambda items: [item.upper() for item in items], most=2)
+
+    async def first_gives_up():
+        first, *others = [asyncio.create_task(commits.submit(item)) for item in "abc"]
+        await asyncio.sleep(0)
+        first.cancel()
+        return await asyncio.gather(*others)
+
+    assert run_async(first_gives_up()) == ["B", "C"]
 
 
 def test_each_post_of_a_group_fares_as_it_would_alone(api, store):
@@ -54,13 +61,8 @@ def test_each_post_of_a_group_fares_as_it_would_alone(api, store):
         [refusal("c", retry_of="b")],
         [refusal("lost", "Free again?")],
     ]
-    calls = [
-        lambda runs=runs: intake.post(project, [*map(Record, runs)], partial=False)
-        for runs in posts
-    ]
-    with ThreadPoolExecutor(len(posts)) as pool, project.write():
-        futures = line_up(pool, intake._lane(project)._commits, calls)
-    outcomes = [str(f.exception() or (f.result().accepted, f.result().duplicates)) for f in futures]
+    results = together([intake.post(project, json.dumps(runs).encode()) for runs in posts])
+    outcomes = [str(r if isinstance(r, Exception) else (r.accepted, r.duplicates)) for r in results]
     expected = ["(1, 0)", "(2, 0)", "is required", "(1, 1)", "another input", "cycle", "(1, 0)"]
     assert [
         part for part, outcome in zip(expected, outcomes, strict=True) if part in outcome
@@ -78,5 +80,5 @@ def test_redaction_holds_from_the_very_next_post(api):
 
 def test_a_refused_post_creates_no_project(api, store):
     with pytest.raises(InvalidInputError):
-        Intake(Settings()).post(store.project("new"), [Record({})], partial=False)
+        run_async(Intake(Settings()).post(store.project("new"), b"{}"))
     assert store.project("new").settings().id is None

@@ -1,6 +1,8 @@
 """Waiting for what another process or thread will do."""
 
+import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 
 def until(condition, seconds=90):
@@ -10,3 +12,9 @@ def until(condition, seconds=90):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return value
+
+
+def run_async(coroutine):
+    """On a thread of its own: Playwright may have a loop running on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()

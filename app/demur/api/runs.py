@@ -6,8 +6,6 @@ from fastapi import APIRouter, Query, Request
 
 from demur.api import examples
 from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
-from demur.formats.decoding import decode
-from demur.formats.json_records import read_records
 from demur.runs import deleting, reading
 from demur.runs.ingest import Receipt
 from demur.runs.intake import Intake
@@ -19,24 +17,21 @@ from demur.web.access import (
     ProjectToRead,
 )
 from demur.web.bodies import JsonRoute, RawBody
-from demur.web.dependencies import CurrentSettings
 
 router = APIRouter(tags=["Runs"], route_class=JsonRoute)
 
 
 @router.post("/runs", openapi_extra=examples.records_body("PostedRun", examples.RUN))
-def post_runs(
+async def post_runs(
     request: Request,
     project: ProjectToPostTo,
-    settings: CurrentSettings,
     body: RawBody,
     partial: Annotated[bool, Query(description="Store the valid runs, and list the rest.")] = False,
 ) -> Receipt:
     """Store one run, an array or NDJSON, gzipped or not. A 200 means committed."""
     by_line = "ndjson" in request.headers.get("content-type", "")
-    records = read_records(decode(body), settings.max_nesting, by_line=by_line)
     intake: Intake = request.app.state.intake
-    return intake.post(project, records, partial=partial)
+    return await intake.post(project, body, by_line=by_line, partial=partial)
 
 
 @router.get("/runs", openapi_extra=FILTER_PARAMETERS)

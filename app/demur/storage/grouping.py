@@ -1,11 +1,13 @@
-"""Group commit: writes that arrive while another is being made share the next transaction."""
+"""Calls that arrive while the database is busy with others share its next transaction."""
 
-import threading
+import asyncio
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass, field
+from contextvars import Context
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import Generic, TypeVar
+
+from anyio import to_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -15,51 +17,47 @@ Result = TypeVar("Result")
 class _Waiting(Generic[Item, Result]):
     item: Item
     size: int
-    outcome: Future[Result] = field(default_factory=Future)
-    # Set when it has its outcome, or has come to the front of the line.
-    called: threading.Event = field(default_factory=threading.Event)
+    outcome: asyncio.Future[Result]
 
 
-class GroupCommit(Generic[Item, Result]):
-    """The thread at the front of the line writes for those behind it too. Nobody waits to fill up.
+class Grouper(Generic[Item, Result]):
+    """Serves one group at a time, on one thread. Nobody waits for a group to fill up.
 
-    `write` gives each item its result, or its own error. If it raises, nothing was committed.
+    A group starts after all its calls were made, so none gets an answer that is out of date.
+    `serve` gives each item its result, or its own error. If it raises, they all fail.
     """
 
     def __init__(
-        self, write: Callable[[list[Item]], Sequence[Result | Exception]], most: int
+        self, serve: Callable[[list[Item]], Sequence[Result | Exception]], most: int
     ) -> None:
-        self._write, self._most = write, most
-        self._guard = threading.Lock()
+        self._serve, self._most = serve, most
         self._line: list[_Waiting[Item, Result]] = []
+        self._serving: asyncio.Task[None] | None = None
 
-    def submit(self, item: Item, size: int) -> Result:
-        """Returns after the commit."""
-        mine: _Waiting[Item, Result] = _Waiting(item, size)
-        with self._guard:
-            self._line.append(mine)
-            is_first = len(self._line) == 1
-        if not is_first:
-            mine.called.wait()
-        if not mine.outcome.done():
-            self._lead()
-        return mine.outcome.result()
+    async def submit(self, item: Item, size: int = 1) -> Result:
+        outcome: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._line.append(_Waiting(item, size, outcome))
+        if self._serving is None or self._serving.done():
+            # A task of its own, so that a caller who gives up leaves nobody stranded.
+            self._serving = asyncio.create_task(self._serve_all(), context=Context())
+        return await outcome
 
-    def _lead(self) -> None:
-        with self._guard:
+    async def _serve_all(self) -> None:
+        while self._line:
             totals = accumulate(each.size for each in self._line)
-            group = self._line[: max(sum(total <= self._most for total in totals), 1)]
-        results: Sequence[Result | BaseException]
+            count = max(sum(total <= self._most for total in totals), 1)
+            group, self._line = self._line[:count], self._line[count:]
+            await self._serve_group(group)
+
+    async def _serve_group(self, group: list[_Waiting[Item, Result]]) -> None:
         try:
-            results = self._write([each.item for each in group])
-        except BaseException as error:
+            results = await to_thread.run_sync(self._serve, [each.item for each in group])
+        except Exception as error:
             results = [error] * len(group)
         for each, result in zip(group, results, strict=True):
-            if isinstance(result, BaseException):
+            if each.outcome.cancelled():
+                continue
+            if isinstance(result, Exception):
                 each.outcome.set_exception(result)
             else:
                 each.outcome.set_result(result)
-        with self._guard:
-            del self._line[: len(group)]
-            for each in (*self._line[:1], *group):
-                each.called.set()

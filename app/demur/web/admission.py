@@ -53,8 +53,8 @@ class _Room:
 class Admission:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        # Of the 40 threads that routes share, ingest can take 28. More batches at once would be
-        # no faster, and a label waits behind each one that has been let in.
+        # Ingest must leave some of the 40 threads that routes share. More batches at once would
+        # be no faster, and a label waits behind each one that has been let in.
         self._ingest = _Room(settings, small=24, medium=3, large=1)
         # Signing in takes 19 MiB, and anyone may try.
         self._strangers = _Room(settings, small=4, medium=1, large=1)
