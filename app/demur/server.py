@@ -1,6 +1,5 @@
 """The web application: the JSON API and the pages, over one store."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -23,6 +22,7 @@ from demur.api import health, monitoring, traces
 from demur.api.document import describe_api
 from demur.api.errors import error_response
 from demur.checks.runner import check_next
+from demur.garbage import collect_less_often
 from demur.judge import asking
 from demur.pages.rendering import error_page
 from demur.paths import STATIC
@@ -40,7 +40,6 @@ from demur.web.hygiene import Hygiene, route_path
 from demur.web.meters import Meters
 from demur.web.observing import Observing
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _FOR_PROGRAMS = ("/api/", "/v1/", "/healthz", "/metrics", "/openapi.json")
 
 
@@ -93,8 +92,7 @@ def create_worker() -> FastAPI:
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.store = store = Store.open(app.state.settings.database)
     app.state.sign_in_required = is_sign_in_required(store)
-    # A batch of runs is many short-lived objects, and Python would collect after every 700.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_less_often()
     try:
         with working(_background_tasks(store, app.state.settings)):
             yield

@@ -58,6 +58,13 @@ def upgrade() -> None:
         # Each batch of runs is a segment of the word index. Merge them in eights, not in fours.
         op.execute("INSERT INTO run_search (run_search, rank) VALUES ('automerge', 8)")
         op.execute("INSERT INTO run_search (run_search, rank) VALUES ('crisismerge', 32)")
+    else:
+        # By default Postgres looks again once a table has grown by a tenth. Until then it would
+        # plan for a new project as if it were empty, and read the newest rows past their indexes.
+        op.execute(
+            "ALTER TABLE run SET (autovacuum_analyze_scale_factor = 0.002, "
+            "autovacuum_vacuum_insert_scale_factor = 0.01)"
+        )
     by_standing = ["project_id", "outcome", "verdict", "started_at", "id"]
     op.create_index("ix_run_standing", "run", by_standing)
     _index_where("ix_run_lot", "run", by_standing, "((id * 2654435761) & 4294967295) < 67108864")

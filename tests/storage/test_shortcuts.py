@@ -59,6 +59,17 @@ def test_figures_lists_and_pools_are_those_of_the_runs_themselves(api, store):
                 assert read_sizes(tx, "a", kind, short) == read_sizes(tx, "a", kind, long)
 
 
+def test_a_long_series_places_runs_as_a_short_one_does(api, monkeypatch):
+    rng = random.Random(0)
+    api.add_runs(*(random_run(rng, n) for n in range(100)))
+    asked = [{"interval": "hour", "tz": zone} | some_filters(rng) for zone in ZONES]
+    monkeypatch.setattr("demur.storage.tallies._MOST_BOUNDS_IN_SQL", 10_000)
+    by_bounds = [api.points(**filters) for filters in asked]
+    assert any(point["runs"] for points in by_bounds for point in points)
+    monkeypatch.setattr("demur.storage.tallies._MOST_BOUNDS_IN_SQL", 0)
+    assert [api.points(**filters) for filters in asked] == by_bounds
+
+
 @pytest.mark.parametrize("most_counted", [5, 10_000])
 def test_a_search_finds_the_newest_runs_however_common_its_word(api, monkeypatch, most_counted):
     monkeypatch.setattr("demur.storage.listing._MOST_COUNTED", most_counted)

@@ -82,6 +82,13 @@ def test_the_queue_never_offers_a_run_with_no_text(api, drop):
     assert api.lease() is None
 
 
+def test_posting_it_again_is_a_duplicate_and_brings_no_words_back(api, store, drop):
+    api.add_runs(refusal("a", WORD))
+    drop()
+    assert ok(api.post("/runs", refusal("a", WORD)))["duplicates"] == 1
+    assert tables_holding(store, WORD) == set()
+
+
 @sqlite_unless_thorough
 def test_what_arrives_late_for_a_run_brings_no_words_back(api, store, drop):
     send(api, llm(1))

@@ -8,6 +8,7 @@ import click
 import sqlalchemy as sa
 
 from demur.errors import DemurError
+from demur.garbage import collect_less_often
 
 # Each command's module, and its name there.
 _COMMANDS = {
@@ -43,6 +44,7 @@ class _BadInput(click.ClickException):
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        collect_less_often()
         try:
             return super().invoke(ctx)
         except (DemurError, OSError) as error:

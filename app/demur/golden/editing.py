@@ -18,8 +18,11 @@ from demur.rules.instants import now
 from demur.rules.text import fold, question_key
 from demur.storage.dialect import among
 from demur.storage.jobs import Progress
+from demur.storage.planner import refresh_statistics
 from demur.storage.store import ProjectStore, Tx
-from demur.storage.tables import golden_items, golden_versions
+from demur.storage.tables import golden_items, golden_sets, golden_versions
+
+_MANY_ITEMS = 500
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,8 @@ def save_items(tx: Tx, set_name: str, items: Sequence[Item], author: str) -> Imp
     tx.execute_many(update, retired)
     tx.execute_many(update, kept)
     tx.execute_many(sa.insert(golden_versions), added)
+    if len(added) >= _MANY_ITEMS:
+        refresh_statistics(tx.session.connection(), golden_sets, golden_items, golden_versions)
     grading.regrade_later(tx, keys.values())
     return plan.summary
 

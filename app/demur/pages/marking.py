@@ -1,6 +1,7 @@
 """Marking, in a context, the words of the question and of the reference."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import regex
 from markupsafe import Markup, escape
@@ -15,9 +16,14 @@ _LETTER = rf"[\w--[{UNSPACED}]]"
 
 class Marker:
     def __init__(self, question: str | None, references: Sequence[str]) -> None:
-        asked = _alternatives(list(content_terms(question or "")))
-        expected = _alternatives(references)
-        self._pattern = regex.compile(
+        self._question, self._references = question, references
+
+    @cached_property
+    def _pattern(self) -> regex.Pattern[str]:
+        """Slow to compile, and a run with no context never needs it."""
+        asked = _alternatives(list(content_terms(self._question or "")))
+        expected = _alternatives(self._references)
+        return regex.compile(
             rf"(?<!{_LETTER})(?:(?P<reference>{expected})|(?:{asked})s?)(?!{_LETTER})",
             regex.IGNORECASE | regex.V1,
         )

@@ -1,11 +1,13 @@
-"""Telling SQLite's query planner what a large database looks like.
+"""Telling the query planners what the data looks like.
 
-With no statistics it takes `project_id = ?` to pick out ten rows, and so walks a whole project to
-find one conversation. Fixed statistics give the same plans at any size, with no ANALYZE to keep up.
+With no statistics they take `project_id = ?` to pick out a few rows, and so walk a whole project to
+find one conversation. SQLite is given fixed ones, for the same plans at any size. Postgres gathers
+its own, but late.
 """
 
 import sqlalchemy as sa
 
+from demur.storage.dialect import is_postgres
 from demur.storage.tables import metadata
 
 _ROWS, _ROWS_OF_A_PARTIAL_INDEX, _ROWS_A_VALUE = 1_000_000, 50_000, 5
@@ -16,6 +18,13 @@ _OF_FEW_VALUES = {"outcome", "verdict"}
 _SIZES = {"ix_run_lot": _ROWS // 64} | dict.fromkeys(
     ("ix_run_disputed", "ix_label_unsure", "ix_draw_leased", "ix_draw_skipped"), 100
 )
+
+
+def refresh_statistics(connection: sa.Connection, *tables: sa.Table) -> None:
+    """After a load that Postgres would not notice for a minute. It never waits for a lock."""
+    if is_postgres(connection):
+        names = ", ".join(table.name for table in tables)
+        connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {names}")
 
 
 def pin_statistics(connection: sa.Connection) -> None:
