@@ -12,6 +12,7 @@ from demur.review import drawing
 from demur.review.pools import Kind
 from demur.review.sizes import read_sizes
 from demur.rules.filters import RunFilters
+from demur.rules.vocabulary import Verdict
 from demur.storage.tables import Pool
 from tests.support.api import answer, ok, refusal
 from tests.support.awkward import VERDICTS, ZONES, moment, random_item, random_run
@@ -47,6 +48,8 @@ def test_figures_lists_and_pools_are_those_of_the_runs_themselves(api, store):
         api.label(leased, rng.choice(VERDICTS), reviewer=reviewer)
     api.lease("b")
     assert_consistent(store)
+    for verdict in [*Verdict, "none"]:
+        assert api.ids(verdict=verdict) == api.ids(verdict=verdict, tag="all")
     for _ in range(6):
         filters = some_filters(rng)
         assert pages(api, **filters) == pages(api, **filters, tag="all")
@@ -73,6 +76,7 @@ def test_a_long_series_places_runs_as_a_short_one_does(api, monkeypatch):
 @pytest.mark.parametrize("most_counted", [5, 10_000])
 def test_a_search_finds_the_newest_runs_however_common_its_word(api, monkeypatch, most_counted):
     monkeypatch.setattr("demur.storage.listing._MOST_COUNTED", most_counted)
+    monkeypatch.setattr("demur.storage.search._WORTH_A_SKIP", 10)
     rng = random.Random(0)
     started = {n: 1_770_000_000 + n * 60 for n in range(400)}
     words = {n: ["common"] + ["old"] * (n < 30) + ["some"] * (n % 9 == 0) for n in started}

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from demur.metrics.figures import Figures, FigureTable
 from demur.rules.filters import RunFilters
-from demur.rules.instants import END_OF_TIME, EPOCH, MICROSECOND, now
+from demur.rules.instants import END_OF_TIME, EPOCH, now
 from demur.rules.rates import Difference, difference
 from demur.storage.selection import time_extent
 from demur.storage.store import Tx
@@ -32,7 +32,9 @@ def read_trend(tx: Tx, filters: RunFilters) -> Trend | None:
     if filters.start:
         start, end = max(filters.start, EPOCH), min(filters.end or now(), END_OF_TIME)
     elif extent := time_extent(tx, filters):
-        end = extent[1] + MICROSECOND
+        # On the hour, so that the rollups hold both weeks whole.
+        end = extent[1].replace(minute=0, second=0, microsecond=0) + timedelta(hours=1)
+        end = min(end, filters.end or END_OF_TIME)
         start = end - _WEEK
     else:
         return None

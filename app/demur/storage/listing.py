@@ -1,13 +1,15 @@
 """The newest runs that pass some filters, and how many do, without a walk through the others."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from demur.rules.filters import RunFilters
+from demur.rules.filters import NONE, RunFilters
 from demur.rules.instants import END_OF_TIME, from_microseconds, to_microseconds
+from demur.rules.vocabulary import REFUSAL_VERDICTS, REFUSALS, Outcome
 from demur.storage import search
 from demur.storage.dialect import among
 from demur.storage.ranges import merged, within
@@ -25,6 +27,8 @@ from demur.storage.tallies import count_by
 _MOST_COUNTED = 10_000
 _MOST_SPANS = 200
 _NEWEST_FIRST = (runs.c.started_at.desc(), runs.c.id.desc())
+# The same order, spelled so that the index of times does not seem the way to it.
+_SORTED_AFTERWARDS = (sa.text("started_at + 0 DESC"), runs.c.id.desc())
 # A common word is looked for among the newest runs: this many for each that is wanted, in turn.
 _WIDENINGS = (10, 100, 1000)
 
@@ -86,29 +90,39 @@ def _from_busy_hours(tx: Tx, filters: RunFilters, wanted: int, before: Place | N
     timeless.append(within("started_at", [(spans[0][0], spans[-1][1])]))
     if 1 < len(spans) <= _MOST_SPANS:
         timeless.append(within("started_at", spans))
-    return _newest(tx, timeless, wanted, before)
+    if not filters.verdict or NONE in filters.verdict:
+        return _newest(tx, timeless, wanted, before)
+    # Few runs have a verdict, and their index finds them by way of their outcomes.
+    timeless.append(runs.c.outcome.in_(_outcomes_of(filters.verdict)))
+    return _newest(tx, timeless, wanted, before, _SORTED_AFTERWARDS)
+
+
+def _outcomes_of(verdicts: Sequence[str]) -> list[str]:
+    sides = (REFUSALS if each in REFUSAL_VERDICTS else [Outcome.ANSWERED] for each in verdicts)
+    return sorted({str(outcome) for side in sides for outcome in side})
 
 
 def _among_the_newest(
     tx: Tx, others: list[Condition], found: sa.Select[Any], wanted: int, before: Place | None
 ) -> list[int]:
-    """The index can skip to a range of keys, and runs near in time mostly have keys that are."""
     for factor in _WIDENINGS:
         window = _newest(tx, others, wanted * factor, before)
         if not window:
             break
-        key = found.selected_columns[0]
-        in_range = found.where(key.between(min(window), max(window)))
-        if max(window) - min(window) > 20 * len(window):
-            in_range = found.where(among(tx.session, key, window))
-        matched = set(tx.values(in_range))
+        matched = search.found_among(tx, found, window)
         if len(keys := [key for key in window if key in matched]) >= wanted:
             return keys[:wanted]
     return []
 
 
-def _newest(tx: Tx, conditions: list[Condition], wanted: int, before: Place | None) -> list[int]:
-    query = sa.select(runs.c.id).where(*conditions).order_by(*_NEWEST_FIRST).limit(wanted)
+def _newest(
+    tx: Tx,
+    conditions: list[Condition],
+    wanted: int,
+    before: Place | None,
+    order: Sequence[Any] = _NEWEST_FIRST,
+) -> list[int]:
+    query = sa.select(runs.c.id).where(*conditions).order_by(*order).limit(wanted)
     if before:
         place = sa.tuple_(*(sa.literal(number, sa.BigInteger) for number in before))
         query = query.where(sa.tuple_(runs.c.started_at, runs.c.id) < place)

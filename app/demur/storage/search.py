@@ -1,6 +1,8 @@
 """The word index over runs: FTS5 on SQLite, a tsvector on Postgres, the same terms in both."""
 
 from collections.abc import Mapping, Sequence
+from heapq import nlargest
+from itertools import pairwise
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,8 +16,12 @@ from demur.storage.store import Tx
 
 # Made by hand in the migrations, since the two databases share no definition of it.
 _index = sa.table(
-    "run_search", sa.column("rowid"), sa.column("run_id", sa.BigInteger), sa.column("terms")
+    "run_search",
+    *(sa.column(key, sa.BigInteger) for key in ("rowid", "run_id")),
+    sa.column("terms"),
 )
+# A skip takes about as long as reading this many keys.
+_WORTH_A_SKIP, _MOST_SKIPS = 2000, 30
 
 
 def add(tx: Tx, terms: Mapping[int, Sequence[str]]) -> None:
@@ -53,6 +59,29 @@ def matching_keys(tx: Tx, query: str) -> sa.Select[Any] | None:
         return sa.select(_index.c.run_id).where(_index.c.terms.op("@@")(wanted))
     found = sa.literal_column("run_search").op("MATCH")(" ".join(f'"{term}"' for term in terms))
     return sa.select(_index.c.rowid).where(found)
+
+
+def found_among(tx: Tx, found: sa.Select[Any], keys: Sequence[int]) -> set[int]:
+    """Those of some keys that `matching_keys` gives.
+
+    SQLite's index would start afresh for each key, but it can skip to a range. Runs that are near
+    in time mostly have keys in a few ranges: one for each time that some of them arrived.
+    """
+    key = found.selected_columns[0]
+    if is_postgres(tx.session):
+        return set(tx.values(found.where(among(tx.session, key, keys))))
+    matched: set[int] = set()
+    for near in _clusters(sorted(keys)):
+        # The sum hides the list from the index.
+        listed = among(tx.session, key + 0, near)
+        matched.update(tx.values(found.where(key.between(near[0], near[-1]), listed)))
+    return matched
+
+
+def _clusters(keys: Sequence[int]) -> list[Sequence[int]]:
+    gaps = ((keys[at] - keys[at - 1], at) for at in range(1, len(keys)))
+    cuts = sorted(at for gap, at in nlargest(_MOST_SKIPS, gaps) if gap > _WORTH_A_SKIP)
+    return [keys[start:end] for start, end in pairwise([0, *cuts, len(keys)])]
 
 
 def _entries(terms: Mapping[int, list[str]]) -> list[dict[str, Any]]:
