@@ -6,9 +6,9 @@ import tracemalloc
 from contextlib import closing
 from pathlib import Path
 
+import httpx2
 import pytest
 
-from demur.cli import targets
 from demur.formats.options import ReadOptions
 from demur.importing.importer import Import
 from tests.support import files
@@ -44,7 +44,7 @@ def where(way, api, store, monkeypatch):
     if way[1] == "--database":
         return ["--database", store.engine.url.render_as_string(hide_password=False)]
     monkeypatch.setattr(
-        targets.httpx2, "stream", lambda *args, timeout, **more: api.http.stream(*args, **more)
+        httpx2, "stream", lambda *args, timeout, **more: api.http.stream(*args, **more)
     )
     return ["--server", "http://localhost"]
 
@@ -125,7 +125,8 @@ def test_a_large_file_is_not_held_in_memory(tmp_path, layout):
     rows = [json.dumps({"id": n, "input": "word " * 10_000}) for n in range(200)]
     path = tmp_path / "large.json"
     path.write_text(layout.format((",\n" if "[" in layout else "\n").join(rows)))
-    with path.open("rb") as file, closing(Import(None, None, ReadOptions(), {})) as job:
+    as_the_command_does = ReadOptions(is_trusted=True)
+    with path.open("rb") as file, closing(Import(None, None, as_the_command_does, {})) as job:
         tracemalloc.start()
         job.read("large", file)
         peak = tracemalloc.get_traced_memory()[1]
