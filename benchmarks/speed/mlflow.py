@@ -3,6 +3,7 @@
 import json
 import random
 import tempfile
+import time
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -13,6 +14,8 @@ from benchmarks.speed.client import post_all
 from benchmarks.speed.servers import free_port, running
 
 _HEADERS = ("Content-Type: application/x-protobuf", "x-mlflow-experiment-id: 0")
+# Its job workers go on starting after it is healthy, and would take the machine from it.
+_SETTLING_SECONDS = 45
 
 
 def mlflow_seconds(program: Path, batches: Sequence[bytes], folder: Path) -> float:
@@ -25,6 +28,7 @@ def mlflow_seconds(program: Path, batches: Sequence[bytes], folder: Path) -> flo
             *("--artifacts-destination", f"{own}/artifacts", "--workers", "1"),
         ]
         with running(command, port, "/health"):
+            time.sleep(_SETTLING_SECONDS)
             warm_up, *measured = map(_as_traces, batches)
             post_all(port, "/v1/traces", [warm_up], 1, _HEADERS)
             seconds = post_all(port, "/v1/traces", measured, 1, _HEADERS)
