@@ -13,7 +13,7 @@ from demur.rules import repeats
 from demur.rules.instants import to_microseconds
 from demur.rules.vocabulary import REFUSALS, Outcome, VerdictSource
 from demur.storage.bulk import insert_values
-from demur.storage.dialect import is_postgres
+from demur.storage.dialect import among_given, is_postgres
 from demur.storage.store import Tx
 from demur.storage.tables import Pool, rollups, subtotals
 
@@ -31,6 +31,12 @@ _COUNTS = tuple(c.name for c in subtotals.c if not c.primary_key and c.name != "
 _WHO = itemgetter(*_SUBTOTAL_KEY[3:])
 _STANDING = itemgetter(*_ROLLUP_KEY[len(_SUBTOTAL_KEY) :], "verdict_source", "golden_item_id")
 _HELD = "rollup changes"
+# Untyped, so that keys come back as the database holds them.
+_MARKS = sa.select(*map(sa.column, _SUBTOTAL_KEY), subtotals.c.marks).where(
+    subtotals.c.project_id == sa.bindparam("project"),
+    subtotals.c.hours == sa.bindparam("hours"),
+    among_given(sa.column("started_at", sa.BigInteger), "starts"),
+)
 
 
 def recount(tx: Tx, *, removed: Iterable[RunRow] = (), added: Iterable[RunRow] = ()) -> None:
@@ -138,22 +144,18 @@ def _adding(table: str, key: tuple[str, ...], columns: tuple[str, ...], postgres
 
 @cache
 def _emptied(table: sa.Table) -> sa.TextClause:
-    return sa.text(f"DELETE FROM {table.name} WHERE {_named(_ROLLUP_KEY[:3])} AND runs = 0")
+    place = " AND ".join(f"{name} = :{name}" for name in _ROLLUP_KEY[:3])
+    return sa.text(f"DELETE FROM {table.name} WHERE {place} AND runs = 0")
 
 
 def _remove_marks(tx: Tx, changes: Mapping[_Key, Mapping[int, int]]) -> None:
     rows = []
-    for key, change in changes.items():
-        place = dict(zip(_SUBTOTAL_KEY, key, strict=True))
-        marks = Counter(repeats.unpack(tx.session.execute(_READ_MARKS, place).scalar_one()))
-        marks.update({mark: count for mark, count in change.items() if count < 0})
-        rows.append(place | {"marks": repeats.pack(marks)})
-    tx.execute_many(_WRITE_MARKS, rows)
-
-
-def _named(columns: Iterable[str]) -> str:
-    return " AND ".join(f"{name} = :{name}" for name in columns)
-
-
-_READ_MARKS = sa.text(f"SELECT marks FROM subtotal WHERE {_named(_SUBTOTAL_KEY)}")
-_WRITE_MARKS = sa.text(f"UPDATE subtotal SET marks = :marks WHERE {_named(_SUBTOTAL_KEY)}")
+    for hours in {key[1] for key in changes}:
+        starts = {key[2] for key in changes if key[1] == hours}
+        for *place, packed in tx.rows(_MARKS, project=tx.project.id, hours=hours, starts=starts):
+            if change := changes.get(tuple(place)):
+                marks = Counter(repeats.unpack(packed))
+                marks.update({mark: count for mark, count in change.items() if count < 0})
+                rows.append((*place, *[0] * len(_COUNTS), repeats.pack(marks)))
+    replacing = f"ON CONFLICT ({', '.join(_SUBTOTAL_KEY)}) DO UPDATE SET marks = excluded.marks"
+    insert_values(tx, subtotals.name, (*_SUBTOTAL_KEY, *_COUNTS, "marks"), rows, replacing)

@@ -148,7 +148,13 @@ def _seal(tx: Tx, run_ids: Iterable[int], votes: dict[int, list[Vote]]) -> dict[
 
 
 def _save(tx: Tx, changed: Sequence[tuple[RunRow, dict[str, Any]]]) -> None:
-    tx.execute_many(_SAVE, [{"key": run["id"], **standing} for run, standing in changed])
+    # Only the columns that differ, since naming one rewrites its indexes.
+    updates = defaultdict(list)
+    for run, standing in changed:
+        new = {name: value for name, value in standing.items() if run[name] != value}
+        updates[tuple(new)].append({"key": run["id"], **new})
+    for alike in updates.values():
+        tx.execute_many(_SAVE, alike)
     recount(
         tx,
         removed=[run for run, _ in changed],

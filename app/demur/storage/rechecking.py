@@ -6,7 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from demur.rules.checks import has_anything_to_check
 from demur.rules.findings import FindingKind
+from demur.storage.bodies import load_bodies
 from demur.storage.dialect import among, among_given
 from demur.storage.store import Tx
 from demur.storage.tables import findings, runs
@@ -39,7 +41,9 @@ def after_regrading(
     tx: Tx, changes: Sequence[tuple[_Row, _Row]], *, are_retried: bool = True
 ) -> None:
     changed = [old for old, new in changes if any(old[n] != new[n] for n in _READ_BY_CHECKS)]
-    uncheck(tx, {run["id"] for run in changed} | _later_attempts(tx, changed, are_retried))
+    bodies = load_bodies(tx, [run["id"] for run in changed])
+    own = {key for key, body in bodies.items() if has_anything_to_check(body.posted)}
+    uncheck(tx, own | _later_attempts(tx, changed, are_retried))
 
 
 def before_deletion(tx: Tx, leaving: Sequence[_Row]) -> None:
