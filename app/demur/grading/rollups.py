@@ -32,7 +32,7 @@ _WHO = itemgetter(*_SUBTOTAL_KEY[3:])
 _STANDING = itemgetter(*_ROLLUP_KEY[len(_SUBTOTAL_KEY) :], "verdict_source", "golden_item_id")
 _HELD = "rollup changes"
 # Untyped, so that keys come back as the database holds them.
-_MARKS = sa.select(*map(sa.column, _SUBTOTAL_KEY), subtotals.c.marks).where(
+_MARKS: sa.Executable = sa.select(*map(sa.column, _SUBTOTAL_KEY), subtotals.c.marks).where(
     subtotals.c.project_id == sa.bindparam("project"),
     subtotals.c.hours == sa.bindparam("hours"),
     among_given(sa.column("started_at", sa.BigInteger), "starts"),
