@@ -110,6 +110,7 @@ def test_every_run_of_a_pool_has_the_same_chance(api, store, monkeypatch, few):
 
 
 def test_a_sample_of_the_unjudged_runs_gives_nearly_the_exact_estimate(api, monkeypatch):
+    random.seed(0)
     api.add_runs(*(refusal(None, agent="ab"[n % 2]) for n in range(3000)))
     for verdict in ["true_refusal"] * 8 + ["false_refusal"] * 2:
         api.label(api.lease(), verdict)
@@ -122,7 +123,7 @@ def test_a_sample_of_the_unjudged_runs_gives_nearly_the_exact_estimate(api, monk
     monkeypatch.setattr("demur.metrics.sampling._MOST_READ", 10_000)
     exact, unsampled = read()
     assert unsampled > 0
-    for most_read in (600, 80):
+    for most_read in (600, 190):  # The second is few enough to come from the index of lots.
         monkeypatch.setattr("demur.metrics.sampling._MOST_READ", most_read)
         assert read()[0] == pytest.approx(exact, abs=6 / most_read)
     monkeypatch.setattr("demur.metrics.sampling._MOST_READ", 600)
