@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from demur.rules.answers import contains_any, equals_any
+from demur.rules.answer_grading import grade_answer
+from demur.rules.answers import contains_any
 from demur.rules.transcript import Transcript
 from demur.rules.vocabulary import (
     REFUSAL_VERDICTS,
@@ -25,6 +26,7 @@ class Expectation:
     answers: Sequence[str] = ()
     evidence: Sequence[str] = ()
     grading: Grading = Grading.CONTAINS
+    question: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def judge_by_golden(outcome: Outcome, run: Transcript, item: Expectation) -> Jud
     if outcome in REFUSALS:
         return replace(_judge_refusal(run.context, item), source=VerdictSource.GOLDEN)
     if outcome == Outcome.ANSWERED:
-        return Judgement(_judge_answer(run.output, item), VerdictSource.GOLDEN)
+        return Judgement(_judge_answer(run, item), VerdictSource.GOLDEN)
     return Judgement()
 
 
@@ -67,13 +69,10 @@ def _judge_refusal(context: list[str] | None, item: Expectation) -> Judgement:
     return Judgement(Verdict.FALSE_REFUSAL, maybe_retrieval_miss=doubtful)
 
 
-def _judge_answer(output: str | None, item: Expectation) -> Verdict:
+def _judge_answer(run: Transcript, item: Expectation) -> Verdict:
     if not item.answerable:
         return Verdict.MISSED_REFUSAL
-    if output is None or not item.answers or item.grading == Grading.NONE:
-        return Verdict.UNGRADED_ANSWER
-    matches = equals_any if item.grading == Grading.EXACT else contains_any
-    return Verdict.CORRECT_ANSWER if matches(output, item.answers) else Verdict.WRONG_ANSWER
+    return grade_answer(run.output, item.answers, item.grading, item.question).verdict
 
 
 def judge_by_results(outcome: Outcome, passed: Sequence[bool]) -> Judgement | None:

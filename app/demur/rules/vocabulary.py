@@ -63,6 +63,7 @@ class Grading(StrEnum):
     """How an answer is compared with a golden item's references."""
 
     CONTAINS = "contains"
+    VERBATIM = "verbatim"
     EXACT = "exact"
     NONE = "none"
 
