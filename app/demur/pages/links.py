@@ -62,7 +62,7 @@ class Links:
 
     def runs(self, **filters: object) -> str:
         """The runs behind a number: the page's filters, narrowed and never widened by these."""
-        for name in ("outcome", "verdict", "reason_code"):
+        for name in ("outcome", "verdict", "verdict_source", "reason_code"):
             if filters.get(name) and name in self.query:
                 wanted = _values(filters[name])
                 filters[name] = [value for value in wanted if value in self.query[name]] or wanted
@@ -71,6 +71,8 @@ class Links:
         return self.filtered("/runs", **filters)
 
     def runs_behind(self, rate: str, **filters: object) -> str:
+        if rate == "unanswered_rate":
+            return self.runs(answerable=True, **filters)
         counted = FORMULAS[rate].denominator
         field = "outcome" if isinstance(counted[0], Outcome) else "verdict"
         return self.runs(**{field: counted}, **filters)

@@ -18,7 +18,7 @@ from demur.errors import InvalidInputError, validated
 from demur.rules.fields import as_list, as_word, one_of
 from demur.rules.instants import END_OF_TIME, EPOCH, parse_instant
 from demur.rules.verification import GateCheck, Stage
-from demur.rules.vocabulary import Outcome, ReasonCode, Source, Verdict
+from demur.rules.vocabulary import Outcome, ReasonCode, Source, Verdict, VerdictSource
 
 LATEST_EVAL = "latest"
 NOT_SET = "(none)"
@@ -26,6 +26,7 @@ NONE = "none"
 
 _Bound = Annotated[datetime, BeforeValidator(lambda value: parse_instant(value))]
 _Verdict = Annotated[str, one_of(*Verdict, NONE)]
+_VerdictSource = Annotated[str, one_of(*VerdictSource, NONE)]
 _ReasonCode = Annotated[str, one_of(*ReasonCode, NONE)]
 _Gate = Annotated[str, one_of(*Stage, *GateCheck)]
 _Word = BeforeValidator(as_word)
@@ -60,9 +61,16 @@ class RunFilters(BaseModel):
     tag: _Names = _any_of("Carries this tag.")
     outcome: list[Annotated[Outcome, _Word]] = _any_of("The standing outcome.")
     verdict: list[_Verdict] = _any_of(f"The standing verdict, or `{NONE}`.")
+    verdict_source: list[_VerdictSource] = _any_of(f"Whose verdict stands, or `{NONE}`.")
     reason_code: list[_ReasonCode] = _any_of(f"Why it refused, or `{NONE}`.")
     finding: _Names = _any_of("Has a finding of this kind.")
     gate_result: list[_Gate] = _any_of("Its stage in the gate's funnel, or the check that refused.")
+    answerable: bool | None = Field(
+        default=None, description="Its verdict says that the question has an answer, or has none."
+    )
+    unanswered: bool | None = Field(
+        default=None, description="A false refusal, or a true one after a retrieval miss."
+    )
     maybe_retrieval_miss: bool | None = Field(
         default=None, description="A false refusal whose context held no reference answer."
     )
@@ -97,10 +105,18 @@ class RunFilters(BaseModel):
         dumped = self.model_dump(mode="json")
         return {name: value for name, value in dumped.items() if value not in (None, [])}
 
+    @property
+    def selects_by_verdict(self) -> bool:
+        """Whether a run's verdict decides if it passes, so that no sample speaks for the rest."""
+        switches = (self.answerable, self.unanswered)
+        return bool(self.verdict or self.verdict_source) or switches != (None, None)
+
     def without_standing(self) -> Self:
         """Only the filters that no label can change the answer to."""
-        switches = dict.fromkeys(("maybe_retrieval_miss", "disputed", "contradicts_golden"))
-        return self.replace(outcome=[], verdict=[], reason_code=[], **switches)
+        switches = dict.fromkeys(
+            ("answerable", "unanswered", "maybe_retrieval_miss", "disputed", "contradicts_golden")
+        )
+        return self.replace(outcome=[], verdict=[], verdict_source=[], reason_code=[], **switches)
 
     def replace(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -1,6 +1,6 @@
 """Turning filters into SQL, over the runs or over their rollups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
 
@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from demur.rules.filters import LATEST_EVAL, NONE, NOT_SET, RunFilters
 from demur.rules.findings import FindingReview
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
-from demur.rules.vocabulary import Source
+from demur.rules.vocabulary import ReasonCode, Source, Verdict
 from demur.storage import search
 from demur.storage.grains import HOUR
 from demur.storage.ranges import Span, within
@@ -33,9 +33,11 @@ _UNFILTERED = RunFilters()
 _NAMES = ("agent", "model", "prompt_version", "environment", "eval_id", "golden_set")
 _WORDS = ("outcome", "verdict", "reason_code")
 _SWITCHES = ("maybe_retrieval_miss", "disputed")
+_BY_VERDICT = ("answerable", "unanswered")
+_ANSWERS_TO_FAIR_QUESTIONS = (Verdict.CORRECT_ANSWER, Verdict.WRONG_ANSWER, Verdict.UNGRADED_ANSWER)
 _ROLLED_UP = {
     subtotals: {"start", "end", "source", *_NAMES} - {"golden_set"},
-    rollups: {"start", "end", "source", *_NAMES, *_WORDS, *_SWITCHES},
+    rollups: {"start", "end", "source", *_NAMES, *_WORDS, *_SWITCHES, *_BY_VERDICT},
 }
 
 
@@ -65,6 +67,9 @@ def run_conditions(
         conditions.append(runs.c.conversation_id.in_(filters.conversation_id))
     if filters.prompt_digest:
         conditions.append(runs.c.prompt_digest.in_(filters.prompt_digest))
+    if filters.verdict_source:
+        whose = sa.func.coalesce(runs.c.verdict_source, NONE)
+        conditions.append(whose.in_(filters.verdict_source))
     if filters.contradicts_golden is not None:
         conditions.append(runs.c.contradicts_golden == filters.contradicts_golden)
     if filters.golden_id:
@@ -113,7 +118,22 @@ def _facet_conditions(project_id: int, table: sa.Table, filters: RunFilters) -> 
     if filters.source:
         is_live = table.c.eval_id == ""
         conditions.append(is_live if filters.source == Source.LIVE else ~is_live)
+    if "verdict" in table.c:
+        conditions += _verdict_conditions(table, filters)
     return conditions
+
+
+def _verdict_conditions(table: sa.Table, filters: RunFilters) -> Iterator[Condition]:
+    if not filters.selects_by_verdict:
+        return
+    verdict, reason = table.c.verdict, table.c.reason_code
+    missed = (verdict == Verdict.TRUE_REFUSAL.value) & (reason == ReasonCode.RETRIEVAL_MISS.value)
+    unanswered = (verdict == Verdict.FALSE_REFUSAL.value) | missed
+    answerable = unanswered | verdict.in_([each.value for each in _ANSWERS_TO_FAIR_QUESTIONS])
+    if filters.unanswered is not None:
+        yield unanswered if filters.unanswered else ~unanswered
+    if filters.answerable is not None:
+        yield answerable if filters.answerable else ~answerable & (verdict != "")
 
 
 def resolve_latest(tx: Tx, filters: RunFilters) -> RunFilters:
