@@ -16,6 +16,7 @@ RATE_NAMES = {
     "answer_precision": ("Answer precision", "When it speaks, is it right?"),
     "answer_recall": ("Answer recall", "Does it answer what it can?"),
     "false_refusal_rate": ("False refusal rate", "How often is a fair question turned away?"),
+    "unanswered_rate": ("Unanswered", "How many fair questions got no answer?"),
     "refusal_rate": ("Refusal rate", "How often does it refuse?"),
     "verdict_coverage": ("Refusals judged", "How much has been judged?"),
 }
