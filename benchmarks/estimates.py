@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 from demur.rules.draws import Drawn, DrawSeries, chance_of_draw
 from demur.rules.estimation import ESTIMATED_RATES, Estimate, Side, Stratum, estimate
 from demur.rules.instants import EPOCH
-from demur.rules.rates import Tally
+from demur.rules.rates import FORMULAS, Tally
 from demur.rules.vocabulary import Verdict
 
 _BAD = (Verdict.FALSE_REFUSAL, Verdict.MISSED_REFUSAL, Verdict.WRONG_ANSWER)
@@ -86,7 +86,9 @@ class World:
                     run.truth, 1, chance, chance_of_draw(draws, run.id, run.judged_at)
                 )
         judged = Tally(Counter(run.truth for run in self.runs if run.how))
-        return {name: estimate(name, strata, judged.rate(name)) for name in ESTIMATED_RATES}
+        return {
+            name: estimate(FORMULAS[name], strata, judged.rate(name)) for name in ESTIMATED_RATES
+        }
 
     def truth(self) -> Tally:
         return Tally(Counter(run.truth for run in self.runs))

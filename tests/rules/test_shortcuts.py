@@ -12,14 +12,19 @@ from demur.rules.text import question_key
 from demur.rules.transcript import Transcript
 
 STANDINGS = [
-    *((o, v) for o in ("refused", "partial") for v in (None, "true_refusal", "false_refusal")),
-    *(("answered", v) for v in (None, "missed_refusal", "correct_answer", "wrong_answer")),
-    ("answered", "ungraded_answer"),
+    *((o, "true_refusal", "retrieval_miss") for o in ("refused", "partial")),
+    *(
+        (o, v, None)
+        for o in ("refused", "partial")
+        for v in (None, "true_refusal", "false_refusal")
+    ),
+    *(("answered", v, None) for v in (None, "missed_refusal", "correct_answer", "wrong_answer")),
+    ("answered", "ungraded_answer", None),
 ]
 PIECES = st.sampled_from([*"aZ9_ \t\x1c\"`'.-’“é́\u200b漢字ﬁİ", "a" * 70])
 
 
-@given(st.lists(st.tuples(st.sampled_from([1, 2, 70_000, 2**29 - 1]), st.sampled_from(STANDINGS))))
+@given(st.lists(st.tuples(st.sampled_from([1, 2, 70_000, 2**28 - 1]), st.sampled_from(STANDINGS))))
 def test_repeats_are_the_runs_beyond_the_first_of_each_item(runs):
     counted = count_repeats(pack(Counter(mark(item, *standing) for item, standing in runs)))
     for name, formula in FORMULAS.items():

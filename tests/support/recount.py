@@ -62,11 +62,12 @@ def _subtotalled(stored):
             "disputed": run.disputed,
             "pool_unjudged": waits and refused and not run.verdict,
             "pool_unjudged_answers": waits and run.outcome == "answered" and not run.verdict,
+            "retrieval_miss": (run.verdict, run.reason_code) == ("true_refusal", "retrieval_miss"),
             "pool_golden": by_golden and not run.maybe_retrieval_miss,
             "pool_maybe_retrieval_miss": by_golden and run.maybe_retrieval_miss,
         }
         if run.golden_item_id and (refused or run.outcome == "answered"):
-            counted[mark(run.golden_item_id, run.outcome, run.verdict)] = True
+            counted[mark(run.golden_item_id, run.outcome, run.verdict, run.reason_code)] = True
         for hours in (1, 24):
             start = int(run.started_at.timestamp()) // (hours * 3600) * hours * 3600
             totals[hours, start, *_facets(run, 5)].update(filter(counted.get, counted))

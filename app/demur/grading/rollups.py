@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from demur.rules import repeats
 from demur.rules.instants import to_microseconds
+from demur.rules.rates import RETRIEVAL_MISS, is_retrieval_miss
 from demur.rules.vocabulary import REFUSALS, Outcome, VerdictSource
 from demur.storage.bulk import insert_values
 from demur.storage.dialect import among_given, is_postgres
@@ -81,7 +82,7 @@ def _write(tx: Tx, changes: _Changes) -> None:
     for (hour, who, (*standing, source, item), has_text), change in changes.items():
         who = tuple([name or "" for name in who])
         own_key, positions = _stored_as(*standing[1:], source, has_text)
-        mark = item and repeats.mark(item, standing[1], standing[2])
+        mark = item and repeats.mark(item, *standing[1:4])
         for hours in (1, 24) if change else ():
             key = (project, hours, hour // hours * hours * _HOUR, *who)
             narrow[*key, standing[0] or "", *own_key] += change
@@ -110,6 +111,7 @@ def _stored_as(
     pool = _pool(outcome, verdict, source, maybe_retrieval_miss) if has_text else None
     names = {"runs", outcome, verdict, f"pool_{pool}" if not disputed else None}
     names |= {"maybe_retrieval_miss" * maybe_retrieval_miss, "disputed" * disputed}
+    names.add(RETRIEVAL_MISS * is_retrieval_miss(verdict, reason_code))
     words = (str(word or "") for word in (outcome, verdict, reason_code))
     key = (*words, int(maybe_retrieval_miss), int(disputed))
     return key, [position for position, name in enumerate(_COUNTS) if name in names]

@@ -1,15 +1,22 @@
 """Counts, rates and estimates, for each period and group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from demur.metrics.sampling import OUTCOMES, plain_strata, read_strata, unjudged
-from demur.rules.estimation import ESTIMATED_RATES, Estimate, Side, estimate, sides_bearing_on
+from demur.rules.estimation import (
+    ESTIMATED_RATES,
+    Estimate,
+    Side,
+    estimate,
+    estimated_count,
+    sides_bearing_on,
+)
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH
-from demur.rules.rates import FORMULAS, Rate, Reading
+from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, WORST_CASES, Bounds, Rate, Reading
 from demur.rules.vocabulary import Outcome, Verdict
 from demur.storage.store import Tx
 from demur.storage.tallies import Cell, tally_by
@@ -20,6 +27,7 @@ class Figures:
     runs: int
     outcomes: dict[Outcome, int]
     verdicts: dict[Verdict, int]
+    retrieval_misses: int
     maybe_retrieval_misses: int
     disputed: int
     refusal_accuracy: Rate
@@ -27,9 +35,15 @@ class Figures:
     answer_precision: Rate
     answer_recall: Rate
     false_refusal_rate: Rate
+    unanswered_rate: Rate
     refusal_rate: Rate
     verdict_coverage: Rate
+    bounds: dict[str, Bounds]
     estimates: dict[str, Estimate | None]
+    # The two answer rates again, with every answer that is left ungraded taken to be wrong.
+    worst_case_estimates: dict[str, Estimate | None]
+    # How much of the estimate of `unanswered_rate` is retrieval misses, from 0 to 1.
+    estimated_retrieval_share: float | None
     # For each side, the runs with no verdict that no sample speaks for, where they are too many.
     unsampled: dict[Side, int]
     # The sides on which a random sample speaks for runs that have no verdict.
@@ -45,8 +59,24 @@ class Figures:
         return runs - sum(self.verdicts[verdict] for verdict in side.verdicts)
 
     def reading(self, name: str) -> Reading:
-        rate, found = self.rate(name), self.estimates.get(name)
-        bearing = sides_bearing_on(name)
+        reading = self._reading(name, self.rate(name), self.estimates.get(name))
+        if name not in WORST_CASES or not (ungraded := self.verdicts[Verdict.UNGRADED_ANSWER]):
+            return reading
+        worst = self._reading(name, reading.rate.without(ungraded), self.worst_case_estimates[name])
+        return replace(reading, worst=worst)
+
+    def unanswered_parts(self) -> tuple[float, float] | None:
+        """The model's part and retrieval's, which add up to the reading of `unanswered_rate`."""
+        reading = self.reading("unanswered_rate")
+        if reading.value is None:
+            return None
+        share = self.estimated_retrieval_share if reading.estimated else None
+        if share is None:
+            share = self.retrieval_misses / max(reading.rate.numerator, 1)
+        return reading.value * (1 - share), reading.value * share
+
+    def _reading(self, name: str, rate: Rate, found: Estimate | None) -> Reading:
+        bearing = sides_bearing_on(FORMULAS[name])
         incomplete = any(map(self.unjudged, bearing))
         if found and bearing.intersection(self.sampled):
             return Reading(found.value, found.low, found.high, found.sample_size, True, False, rate)
@@ -74,14 +104,27 @@ class FigureTable:
         counted = self._tallies[cell]
         strata = self._strata.get(cell) or plain_strata(counted)
         rates = {name: counted.rate(name) for name in FORMULAS}
+        worst = {n: rates[n].without(counted.counts[Verdict.UNGRADED_ANSWER]) for n in WORST_CASES}
+        estimates = {n: estimate(FORMULAS[n], strata, rates[n]) for n in ESTIMATED_RATES}
+        misses = estimated_count(RETRIEVAL_MISS, strata)
+        unanswered = misses + estimated_count(Verdict.FALSE_REFUSAL, strata)
         return {
             "runs": counted.runs,
             "outcomes": {outcome: counted.counts[outcome] for outcome in Outcome},
             "verdicts": {verdict: counted.counts[verdict] for verdict in Verdict},
+            "retrieval_misses": counted.counts[RETRIEVAL_MISS],
             "maybe_retrieval_misses": counted.maybe_retrieval_misses,
             "disputed": counted.disputed,
             **rates,
-            "estimates": {name: estimate(name, strata, rates[name]) for name in ESTIMATED_RATES},
+            "bounds": {name: Bounds(worst[name].value, rates[name].value) for name in WORST_CASES},
+            "estimates": estimates,
+            "worst_case_estimates": {
+                name: estimate(formula, strata, worst[name])
+                for name, formula in WORST_CASES.items()
+            },
+            "estimated_retrieval_share": (
+                misses / unanswered if unanswered and estimates["unanswered_rate"] else None
+            ),
             "sampled": [side for side, stratum in strata.items() if stratum.is_sampled],
             "unsampled": {side: s.blind_spot * s.needs_audit for side, s in strata.items()},
         }

@@ -98,6 +98,13 @@ def read_reach(tx: Tx) -> Reach | None:
     return Reach(tx, made, seen) if made else None
 
 
+def last_draw_at(tx: Tx) -> datetime | None:
+    """When the queue last drew a run that is in a sample. No estimate speaks for later runs."""
+    latest = _DRAWS.with_only_columns(draws.c.drawn_at).order_by(None)
+    query = latest.order_by(draws.c.drawn_at.desc()).limit(1)
+    return next(iter(tx.values(query, project=tx.project.id)), None)
+
+
 def _frame(pool: str, recorded: str) -> _Frame:
     filters = json.loads(recorded)
     start, end = (

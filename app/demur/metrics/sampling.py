@@ -12,7 +12,7 @@ from demur.metrics.reach import STANDS, Reach, read_reach
 from demur.rules.estimation import Side, Stratum
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
-from demur.rules.rates import Tally
+from demur.rules.rates import RETRIEVAL_MISS, Tally, is_retrieval_miss
 from demur.rules.vocabulary import REFUSALS, Dimension, Match, Outcome, Source
 from demur.storage.lots import in_sample
 from demur.storage.selection import run_conditions
@@ -67,8 +67,8 @@ def plain_strata(counted: Tally) -> Strata:
     """With no sample, each verdict counts once and the rest is unknown."""
     strata = {side: Stratum() for side in Side}
     for side, stratum in strata.items():
-        for verdict in side.verdicts:
-            stratum.add_known(verdict, counted.counts[verdict])
+        for kind in side.kinds:
+            stratum.add_known(kind, counted.only(kind))
         stratum.add_unjudged(unjudged(counted, side), chance=0)
     return strata
 
@@ -118,8 +118,8 @@ def _strata(
             strata[each.side].add_known(each.verdict, 1, each.run.chance, each.chance_since)
     verdicts = Counter(each.verdict for each in reviewed)
     for side, stratum in strata.items():
-        for verdict in side.verdicts:
-            stratum.add_known(verdict, counted.counts[verdict] - verdicts[verdict])
+        for kind in side.kinds:
+            stratum.add_known(kind, counted.only(kind) - verdicts[kind])
         # Where no unjudged run was read, those that were drawn are all there is to go by.
         read = chances[side] or Counter(1 / weight for _, weight in stratum.drawn) or Counter([0.0])
         stratum.add_unjudged_like(unjudged(counted, side), read)
@@ -153,11 +153,12 @@ def _placer(
 @once_a_snapshot
 def _read_reviewed(tx: Tx, filters: RunFilters, reach: Reach) -> list[_Reviewed]:
     """The runs that only a reviewer has judged."""
-    standing = (runs.c.verdict, runs.c.reported_outcome, _FIRST_LABELLED)
+    standing = (runs.c.verdict, runs.c.reason_code, runs.c.reported_outcome, _FIRST_LABELLED)
     query = sa.select(*reach.columns, *_WHO, *standing).where(_IS_REVIEWED)
     found = []
     for row in tx.rows(query.where(*run_conditions(tx, filters)), project=tx.project.id):
-        verdict, outcome, labelled_at = row[-3:]
+        verdict, reason, outcome, labelled_at = row[-4:]
+        verdict = RETRIEVAL_MISS if is_retrieval_miss(verdict, reason) else verdict
         side = Side.REFUSALS if outcome in REFUSALS else Side.ANSWERS
         run = _Run(row[1], row[4:], reach.chance(side, row))
         was_drawn = row[0] in reach.drawn_runs and run.chance

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from demur.grading.pairing import active_versions
 from demur.rules.filters import RunFilters
-from demur.rules.rates import FORMULAS, Rate
+from demur.rules.rates import FORMULAS, Rate, is_retrieval_miss
 from demur.rules.thresholds import Scored, judge_draft, standings, sweep
 from demur.rules.verdicts import Expectation
 from demur.rules.vocabulary import REFUSALS, Grading, Outcome, Verdict
@@ -33,7 +33,7 @@ _MAY_HAVE_DRAFT = sa.exists().where(
 ) | sa.exists().where(frozen_pairings.c.run_id == runs.c.id, _IS_FROZEN_DRAFT)
 _TO_SCORE = runs.c[
     *("id", "external_id", "started_at", "confidence", "outcome", "verdict"),
-    *("golden_item_id", "contradicts_golden"),
+    *("reason_code", "golden_item_id", "contradicts_golden"),
 ]
 
 
@@ -48,6 +48,7 @@ class ThresholdPoint:
     answer_precision: Rate
     answer_recall: Rate
     false_refusal_rate: Rate
+    unanswered_rate: Rate
     refusal_rate: Rate
     verdict_coverage: Rate
 
@@ -90,13 +91,19 @@ def points_at(scored: Sequence[Scored], thresholds: Iterable[float]) -> list[Thr
 
 def read_scored(tx: Tx, filters: RunFilters) -> list[Scored]:
     conditions = [*run_conditions(tx, filters), runs.c.confidence.is_not(None)]
-    alike = runs.c["confidence", "outcome", "verdict", "golden_item_id"]
+    alike = runs.c["confidence", "outcome", "verdict", "reason_code", "golden_item_id"]
     plain = sa.select(*alike, sa.func.count()).where(
         *conditions, _ANSWERED | (_REFUSED & ~_MAY_HAVE_DRAFT)
     )
     scored = [
-        Scored(confidence, *standings(outcome, verdict or None), item, count)
-        for confidence, outcome, verdict, item, count in tx.rows(plain.group_by(*alike))
+        Scored(
+            confidence,
+            *standings(outcome, verdict or None),
+            item,
+            count,
+            is_retrieval_miss(verdict, reason),
+        )
+        for confidence, outcome, verdict, reason, item, count in tx.rows(plain.group_by(*alike))
     ]
     return [*scored, *_with_drafts(tx, conditions)]
 
@@ -115,7 +122,8 @@ def _one_by_one(tx: Tx, query: sa.Select[Any]) -> Generator[tuple[sa.Row[Any], S
                 sent, held = standings(run.outcome, run.verdict or None)
                 if run.id in drafts:
                     sent = (Outcome.ANSWERED, drafts[run.id])
-                yield run, Scored(run.confidence, sent, held, run.golden_item_id)
+                is_miss = is_retrieval_miss(run.verdict, run.reason_code)
+                yield run, Scored(run.confidence, sent, held, run.golden_item_id, 1, is_miss)
 
 
 def _judge_drafts(tx: Tx, refusals: Sequence[sa.Row[Any]]) -> dict[int, str | None]:
@@ -174,8 +182,10 @@ def read_runs_behind(
     )
     kinds = set(FORMULAS[rate].denominator)
     with closing(_one_by_one(tx, query)) as every:
-        at_threshold = ((run, scored.at(threshold)) for run, scored in every)
-        counted = ((run, standing) for run, standing in at_threshold if kinds & set(standing))
+        at_threshold = ((run, scored, scored.at(threshold)) for run, scored in every)
+        counted = (
+            (run, its) for run, scored, its in at_threshold if kinds & set(scored.kinds(its))
+        )
         found = list(islice(counted, offset, offset + limit))
     bodies = load_bodies(tx, [run.id for run, _ in found])
     return [

@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, cached_property
 
-from demur.rules.rates import FORMULAS, Z_95, Formula, Rate, wilson
+from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, Z_95, Formula, Rate, wilson
 from demur.rules.vocabulary import REFUSAL_VERDICTS, Verdict
 
-ESTIMATED_RATES = tuple(FORMULAS)[:5]
+ESTIMATED_RATES = tuple(FORMULAS)[:6]
 # Live traffic always has some runs that came after the last draw. Up to this share of a stratum
 # widens the interval by its worst case; more leaves no estimate.
 _MOST_UNSAMPLED = 0.05
@@ -31,6 +31,11 @@ class Side(StrEnum):
     @cached_property
     def verdicts(self) -> tuple[Verdict, ...]:
         return tuple(v for v in Verdict if (v in REFUSAL_VERDICTS) == (self == Side.REFUSALS))
+
+    @cached_property
+    def kinds(self) -> tuple[str, ...]:
+        """What a stratum counts a run as: its verdict, or a retrieval miss instead."""
+        return (*self.verdicts, RETRIEVAL_MISS) if self == Side.REFUSALS else self.verdicts
 
 
 @dataclass(frozen=True)
@@ -164,10 +169,10 @@ class _Part:
         return _Part(self.hits - other.hits, self.misses - other.misses)
 
 
-def estimate(name: str, strata: Mapping[Side, Stratum], measured: Rate) -> Estimate | None:
+def estimate(formula: Formula, strata: Mapping[Side, Stratum], measured: Rate) -> Estimate | None:
     """None where runs that bear on the rate have no sample."""
-    formula = FORMULAS[name]
-    bearing = {side: strata[side] for side in sides_bearing_on(name)}
+    formula = _by_kind(formula)
+    bearing = {side: strata[side] for side in sides_bearing_on(formula)}
     if any(stratum.needs_audit for stratum in bearing.values()):
         return None
     counted = (s.known if s.is_sampled else s.judged for s in strata.values())
@@ -190,9 +195,25 @@ def estimate(name: str, strata: Mapping[Side, Stratum], measured: Rate) -> Estim
     return _within_the_possible(Estimate(whole.share, low, high), measured, unjudged, formula)
 
 
+def estimated_count(kind: str, strata: Mapping[Side, Stratum]) -> float:
+    return sum(
+        s.known[kind] + s.projected().get(kind, 0) if s.is_sampled else s.judged[kind]
+        for s in strata.values()
+    )
+
+
 @cache
-def sides_bearing_on(name: str) -> frozenset[Side]:
-    return frozenset(side for side in Side if set(side.verdicts) & set(FORMULAS[name].denominator))
+def sides_bearing_on(formula: Formula) -> frozenset[Side]:
+    return frozenset(side for side in Side if set(side.kinds) & set(formula.denominator))
+
+
+@cache
+def _by_kind(formula: Formula) -> Formula:
+    """A stratum keeps the retrieval misses apart from the other true refusals."""
+    lines = (formula.numerator, formula.denominator)
+    return Formula(
+        *((*its, RETRIEVAL_MISS) if Verdict.TRUE_REFUSAL in its else its for its in lines)
+    )
 
 
 def _corrected_wilson(share: float, sample_size: float) -> tuple[float, float]:
@@ -228,7 +249,7 @@ def _sampling_shifts(
 
 @cache
 def _possibilities(side: Side, formula: Formula) -> tuple[bool, bool, bool]:
-    verdicts: set[str] = set(side.verdicts)
+    verdicts: set[str] = set(side.kinds)
     hits, inside = verdicts & set(formula.numerator), verdicts & set(formula.denominator)
     return bool(hits), inside != hits, verdicts != inside
 

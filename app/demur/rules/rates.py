@@ -1,4 +1,4 @@
-"""The seven rates, and their intervals."""
+"""The rates, and their intervals."""
 
 import math
 from collections import Counter
@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import Protocol, Self
 
-from demur.rules.vocabulary import REFUSALS, Outcome, Verdict
+from demur.rules.vocabulary import REFUSALS, Outcome, ReasonCode, Verdict
 
 Z_95 = NormalDist().inv_cdf(0.975)
+# The true refusals whose reason is a retrieval miss. A tally counts them under both names.
+RETRIEVAL_MISS = ReasonCode.RETRIEVAL_MISS
 
 
 @dataclass(frozen=True)
 class Formula:
     """A rate, as the outcomes or verdicts above and below the line."""
 
-    numerator: tuple[Outcome | Verdict, ...]
-    denominator: tuple[Outcome | Verdict, ...]
+    numerator: tuple[str, ...]
+    denominator: tuple[str, ...]
 
 
 _TR, _FR, _MR = Verdict.TRUE_REFUSAL, Verdict.FALSE_REFUSAL, Verdict.MISSED_REFUSAL
@@ -28,10 +30,20 @@ FORMULAS = {
     "answer_precision": Formula((_CA, _UA), (_CA, _UA, _WA, _MR)),
     "answer_recall": Formula((_CA, _UA), (_CA, _UA, _WA, _FR)),
     "false_refusal_rate": Formula((_FR,), (_FR, _CA, _UA, _WA)),
+    "unanswered_rate": Formula((_FR, RETRIEVAL_MISS), (_FR, RETRIEVAL_MISS, _CA, _UA, _WA)),
     "refusal_rate": Formula(REFUSALS, (*REFUSALS, Outcome.ANSWERED)),
     "verdict_coverage": Formula((_TR, _FR), REFUSALS),
 }
-LOWER_IS_BETTER = ("false_refusal_rate", "refusal_rate")
+LOWER_IS_BETTER = ("false_refusal_rate", "unanswered_rate", "refusal_rate")
+# The rates that take every ungraded answer to be right, with every one taken to be wrong.
+WORST_CASES = {
+    name: Formula((_CA,), FORMULAS[name].denominator)
+    for name in ("answer_precision", "answer_recall")
+}
+
+
+def is_retrieval_miss(verdict: str | None, reason_code: str | None) -> bool:
+    return verdict == _TR and reason_code == RETRIEVAL_MISS
 
 
 def wilson(share: float, sample_size: float) -> tuple[float, float]:
@@ -62,6 +74,18 @@ class Rate:
         value, sample_size = numerator / denominator, denominator - repeats
         return cls(value, *wilson(value, sample_size), numerator, denominator, sample_size)
 
+    def without(self, hits: int) -> Self:
+        """Had so many of the runs above the line been only below it."""
+        return self.of(self.numerator - hits, self.denominator, self.denominator - self.sample_size)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """An answer rate, from every ungraded answer wrong to every one right."""
+
+    low: float | None
+    high: float | None
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -75,6 +99,8 @@ class Reading:
     # It leaves out runs that have no verdict, and says nothing about them.
     partial: bool
     rate: Rate
+    # Where ungraded answers bear on an answer rate: the same, with every one of them wrong.
+    worst: "Reading | None" = None
 
     @classmethod
     def of(cls, rate: Rate) -> Self:
@@ -96,8 +122,12 @@ class Tally:
     def runs(self) -> int:
         return self.total(*Outcome)
 
-    def total(self, *kinds: Outcome | Verdict) -> int:
+    def total(self, *kinds: str) -> int:
         return sum([self.counts.get(kind, 0) for kind in kinds])
+
+    def only(self, kind: str) -> int:
+        """With the retrieval misses taken out of the true refusals, so that no run counts twice."""
+        return self.counts[kind] - (self.counts[RETRIEVAL_MISS] if kind == _TR else 0)
 
     def rate(self, name: str) -> Rate:
         formula = FORMULAS[name]

@@ -13,12 +13,12 @@ from operator import itemgetter
 
 from pyroaring import BitMap
 
-from demur.rules.rates import FORMULAS
+from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, is_retrieval_miss
 from demur.rules.vocabulary import REFUSALS, Outcome, Verdict
 
-_ITEM_BITS = 29
+_ITEM_BITS = 28
 # These positions are stored. A partial refusal counts wherever a refusal does.
-_KINDS: tuple[tuple[str, str | None], ...] = (
+_KINDS: tuple[tuple[str | None, ...], ...] = (
     (Outcome.REFUSED, None),
     (Outcome.ANSWERED, None),
     (Outcome.REFUSED, Verdict.TRUE_REFUSAL),
@@ -27,6 +27,7 @@ _KINDS: tuple[tuple[str, str | None], ...] = (
     (Outcome.ANSWERED, Verdict.CORRECT_ANSWER),
     (Outcome.ANSWERED, Verdict.WRONG_ANSWER),
     (Outcome.ANSWERED, Verdict.UNGRADED_ANSWER),
+    (Outcome.REFUSED, Verdict.TRUE_REFUSAL, RETRIEVAL_MISS),
 )
 _KIND_IN_LAST_BYTE = bytes(byte >> _ITEM_BITS - 24 for byte in range(256))
 _NONE = BitMap()
@@ -37,10 +38,10 @@ _IN_DENOMINATOR = {
 }
 
 
-def mark(item_key: int, outcome: str, verdict: str | None) -> int | None:
+def mark(item_key: int, outcome: str, verdict: str | None, reason_code: str | None) -> int | None:
     """None for a run that is in no rate."""
     kind = (Outcome.REFUSED if outcome in REFUSALS else outcome, verdict or None)
-    number = _NUMBERS.get(kind)
+    number = _NUMBERS.get((*kind, reason_code) if is_retrieval_miss(verdict, reason_code) else kind)
     return None if number is None else number << _ITEM_BITS | item_key
 
 

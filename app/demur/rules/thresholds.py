@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from demur.rules.rates import FORMULAS, Tally
+from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, Tally
 from demur.rules.transcript import Transcript
 from demur.rules.verdicts import Expectation, judge_by_golden
 from demur.rules.vocabulary import Outcome, Verdict
@@ -13,7 +13,7 @@ Standing = tuple[str, str | None]
 
 _RATES_WITH: dict[str, list[str]] = {
     kind: [name for name, formula in FORMULAS.items() if kind in formula.denominator]
-    for kind in (*Outcome, *Verdict)
+    for kind in (*Outcome, *Verdict, RETRIEVAL_MISS)
 }
 
 
@@ -26,6 +26,12 @@ class Scored:
     held_back: Standing
     item: int | None = None
     runs: int = 1
+    retrieval_miss: bool = False
+
+    def kinds(self, standing: Standing) -> list[str]:
+        """What a tally counts the runs as, in one of their two standings."""
+        is_miss = self.retrieval_miss and standing[1] == Verdict.TRUE_REFUSAL
+        return [kind for kind in (*standing, RETRIEVAL_MISS if is_miss else None) if kind]
 
     def at(self, threshold: float) -> Standing:
         return self.held_back if self.confidence < threshold else self.let_through
@@ -66,12 +72,12 @@ def sweep(scored: Iterable[Scored], thresholds: Iterable[float]) -> Iterator[tup
     waiting = sorted(scored, key=lambda each: each.confidence, reverse=True)
     running = _RunningTally()
     for each in waiting:
-        running.add(each.let_through, each.item, each.runs)
+        running.add(each.kinds(each.let_through), each.item, each.runs)
     for threshold in sorted(thresholds):
         while waiting and waiting[-1].confidence < threshold:
             each = waiting.pop()
-            running.add(each.let_through, each.item, -each.runs)
-            running.add(each.held_back, each.item, each.runs)
+            running.add(each.kinds(each.let_through), each.item, -each.runs)
+            running.add(each.kinds(each.held_back), each.item, each.runs)
         yield threshold, running.tally
 
 
@@ -92,8 +98,8 @@ class _RunningTally:
         self.tally = Tally()
         self._runs_of_item: Counter[tuple[str, int]] = Counter()
 
-    def add(self, standing: Standing, item: int | None, runs: int) -> None:
-        for kind in filter(None, standing):
+    def add(self, kinds: Iterable[str], item: int | None, runs: int) -> None:
+        for kind in kinds:
             self.tally.counts[kind] += runs
             if item is not None:
                 self._count_repeats(_RATES_WITH[kind], item, runs)

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
-from demur.rules.rates import Tally
+from demur.rules.rates import RETRIEVAL_MISS, Tally, is_retrieval_miss
 from demur.rules.repeats import count_repeats, mark, pack_each
 from demur.rules.vocabulary import Dimension, Outcome, Source, Verdict
 from demur.storage.dialect import joined
@@ -29,7 +29,7 @@ from demur.storage.tables import rollups, runs, subtotals
 # The period's number, then one value for each column that the count is split by.
 Cell = tuple[Any, ...]
 
-_KINDS = (*Outcome, *Verdict)
+_KINDS = (*Outcome, *Verdict, RETRIEVAL_MISS)
 _SUMS = [sa.func.sum(subtotals.c[name]) for name in (*_KINDS, "maybe_retrieval_miss", "disputed")]
 _MARKS = joined(subtotals.c.marks)
 _ITEMS = sa.func.aggregate_strings(sa.cast(runs.c.golden_item_id, sa.String), ",")
@@ -106,27 +106,31 @@ class _Count:
 
     def add_standings(self, hours: int, spans: Sequence[Span], *, with_marks: bool) -> None:
         table = runs if hours == RAW else rollups
-        keys = table.c["outcome", "verdict", "maybe_retrieval_miss", "disputed"]
+        keys = table.c["outcome", "verdict", "reason_code", "maybe_retrieval_miss", "disputed"]
         sums = [_number(table), _ITEMS if with_marks else sa.null()]
         for cell, row in self.read(table, hours, spans, list(keys), sums):
-            (outcome, verdict, is_miss, is_disputed, _, items), count = row, int(row[-2])
+            (outcome, verdict, reason, is_miss, is_disputed, _, items), count = row, int(row[-2])
             total = self.tallies[cell]
             total.counts[outcome] += count
             if verdict:
                 total.counts[verdict] += count
+            if is_retrieval_miss(verdict, reason):
+                total.counts[RETRIEVAL_MISS] += count
             total.maybe_retrieval_misses += count * is_miss
             total.disputed += count * is_disputed
-            self._mark(cell, outcome, verdict, items)
+            self._mark(cell, outcome, verdict, reason, items)
 
     def add_marks(self) -> None:
         """The rollups hold none, so these come from the matched runs themselves."""
         whole, matched = (self.bounds[0], self.bounds[-1]), runs.c.golden_item_id.is_not(None)
-        keys = [runs.c.outcome, runs.c.verdict]
+        keys = [runs.c.outcome, runs.c.verdict, runs.c.reason_code]
         for cell, row in self.read(runs, RAW, [whole], keys, [_ITEMS], matched):
             self._mark(cell, *row)
 
-    def _mark(self, cell: Cell, outcome: str, verdict: str | None, items: str | None) -> None:
-        if items and (first := mark(0, outcome, verdict)) is not None:
+    def _mark(
+        self, cell: Cell, outcome: str, verdict: str | None, reason: str | None, items: str | None
+    ) -> None:
+        if items and (first := mark(0, outcome, verdict, reason)) is not None:
             self.marks[cell] += pack_each(first + int(item) for item in items.split(","))
 
     def read(

@@ -56,6 +56,7 @@ class Subtotal(SQLModel, table=True):
     correct_answer: int
     wrong_answer: int
     ungraded_answer: int
+    retrieval_miss: int
     maybe_retrieval_miss: int
     disputed: int
 
