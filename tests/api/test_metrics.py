@@ -3,7 +3,7 @@ import pytest
 from tests.support.api import answer, item, ok, problems, refusal
 
 
-def test_the_seven_rates_follow_their_formulas(api):
+def test_the_rates_follow_their_formulas(api):
     counts = {
         "true_refusal": 1,
         "false_refusal": 2,
@@ -25,6 +25,7 @@ def test_the_seven_rates_follow_their_formulas(api):
         "answer_precision": (16, 26),
         "answer_recall": (16, 25),
         "false_refusal_rate": (2, 25),
+        "unanswered_rate": (2, 25),
         "refusal_rate": (4, 30),
         "verdict_coverage": (3, 4),
     }

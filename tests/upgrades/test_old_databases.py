@@ -102,7 +102,8 @@ def _columns(database):
     found = sa.inspect(engine).get_multi_columns()
     engine.dispose()
     return {
-        table: [column["name"] for column in columns]
+        # The marks are packed anew by an upgrade, and are checked against a recount.
+        table: [c["name"] for c in columns if (table, c["name"]) != ("subtotal", "marks")]
         for (_, table), columns in found.items()
         if not table.startswith(_DERIVED)
     }
