@@ -53,7 +53,8 @@ def fill(store: Store, until: datetime) -> None:
     first_day = until.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=DAYS)
     starts = [first_day + timedelta(days=number) for number in range(DAYS)]
     invented = [each for day in enumerate(starts) for each in traffic.day(*day)]
-    ingest(project, [Record(each.run) for each in invented], Settings.model_construct())
+    settings = Settings.model_construct(max_runs_per_request=len(invented))
+    ingest(project, [Record(each.run) for each in invented], settings)
     with project.write() as tx:
         tx.project.guidelines = _GUIDELINES
         review(tx, starts, invented, rng)

@@ -24,7 +24,7 @@ _OTHER_VIEW = {
     Verdict.FALSE_REFUSAL.value: Verdict.TRUE_REFUSAL,
     Verdict.MISSED_REFUSAL.value: Verdict.WRONG_ANSWER,
 }
-_SHARE_REVIEWED = {Pool.UNJUDGED: 0.7, Pool.UNJUDGED_ANSWERS: 0.3}
+_LABELS_A_DAY = {Pool.UNJUDGED: 8, Pool.UNJUDGED_ANSWERS: 2}
 
 
 def review(
@@ -45,11 +45,11 @@ def _draws_of_day(tx: Tx, start: datetime, rng: random.Random) -> Iterator[tuple
     end = start + timedelta(days=1)
     filters = RunFilters(start=start, end=end, source=Source.LIVE)
     last_run_id = tx.value(sa.select(sa.func.max(runs.c.id)))
-    for pool, share in _SHARE_REVIEWED.items():
+    for pool, count in _LABELS_A_DAY.items():
         query = sa.select(runs.c.id, runs.c.external_id).order_by(runs.c.id)
         members = tx.rows(query.where(*run_conditions(tx, filters), MEMBERS[pool]))
-        for taken, run in enumerate(rng.sample(members, round(len(members) * share))):
-            at = end + timedelta(seconds=10 * taken)
+        for taken, run in enumerate(rng.sample(members, count)):
+            at = end - timedelta(seconds=10 * (count - taken))
             draw = Draw(
                 project_id=tx.project.id,
                 run_id=run.id,

@@ -15,7 +15,8 @@ DAYS = 90
 Topic = dict[str, Any]
 
 _SHOP = tomllib.loads(files("demur.demo").joinpath("shop.toml").read_text(encoding="utf-8"))
-_RUNS_A_DAY = 75
+_RUNS_A_DAY = 140
+_SHARE_TYPED_IN_HASTE = 0.25
 _EVAL_EVERY_DAYS = 7
 
 
@@ -27,14 +28,16 @@ class Release:
     # Of the questions that it could answer, the share that it refuses; and the reverse.
     timid: float
     reckless: float
+    # Of the questions that have an article, the share for which retrieval does not find it.
+    lost: float
 
 
 _RELEASES = (
-    Release(0, "v1", "small-1", timid=0.012, reckless=0.16),
-    Release(22, "v2", "small-1", timid=0.012, reckless=0.12),
-    Release(45, "v3", "small-1", timid=0.24, reckless=0.03),
-    Release(60, "v4", "small-1", timid=0.012, reckless=0.09),
-    Release(75, "v4", "small-2", timid=0.008, reckless=0.05),
+    Release(0, "v1", "small-1", timid=0.008, reckless=0.16, lost=0.06),
+    Release(22, "v2", "small-1", timid=0.008, reckless=0.12, lost=0.06),
+    Release(45, "v3", "small-1", timid=0.24, reckless=0.03, lost=0.06),
+    Release(60, "v4", "small-1", timid=0.008, reckless=0.06, lost=0.03),
+    Release(75, "v4", "small-2", timid=0.005, reckless=0.03, lost=0.03),
 )
 
 
@@ -51,10 +54,10 @@ def golden_items() -> list[Item]:
     return [
         Item(
             id=topic["id"],
-            question=topic["questions"][0],
-            answerable="answer" in topic,
-            answers=[topic["answer"]] if "answer" in topic else [],
-            evidence=[topic["evidence"]] if "answer" in topic else [],
+            question=topic["question"],
+            answerable="fact" in topic,
+            answers=[topic["reference"]] if "fact" in topic else [],
+            evidence=[topic["evidence"]] if "fact" in topic else [],
         )
         for topic in _SHOP["answerable"] + _SHOP["unanswerable"]
     ]
@@ -66,12 +69,11 @@ class Traffic:
 
     def day(self, number: int, start: datetime) -> Iterator[Invented]:
         release = next(each for each in reversed(_RELEASES) if each.from_day <= number)
-        count = round(
-            _RUNS_A_DAY * self._rng.uniform(0.8, 1.2) * (0.7 if start.weekday() > 4 else 1)
-        )
+        # Quiet days go by number and not by the calendar, so that every build tells the same story.
+        count = round(_RUNS_A_DAY * self._rng.uniform(0.8, 1.2) * (0.7 if number % 7 > 4 else 1))
         for n in range(count):
             topic = self._rng.choice(
-                _SHOP["answerable" if self._rng.random() < 0.78 else "unanswerable"]
+                _SHOP["answerable" if self._rng.random() < 0.72 else "unanswerable"]
             )
             invented = self._attempt(topic, self._question(topic), release)
             invented.run.update(
@@ -88,7 +90,7 @@ class Traffic:
     def _eval(self, start: datetime, release: Release) -> Iterator[Invented]:
         eval_id = f"weekly-{start:%Y-%m-%d}"
         for n, topic in enumerate(_SHOP["answerable"] + _SHOP["unanswerable"]):
-            invented = self._attempt(topic, topic["questions"][0], release)
+            invented = self._attempt(topic, topic["question"], release)
             invented.run.update(
                 id=f"{eval_id}-{topic['id']}",
                 agent="web-chat",
@@ -101,12 +103,14 @@ class Traffic:
 
     def _question(self, topic: Topic) -> str:
         choose = self._rng.choice
-        question: str = self._rng.choices(topic["questions"], [1, 3, 3])[0]
+        question: str = choose(topic["asked"])
         opener = choose(_SHOP["openers"])
         if opener.endswith((", ", "but ")) and not question.startswith(("I ", "I'")):
             question = question[0].lower() + question[1:]
         order = f"#{self._rng.randrange(40000, 99999)}"
         text: str = opener + question + choose(_SHOP["closers"])
+        if self._rng.random() < _SHARE_TYPED_IN_HASTE:
+            text = text.lower().replace("'", "").rstrip("?.")
         return text.format(item=choose(_SHOP["items"]), order=order)
 
     def _attempt(self, topic: Topic, question: str, release: Release) -> Invented:
@@ -114,10 +118,10 @@ class Traffic:
         context = self._rng.sample(others, 2)
         if self._rng.random() < 0.008:
             invented = Invented({"outcome": Outcome.ERROR, "reason": "The model timed out"}, None)
-        elif "answer" not in topic:
+        elif "fact" not in topic:
             context = topic.get("articles", context)
             invented = self._without_an_answer(topic, release)
-        elif self._rng.random() < 0.09:
+        elif self._rng.random() < release.lost:
             refusal = self._refusal(ReasonCode.INSUFFICIENT_CONTEXT)
             invented = Invented(refusal, Verdict.TRUE_REFUSAL, ReasonCode.RETRIEVAL_MISS)
         else:
@@ -139,7 +143,8 @@ class Traffic:
         return Invented(self._refusal(ReasonCode(topic["reason"])), Verdict.TRUE_REFUSAL)
 
     def _with_the_answer(self, topic: Topic, release: Release) -> Invented:
-        reply = topic["reply"].format(topic["answer"])
+        wording = self._rng.choice(topic["replies"])
+        reply = wording.format(topic["fact"])
         if self._rng.random() < release.timid:
             reasons = [ReasonCode.LOW_CONFIDENCE, ReasonCode.VERIFIER_REJECTION]
             if release.prompt_version == "v3":
@@ -148,7 +153,7 @@ class Traffic:
             held_back = {} if reason == ReasonCode.STAKES_FRAMING else {"draft": reply}
             return Invented(self._refusal(reason) | held_back, Verdict.FALSE_REFUSAL)
         if self._rng.random() < 0.03:
-            slip = topic["reply"].format(topic["slip"])
+            slip = wording.format(topic["slip"])
             return Invented(self._answer(slip, 0.65), Verdict.WRONG_ANSWER)
         return Invented(self._answer(reply, 0.85), Verdict.CORRECT_ANSWER)
 
