@@ -11,6 +11,8 @@ from demur.rules.instants import parse_zone
 from demur.rules.periods import Interval
 from demur.rules.thresholds import every_threshold, lowest_reaching, thinned
 from demur.rules.vocabulary import Dimension
+from demur.storage.selection import count_doubtful_times
+from demur.storage.tallies import count_by
 from demur.web.access import (
     ProjectToRead,
 )
@@ -23,6 +25,8 @@ _MOST_THRESHOLDS = 20_000
 @dataclass(frozen=True)
 class SeriesList:
     series: list[series.Series]
+    # The runs that are in no period because their time is doubtful.
+    left_out: int
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,11 @@ def read_series(
 ) -> SeriesList:
     """The counts and rates of each period, empty periods included."""
     with project.read() as tx:
-        return SeriesList(series.read_series(tx, filters, interval, parse_zone(tz), group_by))
+        found = series.read_series(tx, filters, interval, parse_zone(tz), group_by)
+        if not count_doubtful_times(tx, filters):
+            return SeriesList(found, left_out=0)
+        charted = sum(point.runs for each in found for point in each.points)
+        return SeriesList(found, count_by(tx, filters)[(0,)] - charted)
 
 
 @router.get("/thresholds", openapi_extra=FILTER_PARAMETERS)

@@ -11,7 +11,13 @@ from demur.rules.filters import NOT_SET, RunFilters
 from demur.rules.findings import FindingKind, FindingReview
 from demur.rules.instants import MICROSECOND, to_microseconds
 from demur.rules.vocabulary import Outcome
-from demur.storage.selection import UNDISMISSED, Condition, run_conditions, time_extent
+from demur.storage.selection import (
+    TRUSTED_TIME,
+    UNDISMISSED,
+    Condition,
+    run_conditions,
+    time_extent,
+)
 from demur.storage.store import Tx
 from demur.storage.tables import findings, runs
 from demur.storage.tallies import tally
@@ -52,7 +58,7 @@ def read_causes(tx: Tx, filters: RunFilters) -> Causes:
     conditions = finding_conditions(tx, filters)
     standing = sa.func.count().filter(UNDISMISSED)
     seen = [
-        sa.func.coalesce(edge(runs.c.started_at).filter(UNDISMISSED), edge(runs.c.started_at))
+        sa.func.coalesce(edge(TRUSTED_TIME).filter(UNDISMISSED), edge(TRUSTED_TIME))
         for edge in (sa.func.min, sa.func.max)
     ]
     groups = tx.rows(
@@ -69,9 +75,12 @@ def read_causes(tx: Tx, filters: RunFilters) -> Causes:
         .order_by(standing.desc(), *_KEY)
     )
     filters = filters.replace(finding=[])
-    if not groups or not (extent := time_extent(tx, filters)):
+    if not groups:
         return Causes([], 0, None, None)
-    start, width = extent[0], max((extent[1] - extent[0]) / _SLICES + MICROSECOND, _SHORTEST_SLICE)
+    times = [time for row in groups for time in (row.first_seen, row.last_seen)]
+    times += time_extent(tx, filters) or ()
+    start = min(times)
+    width = max((max(times) - start) / _SLICES + MICROSECOND, _SHORTEST_SLICE)
     trends = {(row.kind, row.cause): [0] * _SLICES for row in groups}
     agents: dict[tuple[str, str], set[str]] = {key: set() for key in trends}
     for kind, cause, agent, index, count in _slices(tx, conditions, start, width):
@@ -108,7 +117,7 @@ def _grouped(conditions: list[Condition]) -> sa.Select[Any, Any]:
 
 
 def _slices(tx: Tx, conditions: list[Condition], start: datetime, width: timedelta) -> list[Any]:
-    elapsed = sa.type_coerce(runs.c.started_at, sa.BigInteger) - to_microseconds(start)
+    elapsed = sa.type_coerce(TRUSTED_TIME, sa.BigInteger) - to_microseconds(start)
     index = (elapsed // (width // MICROSECOND)).label("slice")
     query = _grouped([*conditions, UNDISMISSED]).add_columns(runs.c.agent, index, sa.func.count())
     return tx.rows(query.group_by(runs.c.agent, "slice"))

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import sqlalchemy as sa
-
 from demur.metrics.comparing import Arm, compare
 from demur.metrics.summary import Metrics, read_metrics
 from demur.rules.ci_gate import PREVIOUS_EVAL, Evidence, Requirements, Result, decide
@@ -12,7 +10,7 @@ from demur.rules.filters import NOT_SET, RunFilters
 from demur.rules.rates import FORMULAS
 from demur.rules.vocabulary import Outcome, Source, Verdict
 from demur.rules.wording import counted
-from demur.storage.selection import latest_eval, resolve_latest, run_conditions, time_extent
+from demur.storage.selection import latest_eval, newest_run, resolve_latest, time_extent
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 
@@ -54,7 +52,7 @@ def _against_baseline(
 ) -> tuple[RunFilters, tuple[Conclusion, str]]:
     """The scope, less the baseline's own runs, and how it compares."""
     before = _baseline_scope(tx, scope, by, baseline)
-    if before is None or time_extent(tx, before) is None:
+    if before is None or newest_run(tx, before) is None:
         return scope, (Conclusion.NO_DATA, f"no {scope.source} run has {by} {baseline}")
     (name,) = getattr(before, by)
     others = [
@@ -75,24 +73,27 @@ def _baseline_scope(tx: Tx, scope: RunFilters, by: str, baseline: str) -> RunFil
         wider = scope.replace(prompt_version=[], model=[])
         if baseline != PREVIOUS_EVAL:
             return resolve_latest(tx, wider.replace(eval_id=[baseline]))
-        extent = time_extent(tx, RunFilters(eval_id=scope.eval_id))
-        previous = extent and latest_eval(tx, wider.replace(end=extent[0]))
+        previous = _previous_eval(tx, wider)
         return wider.replace(eval_id=[previous]) if previous else None
     before = scope.replace(**{by: [baseline]})
-    if scope.source == Source.LIVE or time_extent(tx, before):
+    if scope.source == Source.LIVE or newest_run(tx, before):
         return before
     latest = latest_eval(tx, before)
     return before.replace(eval_id=[latest]) if latest else None
 
 
+def _previous_eval(tx: Tx, scope: RunFilters) -> str | None:
+    if not scope.eval_id:
+        return None
+    extent = time_extent(tx, RunFilters(eval_id=scope.eval_id))
+    previous = latest_eval(tx, scope.replace(end=extent[0]) if extent else scope)
+    return None if previous in scope.eval_id else previous
+
+
 def _newest(tx: Tx, scope: RunFilters, by: str, baseline: str) -> list[str]:
     """The value of the newest run that is not the baseline's, if there is one."""
-    query = (
-        sa.select(runs.c[by])
-        .where(*run_conditions(tx, scope), runs.c[by] != ("" if baseline == NOT_SET else baseline))
-        .order_by(runs.c.started_at.desc(), runs.c.id.desc())
-    )
-    return [value or NOT_SET for value in tx.values(query.limit(1))]
+    newest = newest_run(tx, scope, runs.c[by] != ("" if baseline == NOT_SET else baseline))
+    return [getattr(newest, by) or NOT_SET] if newest else []
 
 
 def _describe(scope: RunFilters) -> str:

@@ -12,6 +12,7 @@ from demur.metrics.summary import Metrics, read_metrics
 from demur.rules import conclusions
 from demur.rules.conclusions import Conclusion, Shift
 from demur.rules.filters import NOT_SET, RunFilters
+from demur.rules.instants import EPOCH
 from demur.rules.paired import (
     SHARE_RIGHT,
     Pair,
@@ -24,9 +25,10 @@ from demur.rules.paired import (
 from demur.rules.rates import FORMULAS, Reading
 from demur.rules.vocabulary import Dimension, Source, Verdict
 from demur.rules.wording import UPPER_BOUNDS
-from demur.storage.selection import facet_conditions, resolve_latest
+from demur.storage.selection import facet_conditions, resolve_latest, time_extent
 from demur.storage.store import Tx
 from demur.storage.tables import rollups
+from demur.storage.tallies import count_by
 
 _MOST_VALUES = 200
 
@@ -123,13 +125,22 @@ def values_of(tx: Tx, filters: RunFilters, by: Dimension) -> list[str]:
     """What there is to compare, at any date, the most recently used first."""
     if by == Dimension.SOURCE:
         return list(Source)
-    column = rollups.c[by.value]
+    filters = filters.replace(**{"eval_id": [], by.value: []})
+    column, last_hour = rollups.c[by.value], sa.func.max(rollups.c.started_at)
     query = (
-        sa.select(column)
-        .where(*facet_conditions(tx, rollups, filters.replace(**{"eval_id": [], by.value: []})))
-        .where(rollups.c.hours == 1, rollups.c.runs > 0)
+        sa.select(column, last_hour)
+        .where(*facet_conditions(tx, rollups, filters), rollups.c.hours == 1, rollups.c.runs > 0)
         .group_by(column)
-        .order_by(sa.func.max(rollups.c.started_at).desc(), column.desc())
+        .order_by(last_hour.desc(), column.desc())
     )
-    found = [value or NOT_SET for value in tx.values(query.limit(_MOST_VALUES))]
-    return sorted(found, key=lambda value: value == NOT_SET)
+    last_used = {value or NOT_SET: hour for value, hour in tx.rows(query.limit(_MOST_VALUES))}
+    ever = filters.replace(start=None, end=None)
+    for _, value in count_by(tx, ever.replace(doubtful_time=True), [by]):
+        if (name := value or NOT_SET) in last_used:
+            extent = time_extent(tx, ever.replace(**{by.value: [name]}))
+            last_used[name] = (
+                extent[1].replace(minute=0, second=0, microsecond=0) if extent else EPOCH
+            )
+    return sorted(
+        last_used, key=lambda name: (name != NOT_SET, last_used[name], name), reverse=True
+    )

@@ -13,6 +13,7 @@ from demur.rules.vocabulary import REFUSALS, Verdict
 from demur.storage.bodies import load_bodies
 from demur.storage.dialect import among
 from demur.storage.listing import newest_keys
+from demur.storage.selection import without_doubtful_times
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 
@@ -85,6 +86,6 @@ def read_prompts(tx: Tx, a: RunFilters, b: RunFilters) -> Prompts:
 
 
 def _recent_prompts(tx: Tx, filters: RunFilters) -> Counter[str]:
-    latest = newest_keys(tx, filters, _RUNS_READ_FOR_A_PROMPT)
+    latest = newest_keys(tx, without_doubtful_times(tx, filters), _RUNS_READ_FOR_A_PROMPT)
     bodies = load_bodies(tx, latest)
     return Counter(filter(None, (bodies[key].transcript.system_prompt for key in latest)))

@@ -10,7 +10,7 @@ from demur.rules.filters import RunFilters
 from demur.rules.paired import Attempt, Pair
 from demur.rules.vocabulary import REFUSALS, Outcome
 from demur.storage.dialect import among
-from demur.storage.selection import Condition, run_conditions
+from demur.storage.selection import TIME_IS_DOUBTFUL, Condition, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 
@@ -48,7 +48,7 @@ def _pair_on(
 def _latest(
     tx: Tx, key: sa.ColumnElement[Any], conditions: list[Condition]
 ) -> dict[Any, list[Any]]:
-    newest_first = (runs.c.started_at.desc(), runs.c.id.desc())
+    newest_first = (TIME_IS_DOUBTFUL, runs.c.started_at.desc(), runs.c.id.desc())
     ranked = (
         sa.select(key.label("item"), *runs.c["id", "outcome", "verdict"])
         .add_columns(

@@ -31,6 +31,9 @@ class Requirements(BaseModel):
     min_answer_precision: _Fraction | None = _unset("The lowest answer precision that passes.")
     min_answer_recall: _Fraction | None = _unset("The lowest answer recall that passes.")
     max_false_refusal_rate: _Fraction | None = _unset("The highest false refusal rate that passes.")
+    max_unanswered_rate: _Fraction | None = _unset(
+        "The highest share of fair questions left unanswered, retrieval misses included."
+    )
     max_refusal_rate: _Fraction | None = _unset("The highest refusal rate that passes.")
     min_verdict_coverage: _Fraction | None = _unset("The least share of refusals to be judged.")
     min_judged: Annotated[int, Field(ge=1)] | None = _unset("The fewest judged runs that pass.")

@@ -78,6 +78,9 @@ class RunFilters(BaseModel):
     contradicts_golden: bool | None = Field(
         default=None, description="Its reviewers and its golden item disagree."
     )
+    doubtful_time: bool | None = Field(
+        default=None, description="Dated well after it was received, or decades before."
+    )
     q: str | None = Field(
         default=None, max_length=1000, description="Words in input, output or reason."
     )

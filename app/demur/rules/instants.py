@@ -10,6 +10,11 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 END_OF_TIME = datetime(2100, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
 
+# A local time that is sent without its offset is up to 14 hours ahead, and a clock may drift.
+MOST_AHEAD = timedelta(hours=15)
+# Older than any agent's logs. A clock that was never set reads 1970, 1980 or 2000.
+MOST_BEHIND = timedelta(days=20 * 365)
+
 # As seconds this is the year 5138, and as milliseconds 1973.
 _MILLISECONDS_FROM = 10**11
 _NUMBER = re.compile(r"\d+(\.\d+)?")
@@ -35,6 +40,11 @@ def parse_plausible_instant(value: object) -> datetime:
     if not EPOCH <= moment < END_OF_TIME:
         raise ValueError(f"must be between 1970 and 2099, but reads as the year {moment.year}")
     return moment
+
+
+def time_is_doubtful(started_at: datetime, received_at: datetime) -> bool:
+    """Judged against when the run came, so that the answer never changes as time passes."""
+    return not -MOST_BEHIND <= started_at - received_at <= MOST_AHEAD
 
 
 def _parse(value: object) -> datetime:

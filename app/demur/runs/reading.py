@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from demur.errors import InvalidInputError, NotFoundError
 from demur.rules.filters import RunFilters
-from demur.rules.instants import to_microseconds
+from demur.rules.instants import time_is_doubtful, to_microseconds
 from demur.rules.vocabulary import Source
 from demur.runs.appraisals import read_results, read_suggestions
 from demur.runs.findings import findings_of
@@ -80,6 +80,7 @@ def _fields(row: sa.Row[Any], body: Body) -> dict[str, Any]:
         # The `golden_set` column is the matched item's; the field is the one that was posted.
         **{name: value for name, value in row._asdict().items() if name != "golden_set"},
         "id": row.external_id,
+        "time_is_doubtful": time_is_doubtful(row.started_at, row.received_at),
         "source": Source.EVAL if row.eval_id else Source.LIVE,
         "input": transcript.input,
         "output": transcript.output,

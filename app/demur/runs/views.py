@@ -56,6 +56,9 @@ class GoldenMatch(BaseModel):
 class RunSummary(BaseModel):
     id: str
     started_at: datetime
+    time_is_doubtful: bool = Field(
+        default=False, description="Dated over 15 hours after it came, or over 20 years before."
+    )
     source: Source
     agent: str | None
     model: str | None

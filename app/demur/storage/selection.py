@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -23,12 +24,19 @@ from demur.storage.tables import (
     runs,
     subtotals,
 )
+from demur.storage.tables.clocks import doubtful_time_sql
 from demur.storage.tables.verified import gate_calls
 
 Condition = sa.ColumnElement[bool]
 
 UNDISMISSED = findings.c.review.is_distinct_from(FindingReview.DISMISSED.value)
+# With no type, or SQLite would be given `… = 1`, which its partial index does not match.
+TIME_IS_DOUBTFUL: Condition = sa.literal_column(doubtful_time_sql("run."))
+TRUSTED_TIME = sa.case((TIME_IS_DOUBTFUL, runs.c.received_at), else_=runs.c.started_at)
 
+_FIRST_DOUBTFUL = sa.select(sa.func.min(runs.c.started_at)).where(
+    runs.c.project_id == sa.bindparam("project"), TIME_IS_DOUBTFUL
+)
 _UNFILTERED = RunFilters()
 _NAMES = ("agent", "model", "prompt_version", "environment", "eval_id", "golden_set")
 _WORDS = ("outcome", "verdict", "reason_code")
@@ -72,6 +80,8 @@ def run_conditions(
         conditions.append(whose.in_(filters.verdict_source))
     if filters.contradicts_golden is not None:
         conditions.append(runs.c.contradicts_golden == filters.contradicts_golden)
+    if filters.doubtful_time is not None:
+        conditions.append(TIME_IS_DOUBTFUL if filters.doubtful_time else ~TIME_IS_DOUBTFUL)
     if filters.golden_id:
         items = sa.select(golden_items.c.id).where(
             golden_items.c.external_id.in_(filters.golden_id)
@@ -153,31 +163,79 @@ def latest_eval(tx: Tx, filters: RunFilters) -> str | None:
     """
     kept = ("start", "end", "agent", "model", "prompt_version", "environment", "golden_set")
     scope = RunFilters(source=Source.EVAL, **{name: getattr(filters, name) for name in kept})
-    newest = _outermost(tx, scope, last=True)
+    newest = newest_run(tx, scope)
     return newest.eval_id if newest else None
+
+
+def newest_run(tx: Tx, filters: RunFilters, *conditions: Condition) -> sa.Row[Any] | None:
+    """One whose time is doubtful only if all are, and then the last that was received."""
+    filters = resolve_latest(tx, filters)
+    newest = _outermost(tx, filters, *conditions, last=True)
+    if newest and newest.started_at <= newest.received_at:
+        return newest
+    query = sa.select(runs).where(*run_conditions(tx, filters), *conditions)
+    if newest:
+        # Its clock was a little ahead. No run can have started after it was received.
+        started, received = runs.c.started_at, runs.c.received_at
+        query = query.where(~TIME_IS_DOUBTFUL, started >= newest.received_at)
+        query = query.order_by(sa.case((started < received, started), else_=received).desc())
+    else:
+        query = query.where(TIME_IS_DOUBTFUL).order_by(runs.c.received_at.desc())
+    return tx.session.execute(query.order_by(runs.c.id.desc()).limit(1)).first()
 
 
 @once_a_snapshot
 def time_extent(tx: Tx, filters: RunFilters) -> tuple[datetime, datetime] | None:
-    """When the first and the last of the matching runs started."""
+    """When the first and the last of the matching runs started, leaving out doubtful times."""
     filters = resolve_latest(tx, filters)
     first, last = _outermost(tx, filters, last=False), _outermost(tx, filters, last=True)
     return (first.started_at, last.started_at) if first and last else None
 
 
-def _outermost(tx: Tx, filters: RunFilters, *, last: bool) -> sa.Row[datetime, str] | None:
+def count_doubtful_times(tx: Tx, filters: RunFilters) -> int:
+    return sum(_doubtful_by_hour(tx, filters).values())
+
+
+def without_doubtful_times(tx: Tx, filters: RunFilters) -> RunFilters:
+    """The filter is set only where it leaves something out, as the rollups cannot answer it."""
+    if filters.doubtful_time is None and count_doubtful_times(tx, filters):
+        return filters.replace(doubtful_time=False)
+    return filters
+
+
+@once_a_snapshot
+def _doubtful_by_hour(tx: Tx, filters: RunFilters) -> dict[int, int]:
+    if not _has_doubtful_times(tx):
+        return {}
+    hour = sa.literal_column(f"run.started_at / {HOUR:d}", sa.BigInteger)
+    query = sa.select(hour, sa.func.count()).select_from(runs).group_by(hour)
+    return dict(tx.rows(query.where(*run_conditions(tx, filters), TIME_IS_DOUBTFUL)))
+
+
+@once_a_snapshot
+def _has_doubtful_times(tx: Tx) -> bool:
+    return tx.value(_FIRST_DOUBTFUL, project=tx.project.id) is not None
+
+
+def _outermost(
+    tx: Tx, filters: RunFilters, *conditions: Condition, last: bool
+) -> sa.Row[Any] | None:
     # The rollups say where to begin, which saves a walk through runs that cannot match.
-    hours = busy_hours(tx, filters, 1, newest_first=last)
-    if not hours:
+    doubtful = _doubtful_by_hour(tx, filters)
+    hours = busy_hours(tx, filters, len(doubtful) + 1, newest_first=last)
+    spans = [span for span, count in hours if count > doubtful.get(span[0] // HOUR, 0)]
+    if not spans:
         return None
-    (start, end), (hour_start, hour_end) = bounds(filters), hours[0][0]
+    (start, end), (hour_start, hour_end) = bounds(filters), spans[0]
     order = (runs.c.started_at, runs.c.id)
     query = (
-        sa.select(runs.c.started_at, runs.c.eval_id)
-        .where(*run_conditions(tx, filters.replace(start=None, end=None)))
+        sa.select(runs)
+        .where(*run_conditions(tx, filters.replace(start=None, end=None)), *conditions)
         .where(within("started_at", [(start, hour_end) if last else (hour_start, end)]))
         .order_by(*(column.desc() if last else column for column in order))
     )
+    if doubtful:
+        query = query.where(~TIME_IS_DOUBTFUL)
     return tx.session.execute(query.limit(1)).first()
 
 

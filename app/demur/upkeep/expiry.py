@@ -10,7 +10,7 @@ from demur.privacy.dropping import drop_text
 from demur.rules.instants import EPOCH
 from demur.runs.deleting import delete_runs
 from demur.storage.dialect import among
-from demur.storage.selection import Condition
+from demur.storage.selection import TIME_IS_DOUBTFUL, TRUSTED_TIME, Condition
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Project, runs
 
@@ -74,7 +74,12 @@ class Expiry:
                 yield len(keys)
 
     def _look(self, setting: str, due: Callable[[Project], Condition]) -> Iterator[list[int]]:
-        """The runs that are due, oldest first, a stretch at a time."""
+        """The runs that are due, a stretch at a time: any with a doubtful time, then the oldest."""
+        with self.project.read() as tx:
+            doubtful = sa.select(runs.c.id).where(runs.c.project_id == tx.project.id)
+            found = tx.values(doubtful.where(TIME_IS_DOUBTFUL, due(tx.project)))
+        if found:
+            yield found
         place = sa.tuple_(*_ORDER)
         edge: tuple[datetime, int] | None = (EPOCH, 0)
         while edge:
@@ -91,4 +96,4 @@ class Expiry:
 
 
 def _before(cutoff: datetime | None) -> Condition:
-    return runs.c.started_at < cutoff if cutoff else sa.false()
+    return cutoff > TRUSTED_TIME if cutoff else sa.false()
