@@ -1,22 +1,38 @@
 """How often the estimates' 95% intervals hold the truth, in simulated review.
 
-uv run python benchmarks/estimates.py [TRIALS]
+uv run python benchmarks/estimates.py [TRIALS [STORED_TRIALS]]
+
+The first table is of the arithmetic alone. In the second the runs are posted to a demur on SQLite,
+drawn by its queue and read by its queries, which is far slower.
 """
 
 import random
 import sys
+import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from fastapi.testclient import TestClient
+
+from demur.metrics.figures import FigureTable
+from demur.review.labels import NewLabel, add_label
+from demur.review.pools import Kind
+from demur.review.queue import Queue
 from demur.rules.draws import Drawn, DrawSeries, chance_of_draw
-from demur.rules.estimation import ESTIMATED_RATES, Estimate, Side, Stratum, estimate
+from demur.rules.estimation import ESTIMATED_RATES, Estimate, Side, Strata, estimate
+from demur.rules.filters import RunFilters
 from demur.rules.instants import EPOCH
 from demur.rules.rates import FORMULAS, Tally
+from demur.rules.roles import Caller
 from demur.rules.vocabulary import Verdict
+from demur.server import create_app
+from demur.settings import Settings
 
 _BAD = (Verdict.FALSE_REFUSAL, Verdict.MISSED_REFUSAL, Verdict.WRONG_ANSWER)
+_REVIEWER = Caller("reviewer", is_owner=True)
 
 
 @dataclass
@@ -57,32 +73,31 @@ class World:
             pool = [
                 r for r in self.runs if not r.how and r.side == side and agent in (None, r.agent)
             ]
-            for taken, run in enumerate(self.rng.sample(pool, min(count, len(pool)))):
+            for taken, run in enumerate(self._drawn_from(pool, min(count, len(pool)), agent)):
                 made = Drawn(self._judge(run, "drawn"), len(self.runs), len(pool) - taken)
                 self._draws[side, agent].append(made)
 
     def pick_bad_cases(self, share: float) -> None:
-        for run in self.runs:
-            if not run.how and run.truth in _BAD and self.rng.random() < share:
-                self._judge(run, "picked")
+        bad = [run for run in self.runs if not run.how and run.truth in _BAD]
+        self._pick([run for run in bad if self.rng.random() < share])
 
     def estimates(self) -> dict[str, Estimate | None]:
         series = {frame: DrawSeries(made) for frame, made in self._draws.items()}
-        strata = {side: Stratum() for side in Side}
+        strata = Strata()
         waiting = Counter((r.side, r.agent, r.id) for r in self.runs if not r.how)
 
         def reaching(side: Side, agent: str) -> list[DrawSeries]:
             return [series[key] for key in ((side, None), (side, agent)) if key in series]
 
         for (side, agent, run_id), count in waiting.items():
-            strata[side].add_unjudged(count, chance_of_draw(reaching(side, agent), run_id))
+            strata.sides[side].add_unjudged(count, chance_of_draw(reaching(side, agent), run_id))
         for run in (run for run in self.runs if run.how):
             draws = [] if run.how == "golden" else reaching(run.side, run.agent)
             chance = chance_of_draw(draws, run.id)
             if run.how == "drawn":
-                strata[run.side].add_drawn(run.truth, chance)
+                strata.sides[run.side].add_drawn(run.truth, chance)
             else:
-                strata[run.side].add_known(
+                strata.sides[run.side].add_known(
                     run.truth, 1, chance, chance_of_draw(draws, run.id, run.judged_at)
                 )
         judged = Tally(Counter(run.truth for run in self.runs if run.how))
@@ -93,10 +108,79 @@ class World:
     def truth(self) -> Tally:
         return Tally(Counter(run.truth for run in self.runs))
 
+    def _drawn_from(self, pool: list[Run], count: int, agent: str | None) -> list[Run]:
+        return self.rng.sample(pool, count)
+
+    def _pick(self, runs: list[Run]) -> None:
+        for run in runs:
+            self._judge(run, "picked")
+
     def _judge(self, run: Run, how: str) -> datetime:
         self._clock += timedelta(seconds=1)
         run.how, run.judged_at = how, self._clock
         return self._clock
+
+
+class StoredWorld(World):
+    """The same, in a real demur."""
+
+    def __init__(self, rng: random.Random, http: TestClient) -> None:
+        super().__init__(rng)
+        self._http, self._project = http, http.app.state.store.project()  # type: ignore[attr-defined]
+        self._names: dict[int, str] = {}
+        random.seed(rng.random())  # For the queue.
+
+    def traffic(
+        self, agent: str, refusals: int, false: float, missed: float = 0.05, golden: bool = False
+    ) -> None:
+        first = len(self.runs)
+        super().traffic(agent, refusals, false, missed, golden)
+        posted, items = [], []
+        for n, run in enumerate(self.runs[first:], first):
+            self._names[id(run)] = str(n)
+            outcome = "refused" if run.side == Side.REFUSALS else "answered"
+            output = "Paris" if run.truth == Verdict.CORRECT_ANSWER else "Rome"
+            posted.append(
+                {"id": n, "agent": agent, "input": f"Q{n}", "output": output, "outcome": outcome}
+            )
+            answerable = run.truth not in (Verdict.TRUE_REFUSAL, Verdict.MISSED_REFUSAL)
+            item = {"id": n, "question": f"Q{n}", "answerable": answerable, "grading": "exact"}
+            items.append(item | {"answers": ["Paris"] * answerable})
+        if golden:
+            self._http.post("/api/v1/golden-sets/main/items", json=items).raise_for_status()
+        self._http.post("/api/v1/runs", json=posted).raise_for_status()
+
+    def estimates(self) -> dict[str, Estimate | None]:
+        with self._project.read() as tx:
+            return dict(FigureTable(tx, RunFilters()).fields()["estimates"])
+
+    def _drawn_from(self, pool: list[Run], count: int, agent: str | None) -> list[Run]:
+        drawn = []
+        with self._project.write() as tx:
+            for _ in range(count):
+                filters = RunFilters(agent=[agent] if agent else [])
+                queue = Queue(tx, _REVIEWER.name, Kind(pool[0].side), filters)
+                name = queue.next_turn(timedelta(minutes=1)).run_id or ""
+                drawn.append(self.runs[int(name)])
+                add_label(tx, name, NewLabel(verdict=drawn[-1].truth), _REVIEWER)
+        return drawn
+
+    def _pick(self, runs: list[Run]) -> None:
+        super()._pick(runs)
+        with self._project.write() as tx:
+            for run in runs:
+                add_label(tx, self._names[id(run)], NewLabel(verdict=run.truth), _REVIEWER)
+
+
+@contextmanager
+def world_of(seed: int, stored: bool) -> Iterator[World]:
+    if not stored:
+        yield World(random.Random(seed))
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        app = create_app(Settings(database=f"sqlite:///{folder}/demur.db"))
+        with TestClient(app, base_url="http://localhost") as http:
+            yield StoredWorld(random.Random(seed), http)
 
 
 def uneven_filtered_sampling(world: World) -> None:
@@ -157,22 +241,31 @@ SCENARIOS = (
 )
 
 
-def coverage(scenario: Callable[[World], None], trials: int) -> dict[str, tuple[float, float]]:
+def coverage(
+    scenario: Callable[[World], None], trials: int, stored: bool = False
+) -> dict[str, tuple[float, float]]:
     """For each rate, how often its interval held the truth, and its mean width. None is a miss."""
     held: Counter[str] = Counter()
     width: dict[str, float] = defaultdict(float)
     for seed in range(trials):
-        scenario(world := World(random.Random(seed)))
-        truth = world.truth()
-        for name, found in world.estimates().items():
+        with world_of(seed, stored) as world:
+            scenario(world)
+            truth, estimates = world.truth(), world.estimates()
+        for name, found in estimates.items():
             if found and (true := truth.rate(name).value) is not None:
                 held[name] += found.low <= true <= found.high
                 width[name] += found.high - found.low
     return {name: (held[name] / trials, width[name] / trials) for name in ESTIMATED_RATES}
 
 
+def print_table(title: str, trials: int, stored: bool) -> None:
+    print(f"{title:30}", *(f"{name:>20}" for name in ESTIMATED_RATES))
+    for each in SCENARIOS if trials else ():
+        results = coverage(each, trials, stored).values()
+        cells = (f"{held:12.1%} ({wide:5.1%})" for held, wide in results)
+        print(f"{each.__name__:30}", *cells, flush=True)
+
+
 if __name__ == "__main__":
-    print(f"{'coverage (mean width)':30}", *(f"{name:>20}" for name in ESTIMATED_RATES))
-    for each in SCENARIOS:
-        results = coverage(each, int(sys.argv[1]) if sys.argv[1:] else 1000).values()
-        print(f"{each.__name__:30}", *(f"{held:12.1%} ({wide:5.1%})" for held, wide in results))
+    print_table("coverage (mean width)", int(sys.argv[1]) if sys.argv[1:] else 1000, stored=False)
+    print_table("through the queries", int(sys.argv[2]) if sys.argv[2:] else 20, stored=True)

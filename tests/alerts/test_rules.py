@@ -168,3 +168,28 @@ def test_a_rule_is_added_from_the_page(api, watch):
     form = {"kind": "refusal_spike", "destination_id": watch.destination, "agent": ""}
     page = api.http.post("/settings/alerts/rules", data=form | {"threshold": "2"}).text
     assert "rise 2 · last 24 hours · to on-call" in visible_text(page)
+
+
+def test_a_dead_retriever_breaks_the_ceiling_on_unanswered_questions(api, watch):
+    assert "must be a fraction" in problems(watch.add("unanswered_ceiling", threshold=30))[0]
+    ok(watch.add("unanswered_ceiling", min_runs=4))
+    api.add_items(*(item(n, f"Q{n}") for n in range(4)))
+    api.add_runs(*(refusal(n, f"Q{n}", context=[]) for n in range(4)))
+    [fired] = watch.look()
+    assert "4 of 4 fair questions (100%) got no answer" in fired["data"]["text"]
+    assert len(linked_runs(api, fired)) == 4
+    assert "Too many fair questions unanswered" in visible_text(api.page("/settings/alerts"))
+    api.add_runs(*many(answer, 11, question="Q0"))
+    assert watch.events() == ["firing", "resolved"]
+
+
+def test_the_ceiling_needs_a_sample_of_answers_and_reads_up_to_the_last_draw(api, watch):
+    ok(watch.add("unanswered_ceiling", min_runs=4))
+    api.add_runs(*many(refusal, 20), *many(answer, 20))
+    for _ in range(4):
+        api.label(api.lease(), "false_refusal")
+    assert watch.events() == []
+    api.label(api.lease(kind="answers"), "correct_answer")
+    api.add_runs(*many(refusal, 10))
+    [fired] = watch.look()
+    assert "About 50.0% of fair questions" in fired["data"]["text"]

@@ -110,21 +110,21 @@ def test_every_run_of_a_pool_has_the_same_chance(api, store, monkeypatch, few):
 
 
 def test_a_sample_of_the_unjudged_runs_gives_nearly_the_exact_estimate(api, monkeypatch):
-    random.seed(0)
     api.add_runs(*(refusal(None, agent="ab"[n % 2]) for n in range(3000)))
     for verdict in ["true_refusal"] * 8 + ["false_refusal"] * 2:
         api.label(api.lease(), verdict)
+    api.add_runs(*(refusal(None, agent="a") for _ in range(120)))
 
-    def read(most_read, **filters):
-        monkeypatch.setattr("demur.metrics.sampling._MOST_READ", most_read)
-        return api.metrics(**filters)
+    def read():
+        estimates = api.metrics()["estimates"]["refusal_accuracy"]
+        return estimates, api.metrics(agent="a")["unsampled"]["refusals"]
 
-    # So few that no sample takes them for 5%, whichever keys the runs were given.
-    api.add_runs(*(refusal(None, agent="a") for _ in range(30)))
-    exact = read(10_000)["estimates"]["refusal_accuracy"]
-    for most_read in (600, 180):  # The second is few enough to come from the index of lots.
-        sampled = read(most_read)["estimates"]["refusal_accuracy"]
-        assert sampled == pytest.approx(exact, abs=6 / most_read)
-    api.add_runs(*(refusal(None, agent="a") for _ in range(570)))
-    assert read(10_000, agent="a")["unsampled"]["refusals"] == 600
-    assert read(600, agent="a")["unsampled"]["refusals"] == pytest.approx(600, rel=0.15)
+    monkeypatch.setattr("demur.metrics.sampling._MOST_COUNTED", 0)
+    monkeypatch.setattr("demur.metrics.waiting._MOST_READ", 10_000)
+    exact, unsampled = read()
+    assert unsampled > 0
+    for most_read in (600, 80):
+        monkeypatch.setattr("demur.metrics.waiting._MOST_READ", most_read)
+        assert read()[0] == pytest.approx(exact, abs=6 / most_read)
+    monkeypatch.setattr("demur.metrics.waiting._MOST_READ", 600)
+    assert read()[1] == pytest.approx(unsampled, rel=0.15)

@@ -63,6 +63,9 @@ def _subtotalled(stored):
             "pool_unjudged": waits and refused and not run.verdict,
             "pool_unjudged_answers": waits and run.outcome == "answered" and not run.verdict,
             "retrieval_miss": (run.verdict, run.reason_code) == ("true_refusal", "retrieval_miss"),
+            "pool_ungraded_answers": waits
+            and (run.verdict, run.verdict_source) == ("ungraded_answer", "golden"),
+            "pool_graded_by_judge": waits and run.verdict_source == "judge",
             "pool_golden": by_golden and not run.maybe_retrieval_miss,
             "pool_maybe_retrieval_miss": by_golden and run.maybe_retrieval_miss,
         }

@@ -28,6 +28,7 @@ class Preset:
 
 PRESETS = {
     AlertKind.ACCURACY_FLOOR: Preset("Refusal accuracy under its floor", 0.8, 20, 72),
+    AlertKind.UNANSWERED_CEILING: Preset("Too many fair questions unanswered", 0.3, 20, 168),
     AlertKind.REFUSAL_SPIKE: Preset("A spike in refusals", 1.5, 50, 24),
     AlertKind.BACKLOG: Preset("A growing review backlog", 100, 10, 24),
     AlertKind.NEW_FINDING: Preset("A new kind of finding", None, 1, 24),
@@ -45,7 +46,7 @@ class NewRule(BaseModel):
     agent: Name | None = None
     environment: Name | None = None
     threshold: float | None = Field(
-        None, gt=0, le=1e9, description="The floor, the factor of a spike, or a backlog's size."
+        None, gt=0, le=1e9, description="A floor or ceiling, a spike's factor, or a backlog's size."
     )
     min_runs: int | None = Field(None, ge=1, le=10**9)
     window_hours: int | None = Field(None, ge=1, le=24 * 90)
@@ -56,7 +57,7 @@ class NewRule(BaseModel):
         kind = info.data.get("kind")
         if threshold is None:
             return None
-        if kind == AlertKind.ACCURACY_FLOOR and threshold > 1:
+        if kind in (AlertKind.ACCURACY_FLOOR, AlertKind.UNANSWERED_CEILING) and threshold > 1:
             raise ValueError("must be a fraction, such as 0.9")
         if kind == AlertKind.REFUSAL_SPIKE and threshold <= 1:
             raise ValueError("must be a factor above 1, such as 1.5")

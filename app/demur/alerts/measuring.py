@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from demur.metrics.figures import Figures, FigureTable
+from demur.metrics.reach import last_draw_at
 from demur.rules import alarms
 from demur.rules.alarms import AlertKind, Signal
 from demur.rules.filters import NONE, RunFilters
@@ -38,6 +39,22 @@ def _accuracy(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
     accuracy = Figures(**FigureTable(tx, window).fields()).reading("refusal_accuracy")
     signal = alarms.accuracy_signal(accuracy, rule.threshold or 0, rule.min_runs)
     return [Observation(signal, window.replace(verdict=list(REFUSAL_VERDICTS)))]
+
+
+def _unanswered(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
+    figures = Figures(**FigureTable(tx, window).fields())
+    if _lacks_sample(figures) and window.start and (drawn_at := last_draw_at(tx)):
+        # No sample speaks for the runs since the last draw, but one may for those before it.
+        earlier = window.replace(end=max(drawn_at, window.start))
+        if (until_then := Figures(**FigureTable(tx, earlier).fields())).runs:
+            window, figures = earlier, until_then
+    reading = None if _lacks_sample(figures) else figures.reading("unanswered_rate")
+    signal = alarms.unanswered_signal(reading, rule.threshold or 0, rule.min_runs)
+    return [Observation(signal, window.replace(unanswered=True))]
+
+
+def _lacks_sample(figures: Figures) -> bool:
+    return any(figures.unsampled.values())
 
 
 def _spike(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
@@ -101,6 +118,7 @@ def _before(window: RunFilters) -> RunFilters:
 
 _OBSERVERS: dict[AlertKind, Callable[[Tx, AlertRule, RunFilters], list[Observation]]] = {
     AlertKind.ACCURACY_FLOOR: _accuracy,
+    AlertKind.UNANSWERED_CEILING: _unanswered,
     AlertKind.REFUSAL_SPIKE: _spike,
     AlertKind.BACKLOG: _backlog,
     AlertKind.NEW_FINDING: _findings,

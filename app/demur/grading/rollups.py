@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from demur.rules import repeats
 from demur.rules.instants import to_microseconds
 from demur.rules.rates import RETRIEVAL_MISS, is_retrieval_miss
-from demur.rules.vocabulary import REFUSALS, Outcome, VerdictSource
+from demur.rules.vocabulary import REFUSALS, Outcome, Verdict, VerdictSource
 from demur.storage.bulk import insert_values
 from demur.storage.dialect import among_given, is_postgres
 from demur.storage.store import Tx
@@ -120,6 +120,10 @@ def _stored_as(
 def _pool(outcome: str, verdict: str | None, source: str | None, doubtful: bool) -> Pool | None:
     """Where a run waits, going by its own row. `review.pools` says the same in SQL."""
     if outcome == Outcome.ANSWERED:
+        if source == "judge":
+            return Pool.GRADED_BY_JUDGE
+        if verdict == Verdict.UNGRADED_ANSWER and source == VerdictSource.GOLDEN:
+            return Pool.UNGRADED_ANSWERS
         return None if verdict else Pool.UNJUDGED_ANSWERS
     if outcome not in REFUSALS or (verdict and source != VerdictSource.GOLDEN):
         return None

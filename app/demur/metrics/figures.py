@@ -48,6 +48,8 @@ class Figures:
     unsampled: dict[Side, int]
     # The sides on which a random sample speaks for runs that have no verdict.
     sampled: list[Side]
+    # The ungraded answers that a random sample of them speaks for.
+    sampled_ungraded_answers: int
 
     def rate(self, name: str) -> Rate:
         rate: Rate = getattr(self, name)
@@ -78,7 +80,8 @@ class Figures:
     def _reading(self, name: str, rate: Rate, found: Estimate | None) -> Reading:
         bearing = sides_bearing_on(FORMULAS[name])
         incomplete = any(map(self.unjudged, bearing))
-        if found and bearing.intersection(self.sampled):
+        is_graded = name in WORST_CASES and self.sampled_ungraded_answers
+        if found and (is_graded or bearing.intersection(self.sampled)):
             return Reading(found.value, found.low, found.high, found.sample_size, True, False, rate)
         return Reading(rate.value, rate.low, rate.high, rate.sample_size, False, incomplete, rate)
 
@@ -95,9 +98,12 @@ class FigureTable:
     ) -> None:
         self._tallies = tally_by(tx, filters, by, edges)
         self.cells = list(self._tallies)
-        incomplete = any(unjudged(t, s) for t in self._tallies.values() for s in Side)
-        # Labelling moves runs in and out of a reason, so under that filter no sample is random.
-        usable = incomplete and not filters.reason_code and not filters.verdict
+        incomplete = any(
+            counted.counts[Verdict.UNGRADED_ANSWER] or any(unjudged(counted, s) for s in Side)
+            for counted in self._tallies.values()
+        )
+        # Labelling moves runs in and out of these filters, so under them no sample is random.
+        usable = incomplete and not filters.reason_code and not filters.selects_by_verdict
         self._strata = read_strata(tx, filters, by, edges, self._tallies) if usable else {}
 
     def fields(self, cell: Cell = (0,)) -> dict[str, Any]:
@@ -125,6 +131,7 @@ class FigureTable:
             "estimated_retrieval_share": (
                 misses / unanswered if unanswered and estimates["unanswered_rate"] else None
             ),
-            "sampled": [side for side, stratum in strata.items() if stratum.is_sampled],
-            "unsampled": {side: s.blind_spot * s.needs_audit for side, s in strata.items()},
+            "sampled": [side for side, stratum in strata.sides.items() if stratum.is_sampled],
+            "sampled_ungraded_answers": strata.ungraded_spoken_for,
+            "unsampled": {side: s.blind_spot * s.needs_audit for side, s in strata.sides.items()},
         }

@@ -8,6 +8,7 @@ from typing import Self
 
 import sqlalchemy as sa
 
+from demur.review.pools import Tier
 from demur.rules.filters import RunFilters
 from demur.rules.instants import now
 from demur.storage.store import Tx
@@ -15,13 +16,21 @@ from demur.storage.tables import DrawState, Pool, draws
 
 RECENT_DAYS = 7
 
+_REFUSALS = ((Pool.SECOND_REVIEW,), (Pool.UNJUDGED,))
+_ANSWERS = ((Pool.SECOND_REVIEW_OF_ANSWERS,), (Pool.UNJUDGED_ANSWERS,))
+# Ungraded answers go here, or a nightly test would use up the few labels on live answers.
+_GOLDEN = (
+    (Pool.MAYBE_RETRIEVAL_MISS,),
+    (Pool.GOLDEN, Pool.UNGRADED_ANSWERS, Pool.GRADED_BY_JUDGE),
+)
+
 
 @dataclass(frozen=True)
 class Day:
     """What the whole team has taken on today, in UTC."""
 
     target: int
-    shares: Mapping[tuple[Pool, ...], float]
+    shares: Mapping[tuple[Tier, ...], float]
     taken: Counter[str]
 
     @classmethod
@@ -31,10 +40,10 @@ class Day:
         query = sa.select(draws.c.pool, sa.func.count()).group_by(draws.c.pool)
         taken = tx.rows(query.where(draws.c.project_id == tx.project.id, held | done))
         answers, golden = tx.project.answers_share, tx.project.golden_share
-        shares: dict[tuple[Pool, ...], float] = {
-            (Pool.SECOND_REVIEW, Pool.UNJUDGED): 1 - answers - golden,
-            (Pool.SECOND_REVIEW_OF_ANSWERS, Pool.UNJUDGED_ANSWERS): answers,
-            (Pool.MAYBE_RETRIEVAL_MISS, Pool.GOLDEN): golden,
+        shares: dict[tuple[Tier, ...], float] = {
+            _REFUSALS: 1 - answers - golden,
+            _ANSWERS: answers,
+            _GOLDEN: golden,
         }
         return cls(tx.project.daily_target, shares, Counter(dict(taken)))
 
@@ -42,7 +51,7 @@ class Day:
     def left(self) -> int:
         return max(self.target - sum(map(self._taken_from, self.shares)), 0)
 
-    def order(self) -> list[Pool]:
+    def order(self) -> list[Tier]:
         """The pools that are furthest behind their share first; a pool that is empty gives way."""
         upcoming = self.target - self.left + 1
         behind = {
@@ -50,10 +59,10 @@ class Day:
             for p, share in self.shares.items()
             if share > 0
         }
-        return [pool for pools in sorted(behind, key=lambda p: -behind[p]) for pool in pools]
+        return [tier for tiers in sorted(behind, key=lambda p: -behind[p]) for tier in tiers]
 
-    def _taken_from(self, pools: tuple[Pool, ...]) -> int:
-        return sum(self.taken[pool] for pool in pools)
+    def _taken_from(self, tiers: tuple[Tier, ...]) -> int:
+        return sum(self.taken[pool] for tier in tiers for pool in tier)
 
 
 def recent(filters: RunFilters) -> RunFilters:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import sqlalchemy as sa
 
 from demur.rules.instants import now
-from demur.rules.vocabulary import REFUSALS, UNSURE, Outcome, VerdictSource
+from demur.rules.vocabulary import REFUSALS, UNSURE, Outcome, Verdict, VerdictSource
 from demur.storage.dialect import is_word
 from demur.storage.selection import Condition
 from demur.storage.tables import (
@@ -34,6 +34,9 @@ _SEALED_RUNS = sa.select(second_reviews.c.run_id).where(second_reviews.c.sealed)
 _SEALED = runs.c.id.in_(_SEALED_RUNS)
 _UNJUDGED = sa.and_(runs.c.verdict == "", ~runs.c.disputed)
 _BY_GOLDEN = runs.c.verdict_source == VerdictSource.GOLDEN.value
+_BY_JUDGE = runs.c.verdict_source == "judge"
+_UNGRADED = runs.c.verdict == Verdict.UNGRADED_ANSWER.value
+_GRADED = runs.c.verdict.in_([Verdict.CORRECT_ANSWER.value, Verdict.WRONG_ANSWER.value])
 # Nobody can judge a run whose text is dropped.
 _HAS_TEXT = runs.c.text_dropped_at.is_(None)
 _UNSURE = is_word(labels.c.verdict, UNSURE)
@@ -48,6 +51,8 @@ LARGE_POOLS: dict[Pool, Condition] = {
     Pool.MAYBE_RETRIEVAL_MISS: sa.and_(_REFUSED, _BY_GOLDEN, runs.c.maybe_retrieval_miss),
     Pool.GOLDEN: sa.and_(_REFUSED, _BY_GOLDEN, ~runs.c.maybe_retrieval_miss),
     Pool.UNJUDGED_ANSWERS: sa.and_(_ANSWERED, _UNJUDGED),
+    Pool.UNGRADED_ANSWERS: sa.and_(_ANSWERED, _UNGRADED, _BY_GOLDEN),
+    Pool.GRADED_BY_JUDGE: sa.and_(_ANSWERED, _GRADED, _BY_JUDGE),
 }
 LARGE_POOL = sa.case((_HAS_TEXT, sa.case(*((its, p.value) for p, its in LARGE_POOLS.items()))))
 
@@ -59,15 +64,25 @@ _WAITING: dict[Pool, Condition] = {
 }
 MEMBERS = {pool: sa.and_(its, _HAS_TEXT) for pool, its in _WAITING.items()}
 
+# Pools that are drawn from as one, so that none of them has to wait until another is empty.
+Tier = tuple[Pool, ...]
 # In the order in which the queue takes them.
-_OF_REFUSALS = (Pool.SECOND_REVIEW, Pool.UNJUDGED, Pool.MAYBE_RETRIEVAL_MISS, Pool.GOLDEN)
-_OF_ANSWERS = (Pool.SECOND_REVIEW_OF_ANSWERS, Pool.UNJUDGED_ANSWERS)
-POOLS = {
-    Kind.DAILY: _OF_REFUSALS + _OF_ANSWERS,
-    Kind.REFUSALS: _OF_REFUSALS,
-    Kind.ANSWERS: _OF_ANSWERS,
-    Kind.DISPUTES: (Pool.DISPUTED,),
+TIERS: dict[Kind, list[Tier]] = {
+    Kind.REFUSALS: [
+        (Pool.SECOND_REVIEW,),
+        (Pool.UNJUDGED,),
+        (Pool.MAYBE_RETRIEVAL_MISS,),
+        (Pool.GOLDEN,),
+    ],
+    Kind.ANSWERS: [
+        (Pool.SECOND_REVIEW_OF_ANSWERS,),
+        (Pool.UNJUDGED_ANSWERS, Pool.UNGRADED_ANSWERS),
+        (Pool.GRADED_BY_JUDGE,),
+    ],
+    Kind.DISPUTES: [(Pool.DISPUTED,)],
 }
+POOLS = {kind: sum(tiers, ()) for kind, tiers in TIERS.items()}
+POOLS[Kind.DAILY] = POOLS[Kind.REFUSALS] + POOLS[Kind.ANSWERS]
 
 
 @cache

@@ -1,5 +1,6 @@
 """The shared queue: a run is drawn at random and leased, then labelled or skipped."""
 
+import random
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -8,7 +9,7 @@ import sqlalchemy as sa
 from demur.review import daily, pools
 from demur.review.drawing import draw_run
 from demur.review.labels import retract
-from demur.review.pools import POOLS, Kind
+from demur.review.pools import TIERS, Kind, Tier
 from demur.review.sizes import read_sizes
 from demur.rules.filters import RunFilters
 from demur.rules.instants import now
@@ -52,15 +53,16 @@ class Queue:
         draw = self._held()
         order, allowance = self._plan(holds_one=bool(draw and draw.expires_at > now()))
         sizes, passed_over = read_sizes(self._tx, self._reviewer, self._kind, self._filters)
-        first = next((pool for pool in order if sizes[pool]), None)
+        first = next((tier for tier in order if any(sizes[pool] for pool in tier)), None)
         if draw is None and first and allowance != 0:
-            draw = self._draw(first, sizes[first], passed_over[first])
+            [pool] = random.choices(first, [sizes[pool] for pool in first])
+            draw = self._draw(pool, sizes[pool], passed_over[pool])
         if draw is None:
             return Turn(None, 0)
         draw.expires_at = now() + lease
         self._tx.session.add(draw)
         name = self._tx.value(sa.select(runs.c.external_id).where(runs.c.id == draw.run_id))
-        waiting = sum(sizes[pool] for pool in order)
+        waiting = sum(sizes[pool] for tier in order for pool in tier)
         return Turn(
             name, max(min(waiting, waiting if allowance is None else allowance), 1), Pool(draw.pool)
         )
@@ -96,10 +98,10 @@ class Queue:
         )
         return Progress(states.get(DrawState.LABELLED, 0), self._tx.value(skipped), bool(states))
 
-    def _plan(self, holds_one: bool) -> tuple[list[Pool], int | None]:
+    def _plan(self, holds_one: bool) -> tuple[list[Tier], int | None]:
         """The pools to try, in order, and how many runs may still be drawn, if that is limited."""
         if self._kind != Kind.DAILY:
-            return list(POOLS[self._kind]), None
+            return TIERS[self._kind], None
         day = daily.Day.of(self._tx)
         return day.order(), day.left + holds_one
 

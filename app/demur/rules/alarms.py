@@ -13,12 +13,13 @@ from demur.rules.wording import accuracy_sentence, counted, percent
 BASELINE_DAYS = 14
 # A rule looks at the same runs again every minute, so one look needs far more than the usual 1.96.
 _SPIKE_FROM_Z = 3.3
-_ACCURACY_MARGIN = 0.02
+_RATE_MARGIN = 0.02
 _BACKLOG_CLEARS_AT = 0.8
 
 
 class AlertKind(StrEnum):
     ACCURACY_FLOOR = "accuracy_floor"
+    UNANSWERED_CEILING = "unanswered_ceiling"
     REFUSAL_SPIKE = "refusal_spike"
     BACKLOG = "backlog"
     NEW_FINDING = "new_finding"
@@ -40,7 +41,27 @@ def accuracy_signal(accuracy: Reading, floor: float, min_runs: int) -> Signal:
     return Signal(
         f"{sentence[0].upper()}{sentence[1:]}. The floor is {percent(floor)}.",
         fires=accuracy.value < floor,
-        resolves=accuracy.value >= floor + min(_ACCURACY_MARGIN, (1 - floor) / 2),
+        resolves=accuracy.value >= floor + min(_RATE_MARGIN, (1 - floor) / 2),
+    )
+
+
+def unanswered_signal(unanswered: Reading | None, ceiling: float, min_runs: int) -> Signal:
+    """None where there is no estimate: reviewers favour refusals, so their labels overstate it."""
+    if unanswered is None:
+        return Signal("Cannot tell: no random sample speaks for both the refusals and the answers.")
+    rate = unanswered.rate
+    if unanswered.value is None or rate.sample_size < min_runs:
+        return _too_few(counted(rate.sample_size, "judged fair question"), min_runs)
+    share = (
+        f"About {percent(unanswered.value)} of fair questions"
+        if unanswered.estimated
+        else f"{rate.numerator:,} of {counted(rate.denominator, 'fair question')} "
+        f"({percent(rate.value)})"
+    )
+    return Signal(
+        f"{share} got no answer. The ceiling is {percent(ceiling)}.",
+        fires=unanswered.value > ceiling,
+        resolves=unanswered.value <= ceiling - min(_RATE_MARGIN, ceiling / 2),
     )
 
 

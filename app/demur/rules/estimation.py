@@ -2,8 +2,8 @@
 
 A run that the queue drew stands for 1/π runs, where π is its chance of having been drawn. Refusals
 and answers are sampled apart, so each is a stratum with a Wilson interval on its own effective
-sample size. The runs that count as themselves are a third. A rate's interval is what those three
-add up to, in quadrature.
+sample size. So are the answers that a golden item could not grade. The runs that count as
+themselves are a fourth. A rate's interval is what those add up to, in quadrature.
 """
 
 import math
@@ -13,13 +13,16 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, cached_property
 
-from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, Z_95, Formula, Rate, wilson
+from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, WORST_CASES, Z_95, Formula, Rate, wilson
 from demur.rules.vocabulary import REFUSAL_VERDICTS, Verdict
 
 ESTIMATED_RATES = tuple(FORMULAS)[:6]
 # Live traffic always has some runs that came after the last draw. Up to this share of a stratum
 # widens the interval by its worst case; more leaves no estimate.
 _MOST_UNSAMPLED = 0.05
+# A lucky label or two must not turn a wide range of ungraded answers into a pass.
+_FEWEST_TO_GRADE = 5
+_BY_GRADE = {*WORST_CASES.values(), *(FORMULAS[name] for name in WORST_CASES)}
 
 Counts = Mapping[str, float]
 
@@ -54,11 +57,11 @@ class Estimate:
 
 @dataclass
 class Stratum:
-    """The refusals, or the answers, by what is known of each."""
+    """The runs of one pool, by what is known of each."""
 
-    size: int = 0
-    unjudged: int = 0
-    unsampled: int = 0
+    size: float = 0
+    unjudged: float = 0
+    unsampled: float = 0
     known: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     # Of the runs that a draw could have reached: how many the sample must speak for, and Σ 1/π.
     reached: float = 0
@@ -66,23 +69,13 @@ class Stratum:
     drawn: list[tuple[str, float]] = field(default_factory=list)
     judged: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
 
-    def add_unjudged(self, count: int, chance: float) -> None:
+    def add_unjudged(self, count: float, chance: float) -> None:
         self.size += count
         self.unjudged += count
         if chance:
             self._reach(count, chance)
         else:
             self.unsampled += count
-
-    def add_unjudged_like(self, count: int, chances: Mapping[float, int]) -> None:
-        """Runs whose chances are spread as those of some of them are."""
-        scale = count / sum(chances.values())
-        self.size += count
-        self.unjudged += count
-        self.unsampled += round(chances.get(0, 0) * scale)
-        for chance, some in chances.items():
-            if chance:
-                self._reach(some * scale, chance)
 
     def add_drawn(self, verdict: str, chance: float) -> None:
         self._judge(verdict, 1)
@@ -109,11 +102,11 @@ class Stratum:
 
     @property
     def blind_spot(self) -> int:
-        return self.unsampled if self.is_sampled else self.unjudged
+        return round(self.unsampled if self.is_sampled else self.unjudged)
 
     @property
     def needs_audit(self) -> bool:
-        return self.blind_spot > _MOST_UNSAMPLED * self.size
+        return self.blind_spot > _MOST_UNSAMPLED * round(self.size)
 
     @property
     def sample_size(self) -> float:
@@ -136,6 +129,20 @@ class Stratum:
     def _reach(self, count: float, chance: float) -> None:
         self.reached += count
         self.design_variance += count / chance
+
+
+@dataclass
+class Strata:
+    sides: dict[Side, Stratum] = field(default_factory=lambda: {side: Stratum() for side in Side})
+    # The answers that a golden item could not grade. `sides` counts them too, each as it stands.
+    ungraded: Stratum = field(default_factory=Stratum)
+
+    @property
+    def ungraded_spoken_for(self) -> int:
+        """Those still ungraded that a sample speaks for."""
+        if len(self.ungraded.drawn) < _FEWEST_TO_GRADE:
+            return 0
+        return round(self.ungraded.unjudged - self.ungraded.unsampled)
 
 
 @dataclass(slots=True)
@@ -169,37 +176,56 @@ class _Part:
         return _Part(self.hits - other.hits, self.misses - other.misses)
 
 
-def estimate(formula: Formula, strata: Mapping[Side, Stratum], measured: Rate) -> Estimate | None:
+def estimate(formula: Formula, strata: Strata, measured: Rate) -> Estimate | None:
     """None where runs that bear on the rate have no sample."""
-    formula = _by_kind(formula)
-    bearing = {side: strata[side] for side in sides_bearing_on(formula)}
+    is_graded = bool(strata.ungraded_spoken_for) and formula in _BY_GRADE
+    formula, sides = _by_kind(formula), strata.sides
+    bearing = {side: sides[side] for side in sides_bearing_on(formula)}
     if any(stratum.needs_audit for stratum in bearing.values()):
         return None
-    counted = (s.known if s.is_sampled else s.judged for s in strata.values())
+    counted = (s.known if s.is_sampled else s.judged for s in sides.values())
     known = sum((_Part.of(counts, formula) for counts in counted), _Part())
-    sampled = {side: _Part.of(s.projected(), formula) for side, s in strata.items() if s.is_sampled}
-    whole = sum(sampled.values(), known)
+    repeats = measured.denominator - measured.sample_size
+    distinct = max(known.total - repeats, 1) / max(known.total, 1)
+    samples = [(side, s, s.sample_size) for side, s in sides.items() if s.is_sampled]
+    in_hand = _Part(measured.numerator, measured.denominator - measured.numerator)
+    unjudged = {side: stratum.unjudged for side, stratum in bearing.items()}
+    if is_graded:
+        ungraded = strata.ungraded
+        waiting = _Part.of({Verdict.UNGRADED_ANSWER: strata.ungraded_spoken_for}, formula)
+        known += _Part.of(ungraded.known, formula) - _Part.of(ungraded.judged, formula) - waiting
+        # Labels on repeats of a golden item are worth no more than the items that there are.
+        size = min(ungraded.sample_size, max(ungraded.reached * distinct, 1))
+        samples.append((Side.ANSWERS, ungraded, size))
+        in_hand -= waiting
+        unjudged[Side.ANSWERS] += strata.ungraded_spoken_for
+    whole = sum((_Part.of(s.projected(), formula) for _, s, _ in samples), known)
     if not whole.total or not measured.denominator:
         return None
-    repeats = measured.denominator - measured.sample_size
-    shifts = list(_reshared(known, max(known.total - repeats, 1), wilson))
-    for side, part in sampled.items():
-        shifts += _sampling_shifts(part, side, strata[side], formula)
+    shifts = list(_reshared(known, max(known.total * distinct, 1), wilson))
+    for side, stratum, size in samples:
+        shifts += _sampling_shifts(side, stratum, size, formula)
     moves = [
         (whole + shift).share - whole.share for shift in shifts if (whole + shift).total > 1e-9
     ]
     worst, best = _extremes(whole, {side: s.blind_spot for side, s in bearing.items()}, formula)
     low = worst - math.hypot(*(move for move in moves if move < 0))
     high = best + math.hypot(*(move for move in moves if move > 0))
-    unjudged = {side: stratum.unjudged for side, stratum in bearing.items()}
-    return _within_the_possible(Estimate(whole.share, low, high), measured, unjudged, formula)
+    possible = _extremes(in_hand, unjudged, formula)
+    return _within_the_possible(Estimate(whole.share, low, high), *possible, measured.sample_size)
 
 
-def estimated_count(kind: str, strata: Mapping[Side, Stratum]) -> float:
+def estimated_count(kind: str, strata: Strata) -> float:
     return sum(
         s.known[kind] + s.projected().get(kind, 0) if s.is_sampled else s.judged[kind]
-        for s in strata.values()
+        for s in strata.sides.values()
     )
+
+
+def is_close_call(unsampled: float, size: float, step: int) -> bool:
+    """Whether a count from one run in `step` could be on the wrong side of the most allowed."""
+    allowed = _MOST_UNSAMPLED * size
+    return abs(unsampled - allowed) <= step + 3 * math.sqrt(step * max(unsampled, allowed))
 
 
 @cache
@@ -228,22 +254,23 @@ def _reshared(
     part: _Part, sample_size: float, interval: Callable[[float, float], tuple[float, float]]
 ) -> Iterator[_Part]:
     """How the part changes when its own share of hits goes to each end of its interval."""
-    if part.total:
+    if part.total > 1e-9:
         for end in interval(part.share, sample_size):
             yield _Part.split(part.total, end) - part
 
 
 def _sampling_shifts(
-    part: _Part, side: Side, stratum: Stratum, formula: Formula
+    side: Side, stratum: Stratum, sample_size: float, formula: Formula
 ) -> Iterator[_Part]:
+    part = _Part.of(stratum.projected(), formula)
     can_hit, can_miss, can_be_outside = _possibilities(side, formula)
     inside = min(part.total / stratum.reached, 1)
     if can_hit and can_miss:
-        yield from _reshared(part, stratum.sample_size * inside, _corrected_wilson)
+        yield from _reshared(part, sample_size * inside, _corrected_wilson)
     if can_be_outside and (can_hit or can_miss):
         # Even a sample with no missed refusal in it leaves room for some.
         share = part.share if part.total else float(not can_miss)
-        for end in _corrected_wilson(inside, stratum.sample_size):
+        for end in _corrected_wilson(inside, sample_size):
             yield _Part.split(stratum.reached * end, share) - part
 
 
@@ -254,21 +281,17 @@ def _possibilities(side: Side, formula: Formula) -> tuple[bool, bool, bool]:
     return bool(hits), inside != hits, verdicts != inside
 
 
-def _extremes(part: _Part, unknown: Mapping[Side, int], formula: Formula) -> tuple[float, float]:
+def _extremes(part: _Part, unknown: Mapping[Side, float], formula: Formula) -> tuple[float, float]:
     """The share, had every unknown run gone the worst way, and the best."""
     hits = sum(count for side, count in unknown.items() if _possibilities(side, formula)[0])
     misses = sum(count for side, count in unknown.items() if _possibilities(side, formula)[1])
     return (part + _Part(0, misses)).share, (part + _Part(hits, 0)).share
 
 
-def _within_the_possible(
-    rough: Estimate, measured: Rate, unjudged: Mapping[Side, int], formula: Formula
-) -> Estimate:
+def _within_the_possible(rough: Estimate, least: float, most: float, sample_size: int) -> Estimate:
     """However small the sample, the verdicts in hand limit what the rest can change."""
-    in_hand = _Part(measured.numerator, measured.denominator - measured.numerator)
-    least, most = _extremes(in_hand, unjudged, formula)
     value = min(max(rough.value, least), most)
     if value != rough.value:
         rough = Estimate(value, rough.low + value - rough.value, rough.high + value - rough.value)
-    floor, ceiling = wilson(least, measured.sample_size)[0], wilson(most, measured.sample_size)[1]
+    floor, ceiling = wilson(least, sample_size)[0], wilson(most, sample_size)[1]
     return Estimate(value, min(max(rough.low, floor), value), max(min(rough.high, ceiling), value))

@@ -33,6 +33,8 @@ class Pool(StrEnum):
     GOLDEN = "golden"
     SECOND_REVIEW = "second_review"
     UNJUDGED_ANSWERS = "unjudged_answers"
+    UNGRADED_ANSWERS = "ungraded_answers"
+    GRADED_BY_JUDGE = "graded_by_judge"
     SECOND_REVIEW_OF_ANSWERS = "second_review_of_answers"
     DISPUTED = "disputed"
 

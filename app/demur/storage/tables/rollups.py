@@ -63,6 +63,8 @@ class Subtotal(SQLModel, table=True):
     # The review queue's large pools.
     pool_unjudged: int
     pool_unjudged_answers: int
+    pool_ungraded_answers: int
+    pool_graded_by_judge: int
     pool_golden: int
     pool_maybe_retrieval_miss: int
 
