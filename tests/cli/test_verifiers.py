@@ -4,6 +4,10 @@ from importlib import import_module
 import httpx2
 import pytest
 
+from demur.judge import asking
+from demur.judge.client import Judge
+from demur.settings import Settings
+from tests.support.api import item
 from tests.support.judge import raw, says, standing_in
 
 CONTEXT = "Refunds take 30 days, and are paid by Acme."
@@ -115,3 +119,16 @@ def test_a_server_gives_the_same_scores_page_by_page(verifiers, api, monkeypatch
 def test_bad_input_says_what_is_wrong(verifiers, arguments, message):
     result = verifiers(*arguments)
     assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def test_the_judges_own_grades_are_not_scored(verifiers, stand_in, api, store):
+    api.patch("/settings", {"judge_grades_answers": True})
+    judge = Judge(Settings(judge_url=stand_in.url, judge_model="small", judge_sample_rate=0))
+    asking.work(store, judge)
+    api.add_items(item("g", "How long?", answers=["30 days"], grading="none"))
+    stand_in.replies(says("correct_answer"))
+    while asking.work(store, judge):
+        pass
+    assert api.ids(verdict_source="judge") == ["unjudged"]
+    scores = json.loads(verifiers("--json").stdout)
+    assert (scores["right_answers"], scores["wrong_answers"]) == (2, 2)

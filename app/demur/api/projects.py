@@ -52,8 +52,7 @@ def change_settings(
     changes: Annotated[manage.ProjectSettings, Body(examples=[{"healthy_from": 0.9}])],
 ) -> manage.ProjectView:
     """Change some of the project's settings."""
-    with project.write() as tx:
-        return manage.change_project(tx, changes)
+    return manage.configure(project, changes)
 
 
 @router.post("/erasures")

@@ -21,7 +21,13 @@ from demur.rules.rates import Rate
 from demur.runs.reading import list_runs, read_run
 from demur.runs.views import RunDetail, RunPage
 from demur.settings import Settings, load_settings
-from demur.verification.scoring import SCORED_VERDICTS, Score, Scores, score_verifiers
+from demur.verification.scoring import (
+    SCORED_SOURCES,
+    SCORED_VERDICTS,
+    Score,
+    Scores,
+    score_verifiers,
+)
 
 # A model's name may hold an "@" too.
 _WITH_URL = re.compile(r"(.*?)@(\w+://.*)", re.DOTALL)
@@ -55,11 +61,14 @@ def verifiers(
     judges = {name: _judge(name, load_settings()) for name in candidates}
     wanted = [str(v) for v in SCORED_VERDICTS if not filters.verdict or v in filters.verdict]
     read = _from_server if target.server else _from_database
-    runs = list(read(target, filters.replace(verdict=wanted), limit)) if wanted else []
+    whose = [str(s) for s in SCORED_SOURCES if s in (filters.verdict_source or SCORED_SOURCES)]
+    scored = filters.replace(verdict=wanted, verdict_source=whose)
+    runs = list(read(target, scored, limit)) if wanted and whose else []
     if not runs:
         raise DemurError(
             f"No run passes the filters with one of the verdicts {', '.join(SCORED_VERDICTS)}. "
-            "Label some answers, or import a golden set with reference answers."
+            "Label some answers, or import a golden set with reference answers. "
+            "The judge's own grades are not used."
         )
     with progress_bar("Verifying") as on_progress:
         scores = score_verifiers(runs, judges, on_progress)

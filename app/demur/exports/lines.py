@@ -1,6 +1,6 @@
 """The lines of a JSONL export that can be restored. They name things by id, never by key."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -21,6 +21,7 @@ _ENVELOPE_LEVELS = 2
 # Two counts of runs are added up in a 32-bit column.
 _MOST_RUNS = 2**30
 _MOST_TOKENS = 2**32
+_LONGEST_MODEL = 500
 
 # Bounded, so that a sum of many is still a number.
 _Milliseconds = Annotated[float, Field(ge=0, le=1e12)]
@@ -39,6 +40,8 @@ def _valid_filters(filters: dict[str, Any]) -> dict[str, Any]:
 class ProjectLine(BaseModel):
     healthy_from: float = Field(ge=0, le=1)
     too_aggressive_under: float = Field(ge=0, le=1)
+    judge_grades_answers: bool = False
+    grading_model: str | None = Field(None, min_length=1, max_length=_LONGEST_MODEL)
 
 
 class ItemName(BaseModel):
@@ -108,6 +111,14 @@ class ResultLine(BaseModel):
     created_at: Moment
 
 
+class GradeLine(BaseModel):
+    model: str = Field(min_length=1, max_length=_LONGEST_MODEL)
+    reference: str = Field(pattern="^[0-9a-f]{64}$")
+    opinion: Literal["correct_answer", "wrong_answer", "unsure"]
+    reason: str
+    given_at: Moment
+
+
 class RunLine(BaseModel):
     posted: dict[str, Any]
     received_at: Moment
@@ -117,6 +128,7 @@ class RunLine(BaseModel):
     text_dropped: Dropped | None = None
     gate: GateLine | None = None
     results: Annotated[list[ResultLine], AfterValidator(_named_once)] = []
+    grades: list[GradeLine] = []
 
 
 class DrawLine(BaseModel):

@@ -11,6 +11,7 @@ from demur import grading
 from demur.errors import InvalidInputError, Problem
 from demur.exports import restore_review
 from demur.exports.dropped import dropped_arrival, restore_dropped
+from demur.exports.grades import restore_grades
 from demur.exports.lines import DrawLine, ItemLine, LabelLine, ProjectLine, RunLine, read_line
 from demur.exports.tested import restore_tested
 from demur.formats.export import is_exported
@@ -46,12 +47,13 @@ def restore(
     check_count([r for r in records if is_exported(r.value) and r.value["type"] == "run"], settings)
     lines, arrivals, problems = _read(project, records, settings.max_nesting)
     with project.write(create=True) as tx:
-        _restore_bands(tx, lines[ProjectLine], problems)
+        _restore_settings(tx, lines[ProjectLine], problems)
         items = _restore_items(tx, lines[ItemLine], problems)
         new, ids, refused = sort_out(tx, arrivals)
         keys = store_runs(tx, new)
         restore_tested(tx, lines[RunLine], keys)
         restore_dropped(tx, lines[RunLine], keys)
+        restore_grades(tx, lines[RunLine], keys)
         restore_review.restore_choices(tx, lines[RunLine], keys, problems)
         draws = restore_review.restore_draws(tx, lines[DrawLine], problems)
         labels = restore_review.restore_labels(tx, lines[LabelLine], problems)
@@ -95,7 +97,7 @@ def _arrival(record: Record, line: RunLine, preparer: Preparer, redactor: Redact
     return replace(arrival, row={name: detected.get(name, v) for name, v in arrival.row.items()})
 
 
-def _restore_bands(
+def _restore_settings(
     tx: Tx, lines: list[tuple[Record, ProjectLine]], problems: list[Problem]
 ) -> None:
     """A project that already has runs keeps its own."""
@@ -107,7 +109,12 @@ def _restore_bands(
             restore_review.problem(record, "is above `healthy_from`", "too_aggressive_under")
         )
     else:
-        change_project(tx, ProjectSettings(**line.model_dump()))
+        change_project(
+            tx, ProjectSettings(**line.model_dump(exclude={"grading_model"}, exclude_unset=True))
+        )
+        if line.grading_model:
+            # With no date, any judge that is set up here takes its place.
+            tx.project.grading_model, tx.project.grading_model_since = line.grading_model, None
 
 
 def _restore_items(tx: Tx, lines: list[tuple[Record, ItemLine]], problems: list[Problem]) -> int:

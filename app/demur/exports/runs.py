@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.exports.dropped import dropped_fields
+from demur.exports.grades import grade_fields
 from demur.exports.labels import label_lines
 from demur.exports.lines import Detected, DrawLine, ProjectLine
 from demur.exports.scope import in_parts, one_by_one, with_earlier_attempts
@@ -109,9 +110,11 @@ def _lines(tx: Tx, chosen: Condition) -> Iterator[str]:
     horizons = _Horizons(tx)
     for part in in_parts(tx, _runs(chosen)):
         tested = tested_fields(tx, [row.id for row in part if row.is_tested])
+        graded = grade_fields(tx, [row.id for row in part if row.golden_item_id])
         for row in part:
             horizons.passing(row.id, row.external_id)
-            yield export_line("run", _run_fields(tx, row) | tested.get(row.id, {}))
+            appraised = tested.get(row.id, {}) | graded.get(row.id, {})
+            yield export_line("run", _run_fields(tx, row) | appraised)
     yield from _draw_lines(tx, chosen, horizons)
     yield from label_lines(tx, chosen)
 

@@ -8,7 +8,7 @@ from demur import grading
 from demur.golden.editing import save_items
 from demur.golden.items import StoredItem, find_item, stored_item, versions
 from demur.golden.sets import IS_CURRENT
-from demur.rules.vocabulary import ReasonCode, Verdict, VerdictSource
+from demur.rules.vocabulary import BY_PEOPLE, ReasonCode, Verdict
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import golden_items, golden_sets, runs
 
@@ -33,8 +33,7 @@ def contradicted_items(tx: Tx, set_name: str | None = None, limit: int = 20) -> 
         .add_columns(sa.func.count().filter(telling, to_refuse).label("for_refusing"))
         .add_columns(sa.func.count().filter(telling, ~to_refuse).label("for_answering"))
         .where(runs.c.project_id == tx.project.id, runs.c.golden_item_id.is_not(None))
-        .where(runs.c.verdict_source != VerdictSource.GOLDEN.value, ~runs.c.superseded)
-        .where(runs.c.verdict_source != VerdictSource.RESULT.value)
+        .where(runs.c.verdict_source.in_(map(str, BY_PEOPLE)), ~runs.c.superseded)
         .group_by(runs.c.golden_item_id)
         .having(against > 0)
         .subquery()

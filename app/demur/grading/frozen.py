@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from demur.grading.judge_grades import forget_grades, forget_outdated
 from demur.grading.pairing import pair_runs
 from demur.grading.rollups import RunRow
 from demur.rules.matching import Candidate, Pairing
@@ -31,7 +32,14 @@ FROZEN_WITH_ITEMS = sa.select(
 
 def freeze(tx: Tx, run_rows: Sequence[RunRow], drafts: Mapping[int, str]) -> set[int]:
     """Record what golden items make of runs whose text is about to go. Returns those recorded."""
-    rows = list(_rows(tx, run_rows, drafts))
+    keys = [run["id"] for run in run_rows]
+    pairings = {
+        taken_as: pair_runs(tx, run_rows, dict.fromkeys(keys, outcome))
+        for taken_as, outcome in _OUTCOMES.items()
+    }
+    # An item may have been edited, with its re-grading still queued. Later, nothing could tell.
+    forget_outdated(tx, run_rows, pairings[TakenAs.ANSWER])
+    rows = list(_rows(pairings, drafts))
     tx.execute_many(sa.insert(frozen_pairings), rows)
     return {row["run_id"] for row in rows}
 
@@ -50,16 +58,16 @@ def thaw(tx: Tx, outcomes: Mapping[int, Outcome]) -> dict[int, Pairing]:
 def forget_items(tx: Tx, item_ids: Collection[int]) -> None:
     """Items that are erased take their verdicts with them. A draft stays a draft."""
     theirs = among(tx.session, frozen_pairings.c.item_id, item_ids)
+    forget_grades(tx, tx.values(sa.select(frozen_pairings.c.run_id).where(theirs)))
     nothing = _row(Pairing())
     tx.session.execute(sa.update(frozen_pairings).where(theirs).values(nothing))
 
 
 def _rows(
-    tx: Tx, run_rows: Sequence[RunRow], drafts: Mapping[int, str]
+    pairings: Mapping[TakenAs, Mapping[int, Pairing]], drafts: Mapping[int, str]
 ) -> Iterator[dict[str, Any]]:
-    keys = [run["id"] for run in run_rows]
-    for taken_as, outcome in _OUTCOMES.items():
-        for key, pairing in pair_runs(tx, run_rows, dict.fromkeys(keys, outcome)).items():
+    for taken_as, of_runs in pairings.items():
+        for key, pairing in of_runs.items():
             if pairing.match:
                 yield {"run_id": key, "taken_as": taken_as, **_row(pairing)}
             if taken_as == TakenAs.REFUSAL and key in drafts:

@@ -35,8 +35,9 @@ def active_versions(tx: Tx) -> sa.Select[Any]:
 
 
 def pair_runs(
-    tx: Tx, run_rows: Sequence[RunRow], outcomes: dict[int, Outcome]
+    tx: Tx, run_rows: Sequence[RunRow], outcomes: dict[int, Outcome], *, lend: bool = True
 ) -> dict[int, Pairing]:
+    """Without `lend` it writes nothing, and so need not be the project's turn."""
     found = _find_candidates(tx, run_rows)
     contenders = [run for run in run_rows if found[run["id"]][1]]
     bodies = load_bodies(tx, [run["id"] for run in contenders])
@@ -61,7 +62,8 @@ def pair_runs(
     wordless = [
         (run["id"], pairings[run["id"]].item) for run in contenders if run["question_key"] is None
     ]
-    lend_questions(tx, bodies, {run_id: item.question for run_id, item in wordless if item})
+    if lend:
+        lend_questions(tx, bodies, {run_id: item.question for run_id, item in wordless if item})
     return pairings
 
 

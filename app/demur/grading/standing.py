@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.grading.frozen import thaw
+from demur.grading.judge_grades import standing_grades
 from demur.grading.pairing import pair_runs
 from demur.grading.rollups import RunRow, recount
 from demur.rules.matching import Pairing
@@ -19,7 +20,7 @@ from demur.rules.verdicts import (
     judge_by_results,
     standing_judgement,
 )
-from demur.rules.vocabulary import REFUSALS, Outcome, OutcomeSource
+from demur.rules.vocabulary import REFUSALS, Outcome, OutcomeSource, Verdict
 from demur.storage import rechecking
 from demur.storage.dialect import among_given
 from demur.storage.store import Tx
@@ -62,10 +63,13 @@ def regrade(tx: Tx, run_ids: Collection[int]) -> None:
     retries = retries_of(tx, before)
     retried = {r.retry_of for r in retries if outcomes.get(r.id, r.outcome) != Outcome.ERROR}
     passed = _test_results(tx, run_ids)
+    grades = standing_grades(tx, before, pairings)
     changed = []
     for run in before:
         key = run["id"]
-        standing = settle(run, outcomes[key], votes.get(key, ()), pairings[key], passed[key])
+        standing = settle(
+            run, outcomes[key], votes.get(key, ()), pairings[key], passed[key], grades.get(key)
+        )
         standing["superseded"] = run["external_id"] in retried
         if any(run[name] != value for name, value in standing.items()):
             changed.append((run, standing))
@@ -82,9 +86,11 @@ def settle(
     votes: Sequence[Vote],
     pairing: Pairing,
     passed: Sequence[bool] = (),
+    judges_grade: Verdict | None = None,
 ) -> dict[str, Any]:
     """The standing columns of a run, `superseded` aside."""
-    judgement = standing_judgement(votes, pairing.judgement, judge_by_results(outcome, passed))
+    tested = judge_by_results(outcome, passed)
+    judgement = standing_judgement(votes, pairing.judgement, tested, judges_grade)
     by_people = judgement.verdict if votes else None
     as_reported = outcome == run["reported_outcome"]
     reason_code = judgement.reason_code or run["reported_reason_code"]

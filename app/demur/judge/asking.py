@@ -10,12 +10,17 @@ from functools import partial
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from demur import grading
+from demur.grading.pairing import pair_runs
+from demur.grading.standing import load_runs
 from demur.judge import meter
 from demur.judge.client import Cost, Judge, JudgeError, Reply, UnreachableError, UnusableError
 from demur.judge.enrolment import SUBJECT, enrol_new_runs
+from demur.projects.grading_judge import appoint
 from demur.rules import judging
 from demur.rules.instants import now
 from demur.rules.judging import Opinion, Question, Subject
+from demur.rules.vocabulary import Outcome
 from demur.settings import Settings
 from demur.storage.bodies import load_bodies
 from demur.storage.dialect import insert_unless_present
@@ -45,8 +50,9 @@ def tasks(store: Store, settings: Settings) -> dict[str, Task]:
 
 
 def work(store: Store, judge: Judge) -> bool:
+    appointed = appoint(store, judge.model, judge.configured_at)
     enrolled = enrol_new_runs(store, judge.model, judge.settings.judge_sample_rate)
-    return _ask_next(store, judge) or enrolled
+    return _ask_next(store, judge) or enrolled or appointed
 
 
 def _ask_next(store: Store, judge: Judge) -> bool:
@@ -54,7 +60,7 @@ def _ask_next(store: Store, judge: Judge) -> bool:
     due = (
         sa.select(Suggestion)
         .where(suggestions.c.model == judge.model, suggestions.c.due_at <= now())
-        # Refusals, then answers, newest first: a short budget goes where it helps most.
+        # Refusals, grades, then answers, newest first: a short budget goes where it helps most.
         .order_by(suggestions.c.subject.desc(), suggestions.c.run_id.desc())
         .limit(1)
     )
@@ -79,7 +85,8 @@ def _ask_next(store: Store, judge: Judge) -> bool:
 
 def _claim(session: Session, judge: Judge, row: Suggestion) -> _Claim | None:
     """None if there turns out to be nothing to ask."""
-    question = _question(Tx(session, session.get_one(Project, row.project_id)), row)
+    about = _grading_question if row.subject == Subject.GRADE else _question
+    question = about(Tx(session, session.get_one(Project, row.project_id)), row)
     if question is None:
         session.delete(row)
         return None
@@ -103,6 +110,18 @@ def _question(tx: Tx, row: Suggestion) -> Question | None:
     row.subject, row.revision = subject, revision
     ask = judging.about_refusal if subject == Subject.REFUSAL else judging.about_answer
     return ask(body.transcript, body.posted)
+
+
+def _grading_question(tx: Tx, row: Suggestion) -> Question | None:
+    """Against the reference as it is now: the re-grading after an edit may still be queued."""
+    found, bodies = load_runs(tx, [row.run_id]), load_bodies(tx, [row.run_id])
+    if not (found and bodies):
+        return None
+    [run] = found
+    pairing = pair_runs(tx, found, {row.run_id: Outcome(run["outcome"])}, lend=False)[row.run_id]
+    if reference := judging.reference_digest(pairing):
+        row.reference, row.revision = reference, run["revision"]
+    return judging.about_grade(bodies[row.run_id].transcript, pairing)
 
 
 def _cached(session: Session, row: Suggestion) -> Opinion | None:
@@ -156,6 +175,8 @@ def _note_reply(tx: Tx, row: Suggestion, reply: Reply) -> None:
     row.sqlmodel_update(asdict(reply.cost))
     row.state, row.given_at, row.due_at, row.error = SuggestionState.GIVEN, now(), None, None
     row.opinion, row.reason = reply.opinion.verdict, reply.opinion.reason
+    if row.subject == Subject.GRADE:
+        grading.regrade(tx, [row.run_id])
     if row.opinion == judging.UNSUPPORTED:
         finding = asdict(judging.unsupported_answer(row.model, reply.opinion.reason))
         place = {"project_id": row.project_id, "run_id": row.run_id, "created_at": now()}

@@ -9,7 +9,8 @@ import json
 import ssl
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any, Self
@@ -65,6 +66,7 @@ class Reply:
 @dataclass(frozen=True)
 class Judge:
     settings: Settings
+    configured_at: datetime = field(default_factory=now, compare=False)
 
     @classmethod
     def configured(cls, settings: Settings) -> Self | None:

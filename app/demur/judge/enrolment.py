@@ -14,6 +14,7 @@ from demur.storage.dialect import among, upsert
 from demur.storage.store import Store, Tx, take_turn
 from demur.storage.tables import Project, findings, projects, run_bodies, runs
 from demur.storage.tables.judged import (
+    IS_GRADE,
     JudgeBookmark,
     SuggestionState,
     judge_bookmarks,
@@ -115,7 +116,8 @@ def _enrol(tx: Tx, model: str, share: float, keys: range) -> None:
 
 def _forget_outgrown(tx: Tx, model: str, in_stretch: sa.ColumnElement[bool]) -> None:
     """An opinion of a run that has changed since is about other text."""
-    ours = suggestions.c.model == model
+    # Grading looks after the grades of answers.
+    ours = (suggestions.c.model == model) & ~IS_GRADE
     changed = sa.select(runs.c.id).join(suggestions).where(in_stretch, ours)
     if keys := tx.values(changed.where(suggestions.c.revision != runs.c.revision)):
         tx.session.execute(

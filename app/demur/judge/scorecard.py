@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -12,16 +13,15 @@ from demur.judge import meter
 from demur.rules.agreement import cohens_kappa
 from demur.rules.filters import RunFilters
 from demur.rules.findings import FindingKind
-from demur.rules.judging import UNSUPPORTED, Subject
+from demur.rules.judging import GRADES, UNSUPPORTED, Subject
 from demur.rules.rates import Rate
-from demur.rules.vocabulary import REFUSAL_VERDICTS, Verdict, VerdictSource
+from demur.rules.vocabulary import BY_PEOPLE, REFUSAL_VERDICTS, UNSURE, Verdict
 from demur.settings import Settings
 from demur.storage.selection import Condition, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import findings, runs
 from demur.storage.tables.judged import SuggestionState, suggestions
 
-_BY_PEOPLE = [VerdictSource.REVIEWER.value, VerdictSource.ADJUDICATOR.value]
 _COMMONEST_ERRORS = 5
 
 
@@ -51,6 +51,10 @@ class ModelScore:
     false_refusals_caught: Rate
     unsupported_answers: int
     findings_confirmed: Rate
+    answers_graded: int
+    grades_unsure: int
+    grade_agreement: Rate
+    wrong_answers_caught: Rate
     median_latency_ms: float | None
     p95_latency_ms: float | None
     prompt_tokens: int | None
@@ -60,6 +64,7 @@ class ModelScore:
 @dataclass(frozen=True)
 class Scorecard:
     judge: JudgeStatus | None
+    judge_grades_answers: bool
     models: list[ModelScore]
 
 
@@ -68,7 +73,8 @@ def read_scorecard(tx: Tx, filters: RunFilters, settings: Settings) -> Scorecard
     chosen = (suggestions.c.project_id == tx.project.id) & passes.correlate(suggestions)
     models = sorted(tx.values(sa.select(suggestions.c.model).where(chosen).distinct()))
     scores = [_score(tx, model, chosen & (suggestions.c.model == model)) for model in models]
-    return Scorecard(_status(tx, settings) if settings.judge_url else None, scores)
+    status = _status(tx, settings) if settings.judge_url else None
+    return Scorecard(status, tx.project.judge_grades_answers, scores)
 
 
 def _status(tx: Tx, settings: Settings) -> JudgeStatus:
@@ -83,7 +89,16 @@ def _status(tx: Tx, settings: Settings) -> JudgeStatus:
 
 
 def _score(tx: Tx, model: str, chosen: Condition) -> ModelScore:
-    pairs, reviews = _beside_reviewers(tx, chosen), _reviews_of_findings(tx, chosen)
+    pairs = _beside_reviewers(tx, chosen, REFUSAL_VERDICTS, REFUSAL_VERDICTS)
+    reviews = _reviews_of_findings(tx, chosen)
+    # Whether the judge, and the reviewers, found it right. One that should not exist is not.
+    rights = [
+        (grade == Verdict.CORRECT_ANSWER, verdict == Verdict.CORRECT_ANSWER)
+        for grade, verdict in _beside_reviewers(
+            tx, chosen, GRADES, (*GRADES, Verdict.MISSED_REFUSAL)
+        )
+    ]
+    on_wrong = [passed for passed, is_right in rights if not is_right]
     on_false = [opinion for opinion, verdict in pairs if verdict == Verdict.FALSE_REFUSAL]
     median, p95 = _latencies(tx, chosen, (0.5, 0.95))
     return ModelScore(
@@ -94,6 +109,10 @@ def _score(tx: Tx, model: str, chosen: Condition) -> ModelScore:
         kappa=cohens_kappa(pairs) if pairs else None,
         false_refusals_caught=Rate.of(on_false.count(Verdict.FALSE_REFUSAL), len(on_false)),
         findings_confirmed=Rate.of(reviews["confirmed"], reviews.total()),
+        grade_agreement=Rate.of(
+            sum(passed == is_right for passed, is_right in rights), len(rights)
+        ),
+        wrong_answers_caught=Rate.of(on_wrong.count(False), len(on_wrong)),
         median_latency_ms=median,
         p95_latency_ms=p95,
     )
@@ -105,6 +124,8 @@ def _totals(tx: Tx, chosen: Condition) -> dict[str, Any]:
     counted = {
         "refusals": given & (column.subject == Subject.REFUSAL.value),
         "answers": given & (column.subject == Subject.ANSWER.value),
+        "answers_graded": column.opinion.in_(GRADES),
+        "grades_unsure": column.opinion == UNSURE,
         "cached": column.cached,
         "waiting": column.state == SuggestionState.WAITING.value,
         "failed": column.state == SuggestionState.FAILED.value,
@@ -127,14 +148,17 @@ def _errors(tx: Tx, chosen: Condition) -> dict[str, int]:
     return dict(tx.rows(query.limit(_COMMONEST_ERRORS)))
 
 
-def _beside_reviewers(tx: Tx, chosen: Condition) -> list[tuple[str, str]]:
+def _beside_reviewers(
+    tx: Tx, chosen: Condition, opinions: Sequence[str], verdicts: Sequence[str]
+) -> list[tuple[str, str]]:
     """Standing verdicts only, so that a label that awaits its second review stays hidden."""
-    words = [verdict.value for verdict in REFUSAL_VERDICTS]
     return tx.rows(
         sa.select(suggestions.c.opinion, runs.c.verdict)
         .join_from(suggestions, runs)
-        .where(chosen, suggestions.c.opinion.in_(words), runs.c.verdict.in_(words))
-        .where(runs.c.verdict_source.in_(_BY_PEOPLE))
+        .where(chosen, suggestions.c.opinion.in_(map(str, opinions)))
+        .where(
+            runs.c.verdict.in_(map(str, verdicts)), runs.c.verdict_source.in_(map(str, BY_PEOPLE))
+        )
     )
 
 

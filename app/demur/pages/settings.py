@@ -10,9 +10,10 @@ from demur.errors import ConflictError, InvalidInputError, validated
 from demur.pages.rendering import fragment, page, redirect
 from demur.pages.view import AdminView, Form, Submitted, View
 from demur.privacy.erasure import Subject, erase
-from demur.projects.manage import ProjectSettings, change_project
+from demur.projects.manage import ProjectSettings, configure
 from demur.rules.redaction import Sensitive
 from demur.rules.roles import Role
+from demur.web.dependencies import CurrentSettings
 
 router = APIRouter(prefix="/settings")
 
@@ -23,16 +24,18 @@ _PERCENTAGES = (
 
 
 @router.get("")
-def settings_screen(view: AdminView) -> HTMLResponse:
+def settings_screen(view: AdminView, server: CurrentSettings) -> HTMLResponse:
+    judge = server.judge_model if server.judge_url else None
     with view.project.read() as tx:
-        return page(view, "settings/project.html", settings=tx.project)
+        return page(view, "settings/project.html", settings=tx.project, judge=judge)
 
 
 @router.post("")
 def save_settings(view: AdminView, form: Form) -> Response:
     shares = {name: _share(form, name) for name in _PERCENTAGES if form[name]}
     typed = {"guidelines": form["guidelines"].strip(), "daily_target": form["daily_target"] or 0}
-    return _save(view, "/settings", shares | typed)
+    ticked = {"judge_grades_answers": bool(form["judge_grades_answers"])}
+    return _save(view, "/settings", shares | typed | ticked)
 
 
 @router.get("/privacy")
@@ -96,6 +99,5 @@ def _share(form: Submitted, name: str) -> float:
 
 
 def _save(view: View, path: str, fields: dict[str, Any]) -> Response:
-    with view.project.write() as tx:
-        change_project(tx, validated(ProjectSettings, fields))
+    configure(view.project, validated(ProjectSettings, fields))
     return redirect(view.request, view.links.to(path, saved=1))

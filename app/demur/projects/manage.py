@@ -7,12 +7,13 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from demur import grading
 from demur.errors import InvalidInputError
+from demur.projects.grading_judge import reconsider_answers
 from demur.rules.detection.phrases import Phrase
 from demur.rules.redaction import Sensitive, check_pattern
 from demur.rules.retention import MOST_DAYS
 from demur.rules.roles import Action, Caller
 from demur.rules.verification import GateCheck
-from demur.storage.store import Store, Tx
+from demur.storage.store import ProjectStore, Store, Tx
 from demur.storage.tables import Project, runs, second_reviews
 
 
@@ -47,6 +48,9 @@ class ProjectSettings(BaseModel):
     )
     gate_checks: list[GateCheck] | None = Field(None, min_length=1, max_length=len(GateCheck))
     gate_attempts: int | None = Field(None, ge=1, le=10, description="1 offers no retry.")
+    judge_grades_answers: bool | None = Field(
+        None, description="The judge grades ungraded answers against their references."
+    )
     drop_text_after_days: _Days | None = Field(None, description="Verdicts stay. 0 is never.")
     delete_after_days: _Days | None = Field(None, description="Deletes the run. 0 is never.")
 
@@ -69,7 +73,20 @@ def create_project(store: Store, name: str) -> ProjectView:
         return ProjectView.model_validate(tx.project)
 
 
+def configure(project: ProjectStore, changes: ProjectSettings) -> ProjectView:
+    """Returns once the verdicts follow the new settings."""
+    with project.write() as tx:
+        was_graded = tx.project.judge_grades_answers
+        changed = change_project(tx, changes)
+    if changed.judge_grades_answers != was_graded:
+        grading.catch_up(project)
+    return changed
+
+
 def change_project(tx: Tx, changes: ProjectSettings) -> ProjectView:
+    # Another writer may have changed it while this one waited for its turn.
+    tx.session.refresh(tx.project)
+    was_graded = tx.project.judge_grades_answers
     tx.project.sqlmodel_update(changes.model_dump(exclude_none=True))
     if tx.project.too_aggressive_under > tx.project.healthy_from:
         raise InvalidInputError.because("must not be above `healthy_from`", "too_aggressive_under")
@@ -78,6 +95,8 @@ def change_project(tx: Tx, changes: ProjectSettings) -> ProjectView:
         raise InvalidInputError.because(cause, "answers_share")
     if changes.second_review_share == 0:
         _stop_second_reviews(tx)
+    if tx.project.judge_grades_answers != was_graded:
+        reconsider_answers(tx)
     return ProjectView.model_validate(tx.project)
 
 

@@ -1,5 +1,6 @@
 """What a judge model is asked, and how its reply is read."""
 
+import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -8,10 +9,12 @@ from enum import StrEnum
 from typing import Any
 
 from demur.rules.findings import Finding, FindingKind
+from demur.rules.matching import Pairing
 from demur.rules.transcript import Transcript
-from demur.rules.vocabulary import StepType, Verdict
+from demur.rules.vocabulary import UNSURE, StepType, Verdict
 
 SUPPORTED, UNSUPPORTED = "supported", "unsupported"
+GRADES = (Verdict.CORRECT_ANSWER.value, Verdict.WRONG_ANSWER.value)
 
 _LONGEST_REASON = 1000
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
@@ -30,6 +33,13 @@ without using your own knowledge.
 Say "supported" if every factual claim in the answer is stated in, or follows from, the other \
 fields. Greetings and rewording need no support.
 Say "unsupported" if a claim is missing from them or contradicts them, and name that claim."""
+_GRADING_TASK = """\
+An AI agent answered a user's question. Grade its answer against the reference answers, which are \
+true, and not against your own knowledge. Agreeing with any one reference is enough.
+Say "correct_answer" if it gives what a reference gives, in any words, and contradicts none of it. \
+Rounding, other units and further detail are fine.
+Say "wrong_answer" if it contradicts the references, or gives something else in their place.
+Say "unsure" if the references do not settle it."""
 _REASONING_TASK = """\
 An AI agent gave its reasoning, and then an answer. Decide whether the reasoning leads to the \
 answer. Whether the answer happens to be true does not matter.
@@ -43,7 +53,10 @@ then "verdict", which is {choices}."""
 
 
 class Subject(StrEnum):
+    """The judge takes them in reverse alphabetical order."""
+
     ANSWER = "answer"
+    GRADE = "grade"
     REFUSAL = "refusal"
 
 
@@ -110,6 +123,27 @@ def about_answer(run: Transcript, posted: Mapping[str, Any]) -> Question | None:
         return None
     data = _given(_shown(run, posted) | {"answer": run.output})
     return Question(_ANSWER_TASK, (SUPPORTED, UNSUPPORTED), data)
+
+
+def about_grade(run: Transcript, pairing: Pairing) -> Question | None:
+    """None unless the run is an ungraded answer, and has a reference to be graded against."""
+    if not (pairing.item and reference_digest(pairing)):
+        return None
+    data = {
+        "question": run.input,
+        "reference_question": None if pairing.item.question == run.input else pairing.item.question,
+        "reference_answers": pairing.references,
+        "answer": run.output,
+    }
+    return Question(_GRADING_TASK, (*GRADES, UNSURE), _given(data))
+
+
+def reference_digest(pairing: Pairing) -> str | None:
+    """Stands for what an ungraded answer is to be graded against. None if there is nothing."""
+    if not (pairing.is_ungraded and pairing.item and pairing.references):
+        return None
+    reference = json.dumps([pairing.item.question, *pairing.references])
+    return hashlib.sha256(reference.encode()).hexdigest()
 
 
 def about_reasoning(run: Transcript, posted: Mapping[str, Any]) -> Question | None:

@@ -8,7 +8,7 @@ from demur.rules.redaction import Redactor
 from demur.rules.text import fold, fold_context, question_key
 from demur.rules.transcript import Transcript
 from demur.rules.verdicts import Expectation, Judgement, judge_by_golden
-from demur.rules.vocabulary import Match, Outcome
+from demur.rules.vocabulary import Match, Outcome, Verdict
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,12 @@ class Pairing:
     match: Match | None = None
     item: Candidate | None = None
     judgement: Judgement = field(default_factory=Judgement)
+    # What its reply, if it has one, can be graded against: the answers of every item that fits.
+    references: Sequence[str] = ()
+
+    @property
+    def is_ungraded(self) -> bool:
+        return self.judgement.verdict == Verdict.UNGRADED_ANSWER
 
 
 def pair(
@@ -55,7 +61,8 @@ def pair(
     }
     if len(opinions) > 1:
         return Pairing(Match.AMBIGUOUS)
-    return Pairing(found_by, remaining[0], judgements[0])
+    references = sorted({answer for item in remaining for answer in item.expectation.answers})
+    return Pairing(found_by, remaining[0], judgements[0], references if run.output else ())
 
 
 def as_redacted(candidate: Candidate, redactor: Redactor, run: Transcript) -> Candidate:

@@ -105,10 +105,15 @@ def corrected_outcome(reported: Outcome, deciding: Sequence[Vote]) -> Outcome:
 
 
 def standing_judgement(
-    deciding: Sequence[Vote], golden: Judgement, tested: Judgement | None = None
+    deciding: Sequence[Vote],
+    golden: Judgement,
+    tested: Judgement | None = None,
+    judges_grade: Verdict | None = None,
 ) -> Judgement:
-    """People outrank tests, and tests the golden item. People who disagree leave no verdict."""
+    """People, then tests, the golden item and the judge. People who disagree leave no verdict."""
     if not deciding:
+        if judges_grade and golden.verdict == Verdict.UNGRADED_ANSWER:
+            return tested or Judgement(judges_grade, VerdictSource.JUDGE)
         return tested or golden
     if len({vote.verdict for vote in deciding}) > 1:
         return Judgement(disputed=True)

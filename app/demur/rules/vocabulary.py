@@ -57,6 +57,7 @@ class VerdictSource(StrEnum):
     RESULT = "result"
     REVIEWER = "reviewer"
     ADJUDICATOR = "adjudicator"
+    JUDGE = "judge"
 
 
 class Grading(StrEnum):
@@ -102,3 +103,4 @@ class Dimension(StrEnum):
 UNSURE = "unsure"
 REFUSALS = (Outcome.REFUSED, Outcome.PARTIAL)
 REFUSAL_VERDICTS = (Verdict.TRUE_REFUSAL, Verdict.FALSE_REFUSAL)
+BY_PEOPLE = (VerdictSource.REVIEWER, VerdictSource.ADJUDICATOR)

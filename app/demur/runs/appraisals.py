@@ -1,6 +1,7 @@
-"""What machines made of a run: test results, which count, and suggestions, which do not."""
+"""What machines made of a run: test results and grades, which count, and suggestions."""
 
 from datetime import datetime
+from typing import Literal
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -8,7 +9,7 @@ from pydantic import BaseModel
 from demur.rules.judging import Subject
 from demur.rules.vocabulary import Verdict
 from demur.storage.store import Tx
-from demur.storage.tables.judged import SuggestionState, suggestions
+from demur.storage.tables.judged import IS_GRADE, SuggestionState, suggestions
 from demur.storage.tables.results import results
 
 
@@ -27,6 +28,30 @@ class SuggestionView(BaseModel):
     verdict: Verdict
     reason: str
     created_at: datetime
+
+
+class JudgeGrade(BaseModel):
+    """A judge model's grade of an answer. It stands where `verdict_source` is `judge`."""
+
+    model: str
+    verdict: Verdict | Literal["unsure"]
+    reason: str
+    created_at: datetime
+
+
+def read_judge_grade(tx: Tx, run_key: int) -> JudgeGrade | None:
+    if not tx.project.judge_grades_answers:
+        return None
+    query = sa.select(suggestions).where(
+        suggestions.c.run_id == run_key,
+        suggestions.c.model == tx.project.grading_model,
+        suggestions.c.state == SuggestionState.GIVEN.value,
+        IS_GRADE,
+    )
+    row = tx.session.execute(query).first()
+    return (
+        JudgeGrade(**row._asdict(), verdict=row.opinion, created_at=row.given_at) if row else None
+    )
 
 
 def read_results(tx: Tx, run_key: int) -> list[ResultView]:

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from demur.rules.vocabulary import Outcome, OutcomeSource, VerdictSource
+from demur.rules.vocabulary import BY_PEOPLE, Outcome, OutcomeSource
 from demur.runs.redetection import runs_waiting
 from demur.storage.bodies import load_bodies
 from demur.storage.store import Tx
 from demur.storage.tables import labels, runs
 
 _DETECTED = [OutcomeSource.PROVIDER.value, OutcomeSource.TEXT.value]
-_BY_PEOPLE = [VerdictSource.REVIEWER.value, VerdictSource.ADJUDICATOR.value]
 _EXCERPT = 300
 
 
@@ -41,7 +40,7 @@ def report_detection(tx: Tx, limit: int = 50) -> DetectionReport:
         # Labels are few, so starting from them spares a scan of the runs.
         runs.c.id.in_(sa.select(labels.c.run_id).where(labels.c.project_id == tx.project.id)),
         runs.c.reported_outcome_source.in_(_DETECTED),
-        runs.c.verdict_source.in_(_BY_PEOPLE) | is_corrected,
+        runs.c.verdict_source.in_(map(str, BY_PEOPLE)) | is_corrected,
         ~runs.c.superseded,
     )
     counts = reviewed.with_only_columns(sa.func.count(), sa.func.count().filter(is_corrected))

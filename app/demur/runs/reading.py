@@ -10,7 +10,7 @@ from demur.errors import InvalidInputError, NotFoundError
 from demur.rules.filters import RunFilters
 from demur.rules.instants import time_is_doubtful, to_microseconds
 from demur.rules.vocabulary import Source
-from demur.runs.appraisals import read_results, read_suggestions
+from demur.runs.appraisals import read_judge_grade, read_results, read_suggestions
 from demur.runs.findings import findings_of
 from demur.runs.views import DrawView, GoldenMatch, LabelView, RunDetail, RunPage, RunSummary
 from demur.storage.bodies import Body, load_bodies
@@ -67,6 +67,7 @@ def read_run(tx: Tx, run_id: str, viewer: str) -> RunDetail:
         findings=findings_of(tx, row.id),
         results=read_results(tx, row.id),
         suggestions=read_suggestions(tx, row.id),
+        judge_grade=read_judge_grade(tx, row.id),
         golden=_golden_match(tx, row),
         labels=[label for label in history if not label.retracted_at],
         retracted_labels=[label for label in history if label.retracted_at],

@@ -16,7 +16,7 @@ from demur.rules.vocabulary import (
     Verdict,
     VerdictSource,
 )
-from demur.runs.appraisals import ResultView, SuggestionView
+from demur.runs.appraisals import JudgeGrade, ResultView, SuggestionView
 from demur.runs.findings import FindingView
 
 
@@ -113,6 +113,7 @@ class RunDetail(RunSummary):
     findings: list[FindingView]
     results: list[ResultView]
     suggestions: list[SuggestionView]
+    judge_grade: JudgeGrade | None = None
     checked: bool
 
     @property

@@ -8,13 +8,15 @@ from typing import Any
 from demur.judge.client import Judge
 from demur.rules.rates import Rate
 from demur.rules.verification import CheckOutcome, CheckResult, GateCheck, stopped_by
-from demur.rules.vocabulary import Verdict
+from demur.rules.vocabulary import Verdict, VerdictSource
 from demur.runs.views import RunDetail
 from demur.storage.jobs import Progress
 from demur.verification.checking import run_checks
 
 # An `ungraded_answer` may be right or wrong, and a refusal has no answer to verify.
 SCORED_VERDICTS = (Verdict.CORRECT_ANSWER, Verdict.WRONG_ANSWER, Verdict.MISSED_REFUSAL)
+# A judge that is scored on a judge's grades may only be agreeing with itself.
+SCORED_SOURCES = tuple(source for source in VerdictSource if source != VerdictSource.JUDGE)
 # A stored run has neither the schema nor the floor of confidence that its agent would send.
 _MODEL_FREE = (GateCheck.TOOLS, GateCheck.GROUNDING)
 _BY_JUDGE = (GateCheck.ENTAILMENT, GateCheck.REASONING)

@@ -19,7 +19,7 @@ class Suggestion(SQLModel, table=True):
     """One model's opinion of one run. The row is first the work to do, and then the cache."""
 
     __table_args__ = (
-        sa.UniqueConstraint("run_id", "model"),
+        sa.UniqueConstraint("run_id", "model", "reference"),
         sa.Index("ix_suggestion_digest", "project_id", "digest"),
         partial_index(
             "ix_suggestion_waiting", "model", "subject", "run_id", where="due_at IS NOT NULL"
@@ -34,6 +34,8 @@ class Suggestion(SQLModel, table=True):
     revision: int
     model: str
     subject: str = word()
+    # For the grade of an answer, a digest of what it is graded against. Otherwise empty.
+    reference: str = Field(default="", sa_column_kwargs={"server_default": ""})
     state: str = word(default=SuggestionState.WAITING)
     # Set only while it waits. A claim moves it past the end of the call, and so lapses in a crash.
     due_at: datetime | None = Field(default=None, sa_type=Instant)
@@ -81,3 +83,5 @@ class JudgeMeter(SQLModel, table=True):
 suggestions = table_of(Suggestion)
 judge_bookmarks = table_of(JudgeBookmark)
 judge_meters = table_of(JudgeMeter)
+
+IS_GRADE = suggestions.c.reference != ""

@@ -32,6 +32,12 @@ class Project(SQLModel, table=True):
     # 0 is never.
     drop_text_after_days: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
     delete_after_days: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    judge_grades_answers: bool = Field(
+        default=False, sa_column_kwargs={"server_default": sa.false()}
+    )
+    # The judge whose grades count, and when the process that named it was started.
+    grading_model: str | None = None
+    grading_model_since: datetime | None = Field(default=None, sa_type=Instant)
     created_at: datetime = created_now()
 
     @property

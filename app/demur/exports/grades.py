@@ -1,0 +1,54 @@
+"""The judge's grades of answers, in an export and back from one: verdicts rest on them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur import grading
+from demur.exports.lines import GradeLine, RunLine
+from demur.formats.json_records import Record
+from demur.grading.judge_grades import forget_grades
+from demur.grading.standing import load_runs
+from demur.rules.judging import Subject
+from demur.rules.retention import DROPPED
+from demur.rules.vocabulary import Verdict
+from demur.storage.dialect import among
+from demur.storage.store import Tx
+from demur.storage.tables.judged import IS_GRADE, SuggestionState, suggestions
+
+
+def grade_fields(tx: Tx, keys: Sequence[int]) -> dict[int, dict[str, Any]]:
+    """`grades`, for the lines of those runs that have any."""
+    query = sa.select(*suggestions.c["run_id", *GradeLine.model_fields]).where(
+        among(tx.session, suggestions.c.run_id, keys),
+        IS_GRADE,
+        suggestions.c.state == SuggestionState.GIVEN.value,
+    )
+    grades = defaultdict(list)
+    for key, *values in tx.rows(query.order_by(suggestions.c.id)) if keys else ():
+        grades[key].append(dict(zip(GradeLine.model_fields, values, strict=True)))
+    return {key: {"grades": its} for key, its in grades.items()}
+
+
+def restore_grades(tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping[str, int]) -> None:
+    """For the runs that are new, each from its first line."""
+    by_key = {key: line for _, line in reversed(lines) if (key := new.get(line.posted["id"]))}
+    if not (graded := [key for key, line in by_key.items() if line.grades]):
+        return
+    redactor = tx.project.redactor()
+    given = {"project_id": tx.project.id, "subject": Subject.GRADE, "state": SuggestionState.GIVEN}
+    rows = {
+        (run["id"], grade.model): grade.model_dump()
+        | given
+        | {"run_id": run["id"], "revision": run["revision"]}
+        | {"reason": DROPPED if run["text_dropped_at"] else redactor.text(grade.reason)}
+        for run in load_runs(tx, graded)
+        if run["golden_verdict"] == Verdict.UNGRADED_ANSWER
+        for grade in by_key[run["id"]].grades
+    }
+    # Storing the runs has just put them before the judge.
+    forget_grades(tx, graded)
+    tx.execute_many(sa.insert(suggestions), list(rows.values()))
+    grading.regrade(tx, graded)
