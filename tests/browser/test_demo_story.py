@@ -26,7 +26,7 @@ def violations(tab):
 def test_the_mark_at_the_dip_leads_to_the_sentence_that_came_with_it(demo, open_tab):
     tab = open_tab(demo)
     tab.goto("/", timeout=120_000)  # The first chart of a new server imports plotly.
-    tab.locator("#accuracy-chart .annotation-text", has_text="v3").click()
+    tab.locator("#accuracy-chart .annotation-text", has_text="web-chat v3").click()
     expect(tab.locator("h1")).to_contain_text("v3 is worse than v2")
     added = tab.locator("#prompt-diff ins")
     expect(added).to_contain_text("Never make a mistake about policy, no exceptions.")

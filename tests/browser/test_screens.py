@@ -11,7 +11,7 @@ from tests.support.screens import plotted
 def test_a_click_on_a_point_opens_its_runs(api, visit):
     api.add_items(item("g", answerable=False))
     api.add_runs(*(refusal(n, started_at=f"2026-03-0{day}T12:00Z") for n, day in enumerate("2246")))
-    tab = visit("/")
+    tab = visit("/?interval=day")
     assert plotted(tab) == [1, None, 1, None, 1]
     point = tab.locator("#accuracy-chart .scatterlayer .point").first
     point.hover(force=True)

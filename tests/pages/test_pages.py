@@ -7,15 +7,11 @@ import plotly.graph_objects as go
 import pytest
 
 from tests.support.api import answer, item, refusal, segment
-from tests.support.html import addresses, visible_text
+from tests.support.html import addresses
 from tests.support.needs import sqlite_unless_thorough
 from tests.support.server import serving
 
 HOSTILE = "<script>x</script>{{7*7}}<a href=//x>\"'"
-
-
-def chart(page, name):
-    return json.loads(html.unescape(re.search(f"id=\"{name}\".*?data-figure='(.*?)'", page)[1]))
 
 
 @pytest.mark.parametrize("kind", ["sqlite"])
@@ -27,9 +23,8 @@ def test_plotly_accepts_every_figure_as_it_is_written(api):
             "prompt_version": f"v{day}",
             "confidence": day / 5,
         }
-        api.add_runs(
-            refusal(None, **fields), answer(None, **fields), refusal(None, "Why?", **fields)
-        )
+        runs = [refusal(None, **fields), answer(None, **fields), refusal(None, "Why?", **fields)]
+        api.add_runs(*runs * 60)
     pages = api.page("/") + api.page("/compare/thresholds")
     figures = [json.loads(html.unescape(f)) for f in re.findall("data-figure='(.*?)'", pages)]
     assert len(figures) == 5
@@ -112,51 +107,6 @@ def test_a_range_to_the_ends_of_time_is_shown_in_any_zone(api, path):
     ends = {"from": "0001-01-01T00:00:00Z", "to": "9999-12-31T23:59:59Z"}
     assert "1970" in api.page(path, tz="Asia/Tokyo", **ends)
     assert api.run("r")["started_at"] == "2026-03-01T00:00:00Z"
-
-
-def test_the_overview_never_pools_evals_with_live_traffic(api):
-    api.add_items(item("g"), item("h", "Other?", answerable=False))
-    api.add_runs(refusal("e", eval_id="nightly"))
-    assert "Too aggressive: 0 of 1" in visible_text(api.page("/"))
-    api.add_runs(refusal("l", "Other?"))
-    text = visible_text(api.page("/"))
-    assert "Healthy: 1 of 1 refusal was right" in text
-    assert "Latest eval 0% Too aggressive" in text
-
-
-def test_each_count_on_the_overview_links_to_exactly_its_runs(api):
-    api.add_items(item("g", answers=["yes"]), item("h", "Other?", answerable=False))
-    api.add_runs(
-        *(refusal(None, context=["no"], reason_code="other") for _ in range(2)),
-        *(refusal(None, "Other?", agent="b") for _ in range(3)),
-        *(answer(None) for _ in range(4)),
-        refusal(None, "Unjudged?"),
-        refusal(None, outcome="error"),
-        refusal(None, eval_id="nightly"),
-    )
-    counted = re.findall(
-        r'href="(/runs\?[^"]*)"[^>]*>\s*(?:<strong>)?(\d+)(?! of)\b', api.page("/")
-    )
-    assert len(counted) > 12
-    for address, count in counted:
-        assert f"<h1>{count} run" in api.page(html.unescape(address)), address
-
-
-def test_a_gap_breaks_the_line_and_the_axis_names_its_zone(api):
-    api.add_items(item("g", answerable=False))
-    api.add_runs(*(refusal(day, started_at=f"2026-03-0{day}T12:00Z") for day in (2, 4)))
-    figure = chart(api.page("/", tz="Asia/Tokyo", interval="day"), "accuracy-chart")
-    line = figure["data"][-1]
-    assert (line["y"], line["mode"]) == ([1, None, 1], "lines+markers")
-    assert "Asia/Tokyo" in figure["layout"]["xaxis"]["title"]["text"]
-    assert "<h1>1 run<" in api.page(line["customdata"][0])
-
-
-def test_tiles_compare_a_range_with_the_one_before_it(api):
-    api.add_runs(refusal("a", started_at="2026-03-01"), answer("b", started_at="2026-03-01"))
-    api.add_runs(refusal("c", started_at="2026-03-08"))
-    text = visible_text(api.page("/", **{"from": "2026-03-08", "to": "2026-03-15"}))
-    assert "▲ 50.0 pts on the period before" in text
 
 
 def test_the_question_and_the_reference_are_marked_in_the_context(api):

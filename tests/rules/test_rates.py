@@ -1,8 +1,10 @@
+from collections import Counter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.rules.health import Bands, assess
+from demur.rules.health import Bands, assess, find_warnings
 from demur.rules.rates import Rate, difference
 from demur.rules.wording import percent
 
@@ -50,6 +52,42 @@ def test_it_takes_73_of_73_to_be_confidently_healthy():
     assert assess(1.0, 73, Bands()).confident
     assert not assess(1.0, 72, Bands()).confident
     assert assess(1.0, 33, Bands()).labels_to_settle == 40
+
+
+def test_a_handful_is_never_confident():
+    assert not assess(0.0, 3, Bands()).confident
+
+
+@pytest.mark.parametrize(
+    ("counts", "warnings"),
+    [
+        (
+            {"refused": 96, "true_refusal": 92, "false_refusal": 4, "retrieval_miss": 92},
+            ["retrieval"],
+        ),
+        # Half of the labels, but 50 runs beside 900 answers that nobody labelled.
+        ({"refused": 100, "true_refusal": 20, "retrieval_miss": 10, "answered": 900}, []),
+        (
+            {"refused": 72, "true_refusal": 72, "answered": 128, "missed_refusal": 128},
+            ["missed_refusals"],
+        ),
+        # Few of the labels, but they stand for 300 answers.
+        (
+            {
+                "refused": 90,
+                "true_refusal": 90,
+                "answered": 900,
+                "missed_refusal": 4,
+                "correct_answer": 8,
+            },
+            ["missed_refusals"],
+        ),
+        ({"answered": 90, "error": 10}, ["errors"]),
+        ({"answered": 9, "error": 1}, []),
+    ],
+)
+def test_warnings_weigh_each_side_by_its_size(counts, warnings):
+    assert find_warnings(Counter(counts)) == warnings
 
 
 def test_no_number_of_labels_settles_a_figure_on_the_line():

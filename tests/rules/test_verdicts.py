@@ -1,6 +1,5 @@
 import pytest
 
-from demur.rules.diagnosis import diagnose
 from demur.rules.transcript import Transcript
 from demur.rules.verdicts import Expectation, contradicts, judge_by_golden
 
@@ -51,9 +50,3 @@ def test_a_golden_item_grades_no_error_and_no_undetermined_run(outcome):
 def test_grading_an_ungraded_answer_contradicts_nothing():
     assert not contradicts("wrong_answer", "ungraded_answer")
     assert contradicts("missed_refusal", "ungraded_answer")
-
-
-def test_when_accuracy_is_poor_the_cause_of_false_refusals_leads():
-    refusals = {("retrieval_miss", "true_refusal"): 50, ("low_confidence", "false_refusal"): 20}
-    assert [n for _, n in diagnose(refusals, healthy=False)] == [20, 50]
-    assert [n for _, n in diagnose(refusals, healthy=True)] == [50, 20]

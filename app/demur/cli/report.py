@@ -8,7 +8,7 @@ from rich.table import Table
 from demur.cli import options
 from demur.cli.output import console, print_json
 from demur.cli.targets import Target
-from demur.metrics.summary import Metrics, read_metrics
+from demur.metrics.summary import Metrics, counts_of, read_metrics
 from demur.rules import wording
 from demur.rules.filters import RunFilters
 from demur.rules.vocabulary import Verdict
@@ -38,8 +38,11 @@ def print_report(metrics: Metrics) -> None:
     out = console()
     status = wording.HEALTH_NAMES[metrics.health.status]
     sentence = wording.accuracy_sentence(metrics.reading("refusal_accuracy"))
+    for warning in metrics.health.warnings:
+        why = wording.warning_sentence(warning, counts_of(metrics))
+        out.print(f"{wording.WARNING_NAMES[warning]}: {why}", style="bold", soft_wrap=True)
     out.print(f"{status}: {sentence}", style="bold", soft_wrap=True)
-    if certainty := wording.certainty_sentence(metrics.health):
+    if certainty := wording.certainty_sentence(metrics.health, metrics.unjudged("refusals")):
         out.print(certainty)
     out.print(_rates_table(metrics))
     for title, counts in (("Outcomes", metrics.outcomes), ("Verdicts", metrics.verdicts)):

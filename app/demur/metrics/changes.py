@@ -1,23 +1,28 @@
 """When an agent moved to another model or prompt version."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from functools import cache, partial
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from demur.rules.filters import NOT_SET, RunFilters
+from demur.rules.instants import EPOCH
+from demur.rules.periods import Interval, period_edges
+from demur.rules.version_changes import find_changes
 from demur.rules.vocabulary import Dimension
-from demur.storage.selection import facet_conditions, resolve_latest, run_conditions
+from demur.storage.selection import run_conditions, time_extent
 from demur.storage.store import Tx
-from demur.storage.tables import runs, subtotals
+from demur.storage.tables import runs
 from demur.storage.tallies import count_by
 
 _WATCHED = (Dimension.MODEL, Dimension.PROMPT_VERSION)
-# A value that leads again after this many busy periods without a run is a rollback, not noise.
-_ABSENCE = 2
+# Other filters choose among an agent's runs, and do not alter when its version changed.
+_KEPT = ("agent", "environment", "source", "eval_id", *_WATCHED)
+# What ran before a range says whether the range opens with a change.
+_LOOK_BACK = timedelta(days=30)
 # More marks than this would bury the chart that they are meant to explain.
 _MOST_CHANGES = 12
 
@@ -25,73 +30,75 @@ _MOST_CHANGES = 12
 @dataclass(frozen=True)
 class Change:
     at: datetime
+    agent: str | None
     dimension: Dimension
     value: str
     previous: str
 
 
-def read_changes(tx: Tx, filters: RunFilters, edges: Sequence[datetime]) -> list[Change]:
-    """The latest changes, oldest first, each at the first run of the new value."""
-    counts = count_by(tx, filters, ["agent", *_WATCHED], edges)
-    found: dict[tuple[int, Dimension, str], str | None] = {}
-    for position, dimension in enumerate(_WATCHED):
-        usage: dict[str | None, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-        for (period, agent, *values), count in counts.items():
-            if values[position]:
-                usage[agent][period][values[position]] += count
-        for agent, periods in usage.items():
-            for period, value in arrivals(periods):
-                found.setdefault((period, dimension, value), agent)
-    changes, queries = [], cache(partial(_queries, tx, filters))
-    for period, dimension, value in sorted(found)[-_MOST_CHANGES:]:
-        first_use, used_before = queries(dimension)
-        given = {"agent": found[period, dimension, value], "value": value}
-        start = max(edges[period], filters.start or edges[period])
-        if at := tx.value(first_use, **given, start=start, hour=start - timedelta(hours=1)):
-            previous = tx.value(used_before, **given, at=at) or NOT_SET
-            changes.append(Change(at, dimension, value, previous))
+class _Candidate(NamedTuple):
+    """A version that is new, or back, in the hour or day that begins at `since`."""
+
+    since: datetime
+    agent: str
+    dimension: Dimension
+    value: str
+
+
+def read_changes(tx: Tx, filters: RunFilters) -> list[Change]:
+    """The latest changes in the filters' range, oldest first, each at its first run."""
+    if (extent := time_extent(tx, filters)) is None:
+        return []
+    scope = RunFilters(**{name: getattr(filters, name) for name in _KEPT})
+    start = filters.start or extent[0]
+    days = period_edges(max(extent[0] - _LOOK_BACK, EPOCH), extent[1], Interval.DAY, UTC)
+    first_day = extent[0] - timedelta(days=1)
+    edges = [*days]
+    edges.append(edges[-1] + timedelta(days=1))
+    changes: list[Change] = []
+    for candidate in sorted(_candidates(tx, scope, edges), reverse=True):
+        if len(changes) == _MOST_CHANGES or candidate.since < first_day:
+            break
+        if (change := _locate(tx, scope, candidate)) and start <= change.at <= extent[1]:
+            changes.append(change)
     return sorted(changes, key=lambda change: change.at)
 
 
-def _queries(
-    tx: Tx, filters: RunFilters, dimension: Dimension
-) -> tuple[sa.Executable, sa.Executable]:
-    """When an agent first used a value from some time on, and the other that it used before."""
-    filters = resolve_latest(tx, filters)
-    agent, value = (sa.bindparam(name, type_=runs.c.agent.type) for name in ("agent", "value"))
-    first_hour = (
-        sa.select(subtotals.c.started_at)
-        .where(*facet_conditions(tx, subtotals, filters), subtotals.c.hours == 1)
-        .where(subtotals.c.agent == agent, subtotals.c[dimension.value] == value)
-        .where(subtotals.c.started_at > sa.bindparam("hour"))
-        .order_by(subtotals.c.started_at)
-        .limit(1)
-    )
-    column, started_at = runs.c[dimension.value], runs.c.started_at
-    first_use = (
-        sa.select(started_at)
-        .where(*run_conditions(tx, filters.replace(start=None)), runs.c.agent == agent)
-        .where(column == value, started_at >= first_hour.scalar_subquery())
-        # The sum keeps the index from beginning there, and not at the hour.
-        .where(started_at + sa.literal_column("0") >= sa.bindparam("start", type_=started_at.type))
-        .order_by(started_at)
-    )
-    used_before = (
-        sa.select(column)
-        .where(*run_conditions(tx, filters.replace(end=None)), runs.c.agent == agent)
-        .where(column != "", column != value, started_at <= sa.bindparam("at"))
-        .order_by(started_at.desc(), runs.c.id.desc())
-    )
-    return first_use.limit(1), used_before.limit(1)
+def _candidates(tx: Tx, scope: RunFilters, days: list[datetime]) -> Iterator[_Candidate]:
+    # Only a day on which an agent ran two versions needs to be read by the hour.
+    usage = _usage(tx, scope, days)
+    mixed = {day for its in usage.values() for day, used in its.items() if len(used) > 1}
+    if mixed:
+        hours = {day + timedelta(hours=hour) for day in mixed for hour in range(24)}
+        usage = _usage(tx, scope, sorted(hours.union(days)))
+    for (agent, dimension), used in usage.items():
+        starts = sorted(used)
+        for position, value in find_changes([used[start] for start in starts]):
+            if position or len(used[starts[0]]) > 1:
+                yield _Candidate(starts[position], agent, dimension, value)
 
 
-def arrivals(usage: dict[int, Counter[str]]) -> Iterator[tuple[int, str]]:
-    """From one agent's runs by period and value: where a value is new, or takes over again."""
-    last_seen: dict[str, int] = {}
-    for step, period in enumerate(sorted(usage)):
-        leader = usage[period].most_common(1)[0][0]
-        for value in usage[period]:
-            is_new = step > 0 and value not in last_seen
-            if is_new or (value == leader and step - last_seen.get(value, step) > _ABSENCE):
-                yield period, value
-            last_seen[value] = step
+def _usage(
+    tx: Tx, scope: RunFilters, edges: list[datetime]
+) -> dict[tuple[str, Dimension], dict[datetime, Counter[str]]]:
+    usage: dict[tuple[str, Dimension], dict[datetime, Counter[str]]]
+    usage = defaultdict(lambda: defaultdict(Counter))
+    for (period, agent, *values), count in count_by(tx, scope, ["agent", *_WATCHED], edges).items():
+        for dimension, value in zip(_WATCHED, values, strict=True):
+            if value:
+                usage[agent or NOT_SET, dimension][edges[period]][value] += count
+    return usage
+
+
+def _locate(tx: Tx, scope: RunFilters, candidate: _Candidate) -> Change | None:
+    """None for an agent's first version, which replaced nothing."""
+    since, agent, dimension, value = candidate
+    column, order = runs.c[dimension.value], (runs.c.started_at, runs.c.id)
+    own = sa.select(column, *order).where(*run_conditions(tx, scope.replace(agent=[agent])))
+    first = own.where(column == value, runs.c.started_at >= since).order_by(*order)
+    for _, at, run_key in tx.rows(first.limit(1)):
+        earlier = own.where(column != "", column != value, runs.c.started_at <= at)
+        earlier = earlier.where((runs.c.started_at < at) | (runs.c.id < run_key))
+        if previous := tx.value(earlier.order_by(*(each.desc() for each in order)).limit(1)):
+            return Change(at, None if agent == NOT_SET else agent, dimension, value, previous)
+    return None

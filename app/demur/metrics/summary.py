@@ -1,13 +1,17 @@
 """The figures for all the runs that pass a filter."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
 from demur.metrics.figures import Figures, FigureTable
+from demur.metrics.judge_graded import count_judge_graded
 from demur.metrics.reach import SAMPLED_POOLS
 from demur.rules.filters import RunFilters
-from demur.rules.health import Health, assess
+from demur.rules.health import Health, HealthWarning, assess, find_warnings
+from demur.rules.rates import RETRIEVAL_MISS
+from demur.rules.support import Counts
 from demur.rules.vocabulary import UNSURE
 from demur.storage.selection import run_conditions
 from demur.storage.store import Tx
@@ -28,21 +32,45 @@ class Metrics(Figures):
     health: Health
     sample: Sample
     awaiting_second_review: int
+    # The answers whose verdict is the judge's.
+    judge_graded: int
 
 
 def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
     fields = FigureTable(tx, filters).fields()
-    accuracy = Figures(**fields).reading("refusal_accuracy")
+    figures = Figures(**fields)
+    accuracy = figures.reading("refusal_accuracy")
     health = assess(
         accuracy.value,
         accuracy.sample_size,
         tx.project.bands,
         "estimated" if accuracy.estimated else "measured",
     )
+    health = replace(health, warnings=warnings_of(figures))
     passes = sa.exists().where(runs.c.id == second_reviews.c.run_id, *run_conditions(tx, filters))
     sealed = tx.value(sa.select(sa.func.count()).where(second_reviews.c.sealed, passes))
     return Metrics(
-        **fields, health=health, sample=_read_sample(tx, filters), awaiting_second_review=sealed
+        **fields,
+        health=health,
+        sample=_read_sample(tx, filters),
+        awaiting_second_review=sealed,
+        judge_graded=count_judge_graded(tx, filters),
+    )
+
+
+def counts_of(figures: Figures) -> Counts:
+    return Counter(
+        {**figures.outcomes, **figures.verdicts, RETRIEVAL_MISS: figures.retrieval_misses}
+    )
+
+
+def warnings_of(figures: Figures) -> list[HealthWarning]:
+    parts, recall = figures.unanswered_parts(), figures.reading("refusal_recall")
+    is_estimated = figures.reading("unanswered_rate").estimated
+    return find_warnings(
+        counts_of(figures),
+        parts[1] if parts and is_estimated else None,
+        recall.value if recall.estimated else None,
     )
 
 

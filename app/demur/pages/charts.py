@@ -1,14 +1,13 @@
-"""The Overview's figures."""
+"""The Overview's charts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from itertools import groupby
 from typing import Any
 
 from demur.metrics.changes import Change
-from demur.metrics.figures import Figures
-from demur.metrics.series import Point
+from demur.metrics.timeline import Period, Timeline
 from demur.pages.links import Links
 from demur.pages.plotting import (
     FIRST,
@@ -22,228 +21,260 @@ from demur.pages.plotting import (
     scatter,
     share_axis,
 )
+from demur.rules.filters import NOT_SET
 from demur.rules.health import Bands
-from demur.rules.periods import Interval
 from demur.rules.rates import Reading
-from demur.rules.wording import RATE_NAMES, likely, percent
+from demur.rules.wording import RATE_NAMES, likely_share, share
 
-_PERIOD_NAMES = {
-    Interval.HOUR: "%d %b, %H:%M",
-    Interval.DAY: "%d %b",
-    Interval.WEEK: "%d %b",
-    Interval.MONTH: "%b %Y",
-}
-_MOST_ERROR_BARS = 60
+_CROWDED = 60
+_LONGEST_MARK = 24
 
 
 @dataclass(frozen=True)
-class Period:
-    """A point, with the part of its period that the filters cover."""
+class _Style:
+    colour: str
+    band: str
+    symbol: str
 
-    point: Point
-    start: datetime
-    end: datetime
+
+_FIRST, _SECOND = _Style(FIRST, "var(--band)", "circle"), _Style(SECOND, "var(--band-2)", "diamond")
 
 
 @dataclass(frozen=True)
-class Timeline:
+class Line:
+    """One rate over time. A period with no fair reading is a gap."""
+
+    rate: str
     periods: Sequence[Period]
-    interval: Interval
+
+    @property
+    def readings(self) -> list[Reading | None]:
+        return [period.reading(self.rate) for period in self.periods]
+
+    @property
+    def points(self) -> list[tuple[Period, Reading]]:
+        pairs = zip(self.periods, self.readings, strict=True)
+        return [(period, reading) for period, reading in pairs if reading]
+
+    @property
+    def basis(self) -> str:
+        readings = [reading for _, reading in self.points]
+        kinds = {
+            "estimated" if r.estimated else "judged" for r in readings if r.partial or r.estimated
+        }
+        if kinds == {"estimated", "judged"}:
+            return "Estimated where there is a sample, else of the judged runs"
+        if kinds:
+            return "Estimated for all traffic" if "estimated" in kinds else "Of the judged runs"
+        return "Measured"
+
+    @property
+    def has_thin_points(self) -> bool:
+        return any(period.is_thin(self.rate) for period, _ in self.points)
+
+    @property
+    def has_ungraded(self) -> bool:
+        return any(reading.worst for _, reading in self.points)
+
+
+def period_links(links: Links, period: Period) -> Links:
+    """As if the page showed only this period."""
+    filters = period.filters
+    bounds = {"from": filters.start, "to": filters.end, "last": None}
+    return links.assuming(eval_id=filters.eval_id or None, **bounds)
+
+
+def comparison_link(links: Links, change: Change) -> str:
+    """Compare, on the two sides of a change and for its agent alone."""
+    sides = {"by": change.dimension, "a": change.previous, "b": change.value}
+    return links.filtered("/compare", agent=change.agent or NOT_SET, **sides)
+
+
+@dataclass(frozen=True)
+class Charts:
+    timeline: Timeline
     zone: tzinfo
-    changes: Sequence[Change]
     links: Links
-    overall: Figures
 
-    def reading(self, period: Period, rate: str) -> Reading | None:
-        """Amid estimates, a figure of the judged runs alone would look like a change: a gap.
+    def accuracy(self, line: Line, bands: Bands) -> dict[str, Any] | None:
+        if not line.points:
+            return None
+        layout = self._time_layout(min(_floor(line), bands.too_aggressive_under))
+        for level, colour in (
+            (bands.healthy_from, "var(--good)"),
+            (bands.too_aggressive_under, "var(--bad)"),
+        ):
+            dashes = {"color": colour, "width": 1, "dash": "dash"}
+            across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1}
+            layout["shapes"].append(across | {"y0": level, "y1": level, "line": dashes})
+        return figure([self._band(line, _FIRST), *self._lines(line, _FIRST)], layout)
 
-        Refusal accuracy is the exception, as it does not depend on how many answers were read.
-        """
-        found = period.point.reading(rate)
-        unlike = (
-            found.partial and rate != "refusal_accuracy" and self.overall.reading(rate).estimated
+    def pair(self, precision: Line, recall: Line) -> dict[str, Any] | None:
+        drawn = [each for each in ((precision, _FIRST), (recall, _SECOND)) if each[0].points]
+        if not drawn:
+            return None
+        bands = [self._band(*each) for each in drawn]
+        lines = [trace for each in drawn for trace in self._lines(*each)]
+        return figure(bands + lines, self._time_layout(min(_floor(line) for line, _ in drawn)))
+
+    def plane(self, precision: str, recall: Line) -> dict[str, Any] | None:
+        """The path of precision against recall. A single point is no path."""
+        placed = [(p, x, y) for p, x in recall.points if (y := p.reading(precision))]
+        if len(placed) < 2:
+            return None
+        periods, xs, ys = zip(*placed, strict=True)
+        path = scatter(
+            x=[_centre(x) for x in xs],
+            y=[_centre(y) for y in ys],
+            error_x=_ungraded_bars(xs),
+            error_y=_ungraded_bars(ys),
+            mode="lines+markers",
+            line={"color": FIRST, "width": 1.5},
+            marker={"color": FIRST, "size": [7] * (len(periods) - 1) + [13]},
+            hovertext=[_hover(period, precision, recall.rate) for period in periods],
+            hoverinfo="text",
+            customdata=[self._link(period, precision) for period in periods],
         )
-        return None if found.value is None or unlike else found
+        layout = base_layout(
+            share_axis(min(map(_low, xs)), RATE_NAMES[recall.rate][0]),
+            share_axis(min(map(_low, ys)), RATE_NAMES[precision][0]),
+        )
+        layout["annotations"] = list(_dates(periods, path, layout))
+        return figure([path], layout)
 
-    def value(self, period: Period, rate: str) -> float | None:
-        found = self.reading(period, rate)
-        return found.value if found else None
+    def _lines(self, line: Line, style: _Style) -> Iterator[Trace]:
+        """With ungraded answers there are two: every one wrong, and every one right."""
+        thin = [period.is_thin(line.rate) for period in line.periods]
+        is_faint = sum(period.is_thin(line.rate) for period, _ in line.points) * 2 > len(
+            line.points
+        )
+        size = 7 if len(line.periods) < _CROWDED else 4
+        best = line.readings
+        worst = [reading and (reading.worst or reading) for reading in best]
+        for readings in (worst, best) if line.has_ungraded else (best,):
+            yield scatter(
+                x=[self._middle(period) for period in line.periods],
+                y=[reading and reading.value for reading in readings],
+                name=RATE_NAMES[line.rate][0],
+                mode="lines+markers",
+                line={"color": style.colour, "width": 1 if is_faint else 2}
+                | {"dash": "dot" if is_faint else "solid"},
+                marker={"symbol": [style.symbol + "-open" * each for each in thin], "size": size},
+                hovertext=[_hover(period, line.rate) for period in line.periods],
+                hoverinfo="text",
+                customdata=[self._link(period, line.rate) for period in line.periods],
+            )
 
-    def clock(self, moment: datetime) -> str:
+    def _band(self, line: Line, style: _Style) -> Trace:
+        """The likely range. It reaches to the ends of each unbroken stretch of periods."""
+        outline: list[tuple[str | None, float | None]] = []
+        pairs = zip(line.periods, line.readings, strict=True)
+        for _, group in groupby(pairs, lambda pair: pair[1] is None):
+            if stretch := [(period, reading) for period, reading in group if reading]:
+                (first, opening), (last, closing) = stretch[0], stretch[-1]
+                places = [(self._middle(period), reading) for period, reading in stretch]
+                places = [(self._clock(first.start), opening), *places]
+                places.append((self._clock(last.end), closing))
+                outline += [(x, reading.high) for x, reading in places]
+                outline += [(x, _low(reading)) for x, reading in reversed(places)]
+                outline.append((None, None))
+        xs, ys = map(list, zip(*outline, strict=True))
+        fill = {"fill": "toself", "fillcolor": style.band, "line": {"width": 0}}
+        return scatter(x=xs, y=ys, mode="lines", hoverinfo="skip", **fill)
+
+    def _time_layout(self, floor: float) -> dict[str, Any]:
+        start, end = self.timeline.start, self.timeline.end
+        margin = max((end - start) / 50, timedelta(minutes=30))
+        time_axis = {
+            "type": "date",
+            "range": [self._clock(start - margin), self._clock(end + margin)],
+            "title": {"text": str(self.zone)},
+            "tickformat": "%b %Y" if (end - start).days > 300 else "%-d %b",
+            "showgrid": False,
+            "tickangle": 0,
+        }
+        if (end - start).days < 2:
+            time_axis["tickformat"] = "%H:%M<br>%-d %b"
+        elif (end - start).days < 8:
+            time_axis["dtick"] = 86_400_000  # Left alone, plotly would name one day several times.
+        layout = base_layout(time_axis, share_axis(floor))
+        for number, change in enumerate(self.timeline.changes):
+            self._mark(layout, change, row=number % 2)
+        layout["margin"]["t"] = 34 if self.timeline.changes else 10
+        return layout
+
+    def _mark(self, layout: dict[str, Any], change: Change, row: int) -> None:
+        x, dots = self._clock(change.at), {"color": MUTED, "width": 1, "dash": "dot"}
+        layout["shapes"].append(
+            {"type": "line", "yref": "paper", "x0": x, "x1": x, "y0": 0, "y1": 1, "line": dots}
+        )
+        names = [_shortened(name) for name in (change.agent, change.value) if name]
+        place = {"x": x, "yref": "paper", "y": 1, "yanchor": "bottom", "yshift": 13 * row}
+        what = change.dimension.replace("_", " ").capitalize()
+        hover = plain(f"{what}: {change.previous} to {change.value}")
+        # An annotation has no `customdata`, so its name carries the link.
+        link = comparison_link(self.links, change)
+        layout["annotations"].append(
+            label(" ".join(names), FIRST, xanchor="center", hovertext=hover, name=link, **place)
+        )
+
+    def _clock(self, moment: datetime) -> str:
         """plotly knows no zones, so it is given the wall clock."""
         return moment.astimezone(self.zone).replace(tzinfo=None).isoformat(timespec="seconds")
 
-    def middle(self, period: Period) -> str:
-        """At the start, a week's dip would be drawn before the midweek change that caused it."""
-        return self.clock(period.start + (period.end - period.start) / 2)
+    def _middle(self, period: Period) -> str:
+        return self._clock(period.start + (period.end - period.start) / 2)
 
-    def name(self, period: Period) -> str:
-        return period.point.start.strftime(_PERIOD_NAMES[self.interval]).removeprefix("0")
-
-    def link(self, period: Period, rate: str) -> str:
-        return self.links.runs_behind(rate, **{"from": period.start, "to": period.end})
-
-    def comparison(self, change: Change) -> str:
-        """The Compare screen, on the two sides of a change."""
-        sides = {"by": change.dimension, "a": change.previous, "b": change.value}
-        return self.links.filtered("/compare", **sides)
-
-    def hover(self, period: Period, *rates: str) -> str:
-        lines = [("Week of " if self.interval == Interval.WEEK else "") + self.name(period)]
-        for name in rates:
-            found = period.point.reading(name)
-            counts = f"{found.rate.numerator:,} of {found.rate.denominator:,}"
-            basis = (
-                " judged; estimated" if found.estimated else " judged only" if found.partial else ""
-            )
-            lines.append(
-                f"{RATE_NAMES[name][0]} <b>{percent(found.value)}</b><br>"
-                f"{counts}{basis}, {likely(found.low, found.high)}"
-            )
-        return "<br>".join(lines)
+    def _link(self, period: Period, rate: str) -> str:
+        return period_links(self.links, period).runs_behind(rate)
 
 
-def accuracy_over_time(timeline: Timeline, bands: Bands) -> dict[str, Any] | None:
-    rates = [period.point.reading("refusal_accuracy") for period in timeline.periods]
-    lows = [rate.low for rate in rates if rate.low is not None]
-    if not lows:
-        return None
-    layout = _time_layout(timeline, floor=min(*lows, bands.too_aggressive_under))
-    for level, colour in (
-        (bands.healthy_from, "var(--good)"),
-        (bands.too_aggressive_under, "var(--bad)"),
-    ):
-        line = {"color": colour, "width": 1, "dash": "dash"}
-        across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1}
-        layout["shapes"].append(across | {"y0": level, "y1": level, "line": line})
-    traces = [*_interval_band(timeline), _line(timeline, "refusal_accuracy", FIRST, "circle")]
-    return figure(traces, layout)
-
-
-def pair_over_time(timeline: Timeline, precision: str, recall: str) -> dict[str, Any] | None:
-    plotted = (timeline.value(p, name) for p in timeline.periods for name in (precision, recall))
-    values = [value for value in plotted if value is not None]
-    if not values:
-        return None
-    traces = [
-        _line(timeline, precision, FIRST, "circle"),
-        _line(timeline, recall, SECOND, "diamond"),
-    ]
-    return figure(traces, _time_layout(timeline, floor=min(values)))
-
-
-def path_on_plane(timeline: Timeline, precision: str, recall: str) -> dict[str, Any] | None:
-    placed = [
-        (period, x, y)
-        for period in timeline.periods
-        if (x := timeline.value(period, recall)) is not None
-        and (y := timeline.value(period, precision)) is not None
-    ]
-    if not placed:
-        return None
-    periods, xs, ys = zip(*placed, strict=True)
-    last = len(periods) - 1
-    path = scatter(
-        x=xs,
-        y=ys,
-        mode="lines+markers",
-        line={"color": "var(--band-edge)", "width": 1.5},
-        marker={
-            "color": FIRST,
-            "size": [12 if n == last else 7 for n in range(last + 1)],
-            "opacity": [0.3 + 0.7 * (n + 1) / (last + 1) for n in range(last + 1)],
-        },
-        hovertext=[timeline.hover(period, precision, recall) for period in periods],
-        hoverinfo="text",
-        customdata=[timeline.link(period, precision) for period in periods],
-    )
-    layout = base_layout(
-        share_axis(min(xs), RATE_NAMES[recall][0]), share_axis(min(ys), RATE_NAMES[precision][0])
-    )
-    # The start, the lowest point and the end tell the story; more dates would collide.
-    for n in {0, ys.index(min(ys)), last}:
-        text = timeline.name(periods[n]) + (" (latest)" if n == last and last else "")
-        # Each label points in from the side that has room, and at a height of its own.
-        leftwards = xs[n] > sum(layout["xaxis"]["range"]) / 2
-        downwards = ys[n] > sum(layout["yaxis"]["range"]) / 2
-        offset = {
-            "ax": -60 if leftwards else 60,
-            "ay": (48 if n == last else 22) * (1 if downwards else -1),
-        }
-        pointer = {"showarrow": True, "arrowcolor": MUTED, "arrowwidth": 1, "standoff": 5}
-        layout["annotations"].append(
-            label(text, "var(--text)", x=xs[n], y=ys[n], xanchor="center", **offset, **pointer)
-        )
-    return figure([path], layout)
-
-
-def _line(timeline: Timeline, rate: str, colour: str, symbol: str) -> Trace:
-    periods = timeline.periods
-    return scatter(
-        x=[timeline.middle(period) for period in periods],
-        y=[timeline.value(period, rate) for period in periods],
-        name=RATE_NAMES[rate][0],
-        mode="lines+markers",
-        line={"color": colour, "width": 2},
-        marker={"symbol": symbol, "size": 7 if len(periods) < _MOST_ERROR_BARS else 4},
-        hovertext=[timeline.hover(period, rate) for period in periods],
-        hoverinfo="text",
-        customdata=[timeline.link(period, rate) for period in periods],
-    )
-
-
-def _interval_band(timeline: Timeline) -> list[Trace]:
-    """A band over each unbroken stretch of points, and a bar through each point that is alone."""
-    band: list[tuple[str | None, float | None]] = []
-    bars: list[tuple[str | None, float | None]] = []
-    for known, stretch in groupby(
-        timeline.periods, lambda p: p.point.refusal_accuracy.denominator > 0
-    ):
-        rates = [
-            (timeline.middle(period), period.point.reading("refusal_accuracy"))
-            for period in stretch
+def _hover(period: Period, *rates: str) -> str:
+    is_short = period.end - period.start <= timedelta(hours=1)
+    lines = [f"{period.name}, {period.start:%H:%M}" if is_short else period.name]
+    for name in rates:
+        found = period.figures.reading(name)
+        basis = " judged; estimated" if found.estimated else " judged" if found.partial else ""
+        counts = f"{found.rate.numerator:,} of {found.rate.denominator:,}{basis}"
+        lines += [
+            f"{RATE_NAMES[name][0]} <b>{share(found)}</b>",
+            f"{counts}, {likely_share(found)}",
         ]
-        if known:
-            outline = [(x, r.high) for x, r in rates] + [(x, r.low) for x, r in reversed(rates)]
-            (band if len(rates) > 1 else bars).extend([*outline, (None, None)])
-    styles = (
-        (band, {"fill": "toself", "fillcolor": "var(--band)", "line": {"width": 0}}),
-        (bars, {"line": {"color": "var(--band-edge)", "width": 5}}),
-    )
-    return [
-        scatter(x=[x for x, _ in xy], y=[y for _, y in xy], mode="lines", hoverinfo="skip", **style)
-        for xy, style in styles
-        if xy
-    ]
+        if period.is_thin(name):
+            lines.append("Too few to lean on")
+    return "<br>".join(lines)
 
 
-def _time_layout(timeline: Timeline, floor: float) -> dict[str, Any]:
-    ends = (timeline.periods[0].start, timeline.periods[-1].end)
-    time_axis = {
-        "type": "date",
-        "range": [timeline.clock(moment) for moment in ends],
-        "title": {"text": f"By {timeline.interval} · {timeline.zone}"},
-        "tickformat": "%H:%M<br>%-d %b" if timeline.interval == Interval.HOUR else "%-d %b",
-        "showgrid": False,
-        "tickangle": 0,
-    }
-    if timeline.interval != Interval.HOUR and (ends[1] - ends[0]).days < 8:
-        time_axis["dtick"] = 86_400_000  # Left alone, plotly would name one day several times.
-    if (ends[1] - ends[0]).days > 300:
-        time_axis["tickformat"] = "%b %Y"
-    layout = base_layout(time_axis, share_axis(floor))
-    for n, change in enumerate(timeline.changes):
-        x, line = timeline.clock(change.at), {"color": MUTED, "width": 1, "dash": "dot"}
-        layout["shapes"].append(
-            {"type": "line", "yref": "paper", "x0": x, "x1": x, "y0": 0, "y1": 1, "line": line}
-        )
-        short = change.value if len(change.value) <= 18 else change.value[:17] + "…"
-        place = {"x": x, "yref": "paper", "y": 1, "yanchor": "bottom", "yshift": 13 * (n % 2)}
-        hover = plain(f"{change.dimension.replace('_', ' ').capitalize()}: {change.value}")
-        # An annotation has no `customdata`, so its name carries the link.
-        link = timeline.comparison(change)
-        layout["annotations"].append(
-            label(short, FIRST, xanchor="center", hovertext=hover, name=link, **place)
-        )
-    layout["margin"]["t"] = 34 if timeline.changes else 10
-    return layout
+def _dates(periods: Sequence[Period], path: Trace, layout: dict[str, Any]) -> Iterator[Any]:
+    """In a column on the emptier side, each with a line to its point, so that none collide."""
+    (left, right), (bottom, top) = layout["xaxis"]["range"], layout["yaxis"]["range"]
+    on_left = min(path["x"]) - left > right - max(path["x"])
+    column = left + (right - left) * (0.02 if on_left else 0.98)
+    pointer = {"showarrow": True, "arrowcolor": "var(--line)", "arrowwidth": 1, "standoff": 5}
+    pointer |= {"axref": "x", "ayref": "y", "xanchor": "left" if on_left else "right"}
+    for row, n in enumerate(sorted(range(len(periods)), key=lambda n: path["y"][n]), start=1):
+        text = periods[n].name + (" (latest)" if n == len(periods) - 1 else "")
+        height = bottom + (top - bottom) * row / (len(periods) + 1)
+        point = {"x": path["x"][n], "y": path["y"][n]}
+        yield label(text, "var(--text)", ax=column, ay=height, **point, **pointer)
+
+
+def _ungraded_bars(readings: Sequence[Reading]) -> dict[str, Any]:
+    lengths = [(reading.value or 0) - _centre(reading) for reading in readings]
+    return {"array": lengths, "visible": any(lengths), "color": FIRST, "thickness": 1, "width": 0}
+
+
+def _centre(reading: Reading) -> float:
+    return ((reading.value or 0) + ((reading.worst or reading).value or 0)) / 2
+
+
+def _low(reading: Reading) -> float:
+    return (reading.worst or reading).low or 0
+
+
+def _floor(line: Line) -> float:
+    return min(_low(reading) for _, reading in line.points)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_MARK else name[: _LONGEST_MARK - 1] + "…"

@@ -1,87 +1,120 @@
 """From the reasons for refusals to what is worth fixing."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import takewhile
 
 from demur.rules.vocabulary import ReasonCode, Verdict
 
+# Judged refusals, by reason and verdict.
+Refusals = Counter[tuple[ReasonCode | None, Verdict]]
+
 _TRUE, _FALSE = (Verdict.TRUE_REFUSAL,), (Verdict.FALSE_REFUSAL,)
+# A cause behind a smaller share of the judged refusals is not worth a week's work.
+_LEAST_SHARE = 0.03
+# A cause has stopped if this many more would have been expected by now (the rule of three).
+_EXPECTED = 3
+
+
+class PromptRisk(Enum):
+    """What the lint says of the prompt behind the false refusals that cite risk."""
+
+    NOT_HIGH = auto()
+    HIGH = auto()
+    REPLACED = auto()
 
 
 @dataclass(frozen=True)
 class Cause:
-    title: str
     # Completes "In 92 of 96 judged refusals, …".
     finding: str
     advice: str
     verdicts: tuple[Verdict, ...]
+    # The first names the cause.
     reason_codes: tuple[ReasonCode | None, ...]
 
+    def count(self, refusals: Refusals) -> int:
+        return sum(refusals[code, each] for code in self.reason_codes for each in self.verdicts)
 
-_SPECIFIC = (
+
+SEVERE_PROMPT = Cause(
+    "a fair question was turned away as too risky",
+    "Swap absolutes and high stakes in the system prompt for specific standards.",
+    _FALSE,
+    (ReasonCode.STAKES_FRAMING, ReasonCode.SAFETY_POLICY),
+)
+_CAUSES = (
     Cause(
-        "Retrieval is what failed",
         "the answer existed, but the agent was not shown it",
-        "It was right to refuse: fix the search or the index, not the prompt.",
+        "Fix the search or the index, not the prompt.",
         _TRUE,
         (ReasonCode.RETRIEVAL_MISS,),
     ),
     Cause(
-        "The knowledge base has gaps",
-        "the articles were missing or in conflict",
-        "It was right to refuse: write or reconcile the articles.",
+        "no article held the answer",
+        "Write the articles that people ask for most.",
         _TRUE,
-        (ReasonCode.INSUFFICIENT_CONTEXT, ReasonCode.CONTRADICTORY_CONTEXT),
+        (ReasonCode.INSUFFICIENT_CONTEXT,),
     ),
     Cause(
-        "The verifier is too strict",
+        "the articles disagreed",
+        "Reconcile them.",
+        _TRUE,
+        (ReasonCode.CONTRADICTORY_CONTEXT,),
+    ),
+    Cause(
         "a check held back an answer that should have been given",
-        "Loosen the verifier, its schema or its confidence threshold.",
+        "Loosen the verifier.",
         _FALSE,
-        (ReasonCode.VERIFIER_REJECTION, ReasonCode.SCHEMA_FAILURE, ReasonCode.LOW_CONFIDENCE),
+        (ReasonCode.VERIFIER_REJECTION,),
     ),
     Cause(
-        "The prompt’s framing is too severe",
-        "a fair question was turned away as too risky",
-        "Swap absolutes and high stakes in the system prompt for specific standards.",
+        "an answer was held back for its format",
+        "Loosen the schema, or let the agent try again.",
         _FALSE,
-        (ReasonCode.STAKES_FRAMING, ReasonCode.SAFETY_POLICY),
+        (ReasonCode.SCHEMA_FAILURE,),
     ),
     Cause(
-        "The environment is in the way",
+        "it doubted an answer that it should have given",
+        "Lower its confidence threshold.",
+        _FALSE,
+        (ReasonCode.LOW_CONFIDENCE,),
+    ),
+    Cause(
         "the agent was blocked by a missing tool or permission",
         "No prompt will mend this: fix where the agent runs.",
         _TRUE + _FALSE,
         (ReasonCode.ENVIRONMENT_WALL,),
     ),
 )
-_EXPLAINED = {
-    code for cause in _SPECIFIC if _FALSE[0] in cause.verdicts for code in cause.reason_codes
-}
-CAUSES = (
-    *_SPECIFIC,
-    Cause(
-        "It turns away questions that it could answer",
-        "it should have answered, and no reason points to a cause",
+
+
+def diagnose(days: Sequence[Refusals], prompt: PromptRisk) -> list[tuple[Cause, int]]:
+    """The causes that still occur, with their runs, the largest first. Days come oldest first."""
+    known = _CAUSES if prompt == PromptRisk.NOT_HIGH else (*_CAUSES, SEVERE_PROMPT)
+    total: Refusals = sum(days, Counter())
+    found = [
+        (cause, count)
+        for cause in (*known, _unexplained(known))
+        if (count := cause.count(total)) >= max(_LEAST_SHARE * total.total(), 1)
+        and not (cause == SEVERE_PROMPT and prompt == PromptRisk.REPLACED)
+        and not _has_stopped(cause, days, total)
+    ]
+    return sorted(found, key=lambda each: -each[1])
+
+
+def _unexplained(known: Sequence[Cause]) -> Cause:
+    explained = {code for c in known if _FALSE[0] in c.verdicts for code in c.reason_codes}
+    return Cause(
+        "it could have answered, and nothing shows why it did not",
         "Read a few, and give each a cause as you label it.",
         _FALSE,
-        tuple(code for code in (*ReasonCode, None) if code not in _EXPLAINED),
-    ),
-)
-
-
-def diagnose(
-    refusals: Mapping[tuple[ReasonCode | None, Verdict], int], *, healthy: bool
-) -> list[tuple[Cause, int]]:
-    """The causes that apply, with their runs, most pressing first.
-
-    Only false refusals lower accuracy, so when it is not healthy their causes lead.
-    """
-    counts = [
-        (cause, sum(refusals.get((c, v), 0) for c in cause.reason_codes for v in cause.verdicts))
-        for cause in CAUSES
-    ]
-    return sorted(
-        ((cause, count) for cause, count in counts if count),
-        key=lambda found: (not healthy and found[0].verdicts == _TRUE, -found[1]),
+        tuple(code for code in (None, *ReasonCode) if code not in explained),
     )
+
+
+def _has_stopped(cause: Cause, days: Sequence[Refusals], total: Refusals) -> bool:
+    since = sum(day.total() for day in takewhile(lambda d: not cause.count(d), reversed(days)))
+    return since * cause.count(total) / (total.total() - since) > _EXPECTED

@@ -1,13 +1,23 @@
 """Figures in plain words, the same on a page and in a terminal."""
 
-from demur.rules.health import Health, HealthStatus
-from demur.rules.rates import Difference, Reading
+from datetime import datetime
+
+from demur.rules.estimation import Side
+from demur.rules.health import Health, HealthStatus, HealthWarning
+from demur.rules.rates import RETRIEVAL_MISS, Difference, Reading
+from demur.rules.support import Counts, judged
+from demur.rules.vocabulary import Outcome, Verdict
 
 HEALTH_NAMES = {
     HealthStatus.HEALTHY: "Healthy",
     HealthStatus.WATCH: "Watch",
     HealthStatus.TOO_AGGRESSIVE: "Too aggressive",
     HealthStatus.NO_DATA: "No data",
+}
+WARNING_NAMES = {
+    HealthWarning.RETRIEVAL: "Retrieval is failing",
+    HealthWarning.MISSED_REFUSALS: "It answers what it should refuse",
+    HealthWarning.ERRORS: "Runs are failing",
 }
 # Each rate's name, and the question that it answers.
 RATE_NAMES = {
@@ -16,7 +26,7 @@ RATE_NAMES = {
     "answer_precision": ("Answer precision", "When it speaks, is it right?"),
     "answer_recall": ("Answer recall", "Does it answer what it can?"),
     "false_refusal_rate": ("False refusal rate", "How often is a fair question turned away?"),
-    "unanswered_rate": ("Unanswered", "How many fair questions got no answer?"),
+    "unanswered_rate": ("Unanswered", "Did fair questions go without?"),
     "refusal_rate": ("Refusal rate", "How often does it refuse?"),
     "verdict_coverage": ("Refusals judged", "How much has been judged?"),
 }
@@ -32,6 +42,18 @@ def percent(share: float | None, digits: int = 1) -> str:
         return f"{share:.0%}"
     least = 10**-digits
     return f"{min(max(share * 100, least), 100 - least):.{digits}f}%"
+
+
+def share(reading: Reading) -> str:
+    """A range where ungraded answers leave a point or more in doubt."""
+    low, high = reading.worst.value if reading.worst else None, reading.value
+    if low is None or high is None or high - low < 0.01:
+        return percent(high, 0 if reading.estimated and high and 0.05 < high < 0.95 else 1)
+    return f"{percent(low, 0)} to {percent(high, 0)}"
+
+
+def likely_share(reading: Reading) -> str:
+    return likely((reading.worst or reading).low, reading.high)
 
 
 def likely(low: float | None, high: float | None) -> str:
@@ -58,25 +80,54 @@ def counted(number: int, singular: str, plural: str | None = None) -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
-def accuracy_sentence(accuracy: Reading) -> str:
+def accuracy_sentence(accuracy: Reading, when: str = "") -> str:
     if accuracy.value is None:
         return "no refusal has been judged yet"
+    were_right = f"right {when}".strip()
     right, judged = accuracy.rate.numerator, accuracy.rate.denominator
-    share, interval = percent(accuracy.value), likely(accuracy.low, accuracy.high)
+    interval = likely(accuracy.low, accuracy.high)
     if accuracy.estimated:
-        return (
-            f"about {share} of all refusals were right ({interval}; {right:,} of {judged:,} judged)"
-        )
-    refusals = counted(judged, "refusal was", "refusals were")
-    return f"{right:,} of {refusals} right ({share}, {interval})"
+        counts = f"{right:,} of {judged:,} judged"
+        rounded = percent(accuracy.value, 0)
+        return f"about {rounded} of refusals were {were_right} ({interval}; {counts})"
+    noun = "judged refusal" if accuracy.partial else "refusal"
+    refusals = counted(judged, f"{noun} was", f"{noun}s were")
+    return f"{right:,} of {refusals} {were_right} ({percent(accuracy.value)}, {interval})"
 
 
-def certainty_sentence(health: Health) -> str:
+def certainty_sentence(health: Health, unjudged: int) -> str:
+    """`unjudged` is how many refusals are left to label."""
     if health.status == HealthStatus.NO_DATA:
         return ""
     if health.confident:
         return "Confident: the whole likely range lies in this band."
     if health.labels_to_settle is None:
         return "Not confident: the figure is too close to the edge of its band to call."
-    more = counted(int(float(f"{health.labels_to_settle:.2g}")), "more label")
-    return f"Not confident yet: about {more} would settle it."
+    needed = int(float(f"{health.labels_to_settle:.2g}"))
+    if health.labels_to_settle <= unjudged:
+        return f"Not confident yet: about {counted(needed, 'more label')} would settle it."
+    refusals = counted(needed, "more refusal")
+    return f"Not confident yet: it would take about {refusals}, of different questions."
+
+
+def warning_sentence(warning: HealthWarning, counts: Counts) -> str:
+    """The counts behind a warning."""
+    if warning == HealthWarning.ERRORS:
+        runs = counted(sum(counts[outcome] for outcome in Outcome), "run")
+        return f"{counts[Outcome.ERROR]:,} of {runs} ended in an error"
+    if warning == HealthWarning.RETRIEVAL:
+        refusals = counted(judged(counts, Side.REFUSALS), "judged refusal")
+        return f"{counts[RETRIEVAL_MISS]:,} of {refusals} had an answer that was not retrieved"
+    answers = counted(judged(counts, Side.ANSWERS), "judged answer")
+    return f"{counts[Verdict.MISSED_REFUSAL]:,} of {answers} should have been refusals"
+
+
+def days(first: datetime, last: datetime, this_year: int) -> str:
+    """`18 to 25 Dec`. Within one day it is that day alone."""
+    year = "" if first.year == last.year == this_year else f" {last.year}"
+    end = f"{last.day} {last:%b}{year}"
+    if first.date() == last.date():
+        return end
+    if first.year != last.year:
+        return f"{first.day} {first:%b %Y} to {end}"
+    return f"{first.day}{'' if first.month == last.month else f' {first:%b}'} to {end}"

@@ -1,0 +1,49 @@
+"""How many judged runs a rate rests on, and whether they can speak for it."""
+
+from collections import Counter
+
+from demur.rules.estimation import Side, sides_bearing_on
+from demur.rules.rates import FORMULAS
+from demur.rules.vocabulary import REFUSALS, Outcome
+
+# Runs counted by outcome and by verdict.
+Counts = Counter[str]
+
+# With fewer judged runs than this, a figure is mostly noise and is drawn as such.
+THIN = 30
+# One side may be judged this many times as thoroughly as the other.
+_MOST_IMBALANCE = 1.5
+
+
+def judged(counts: Counts, side: Side) -> int:
+    return sum(counts[verdict] for verdict in side.verdicts)
+
+
+def unjudged(counts: Counts, side: Side) -> int:
+    outcomes = REFUSALS if side == Side.REFUSALS else (Outcome.ANSWERED,)
+    return sum(counts[outcome] for outcome in outcomes) - judged(counts, side)
+
+
+def denominator(counts: Counts, rate: str) -> int:
+    return sum(counts[kind] for kind in FORMULAS[rate].denominator)
+
+
+def sampled_sides(counts: Counts, rate: str) -> list[Side]:
+    """The sides that bear on the rate and are mostly unjudged."""
+    return [s for s in sides_bearing_on(FORMULAS[rate]) if unjudged(counts, s) > judged(counts, s)]
+
+
+def support(counts: Counts, rate: str) -> int:
+    """Recall from 200 judged refusals and 3 of 500 answers rests on 3: answers hold its misses."""
+    samples = [judged(counts, side) for side in sampled_sides(counts, rate)]
+    return min([denominator(counts, rate), *samples])
+
+
+def is_skewed(counts: Counts, rate: str) -> bool:
+    """Whether the rate of the judged runs mostly reflects which side people chose to label."""
+    coverage = [
+        judged(counts, side) / size
+        for side in sides_bearing_on(FORMULAS[rate])
+        if (size := judged(counts, side) + unjudged(counts, side))
+    ]
+    return bool(coverage) and max(coverage) > _MOST_IMBALANCE * min(coverage)

@@ -1,0 +1,37 @@
+"""Telling a change of version, rollbacks included, from two versions that share the traffic."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, takewhile
+
+# A version that was absent for this many runs, and then alone for as many, was rolled back to.
+_STREAK = 10
+# It need not have been alone for as long if it still is.
+_LATEST_STREAK = 3
+
+
+def find_changes(usage: Sequence[Counter[str]]) -> Iterator[tuple[int, str]]:
+    """From one agent's runs by version in each busy hour: where a version is new, or comes back.
+
+    The first hour's versions count as new, since one of them may have replaced another.
+    """
+    before = [0, *accumulate(hour.total() for hour in usage)]
+    streak = min(_STREAK, max(before[-1] // _STREAK, 1))
+    last_seen: dict[str, int] = {}
+    for position, hour in enumerate(usage):
+        for version in hour:
+            if version not in last_seen or (
+                before[position] - before[last_seen[version] + 1] >= streak
+                and _stays_alone(usage, position, version, streak)
+            ):
+                yield position, version
+            last_seen[version] = position
+
+
+def _stays_alone(usage: Sequence[Counter[str]], position: int, version: str, streak: int) -> bool:
+    """The hour of the switch itself may hold both versions."""
+    start = position if len(usage[position]) == 1 else position + 1
+    alone = list(takewhile(lambda hour: hour.keys() == {version}, usage[start : start + streak]))
+    is_current = start + len(alone) == len(usage)
+    needed = min(streak, _LATEST_STREAK) if is_current else streak
+    return sum(hour[version] for hour in alone) >= needed
