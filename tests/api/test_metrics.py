@@ -38,7 +38,7 @@ def test_an_agent_that_never_refuses_has_no_accuracy_and_no_recall(api):
     metrics = api.metrics()
     assert (metrics["refusal_recall"]["value"], metrics["refusal_accuracy"]["value"]) == (0, None)
     assert metrics["health"]["status"] == "no_data"
-    assert "at most" in api.page("/")
+    assert "0% to 90%" in api.page("/")
 
 
 def test_thirty_identical_nights_are_as_uncertain_as_one(api):

@@ -1,5 +1,7 @@
 """`demur report`."""
 
+from dataclasses import replace
+
 import click
 from pydantic import TypeAdapter
 from rich import box
@@ -11,7 +13,7 @@ from demur.cli.targets import Target
 from demur.metrics.summary import Metrics, counts_of, read_metrics
 from demur.rules import wording
 from demur.rules.filters import RunFilters
-from demur.rules.vocabulary import Verdict
+from demur.rules.rates import Reading
 
 
 @click.command()
@@ -65,14 +67,14 @@ def _rates_table(metrics: Metrics) -> Table:
         column.justify = "right"
     for name, (title, _) in wording.RATE_NAMES.items():
         rate, reading = metrics.rate(name), metrics.reading(name)
-        bound = name in wording.UPPER_BOUNDS and metrics.verdicts[Verdict.UNGRADED_ANSWER]
+        measured = replace(Reading.of(rate), worst=reading.worst and Reading.of(reading.worst.rate))
+        low = (measured.worst or measured).low
+        is_uncertain = rate.denominator and name not in wording.EXACT_COUNTS
         table.add_row(
             title,
-            ("at most " if bound else "") + wording.percent(rate.value),
-            f"{wording.percent(rate.low)} to {wording.percent(rate.high)}"
-            if rate.denominator
-            else "",
+            wording.share(measured),
+            f"{wording.percent(low)} to {wording.percent(rate.high)}" if is_uncertain else "",
             f"{rate.numerator:,} of {rate.denominator:,}",
-            wording.percent(reading.value) if reading.estimated else "",
+            wording.share(reading) if reading.estimated else "",
         )
     return table

@@ -20,7 +20,7 @@ from demur.storage.tallies import count_by
 
 _WATCHED = (Dimension.MODEL, Dimension.PROMPT_VERSION)
 # Other filters choose among an agent's runs, and do not alter when its version changed.
-_KEPT = ("agent", "environment", "source", "eval_id", *_WATCHED)
+_KEPT = ("agent", "environment", "source", "eval_id", "doubtful_time", *_WATCHED)
 # What ran before a range says whether the range opens with a change.
 _LOOK_BACK = timedelta(days=30)
 # More marks than this would bury the chart that they are meant to explain.

@@ -59,9 +59,10 @@ def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
 
 
 def counts_of(figures: Figures) -> Counts:
-    return Counter(
-        {**figures.outcomes, **figures.verdicts, RETRIEVAL_MISS: figures.retrieval_misses}
-    )
+    counts: Counts = Counter({RETRIEVAL_MISS: figures.retrieval_misses})
+    counts.update(figures.outcomes)
+    counts.update(figures.verdicts)
+    return counts
 
 
 def warnings_of(figures: Figures) -> list[HealthWarning]:

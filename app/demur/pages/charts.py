@@ -81,7 +81,9 @@ def period_links(links: Links, period: Period) -> Links:
     """As if the page showed only this period."""
     filters = period.filters
     bounds = {"from": filters.start, "to": filters.end, "last": None}
-    return links.assuming(eval_id=filters.eval_id or None, **bounds)
+    return links.assuming(
+        eval_id=filters.eval_id or None, doubtful_time=filters.doubtful_time, **bounds
+    )
 
 
 def comparison_link(links: Links, change: Change) -> str:

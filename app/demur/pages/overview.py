@@ -22,7 +22,13 @@ from demur.pages.view import CurrentView, View
 from demur.rules.filters import RunFilters
 from demur.rules.periods import Interval, fitting_interval
 from demur.rules.vocabulary import Dimension, Source
-from demur.storage.selection import busy_hours, latest_eval, time_extent
+from demur.storage.selection import (
+    busy_hours,
+    count_doubtful_times,
+    latest_eval,
+    time_extent,
+    without_doubtful_times,
+)
 from demur.storage.store import Tx
 from demur.verification.funnel import has_gate_runs, read_gate_figures
 
@@ -50,8 +56,9 @@ def overview(view: CurrentView) -> HTMLResponse:
             return page(view, "overview/welcome.html", has_golden=bool(list_sets(tx)))
         view = view.narrowed(source=one_source(tx, view.filters))
         values: dict[str, Any] = {"facets": read_facets(tx), "status": None}
+        values["doubtful_times"] = count_doubtful_times(tx, view.filters)
         if extent := time_extent(tx, view.filters):
-            timeline = Timeline(tx, view.filters, extent, view.zone)
+            timeline = Timeline(tx, without_doubtful_times(tx, view.filters), extent, view.zone)
             values["status"] = read_status(tx, timeline)
             values |= _charts(tx, view, timeline) | _tables(tx, view, values["facets"])
     return page(view, "overview/page.html", **values)

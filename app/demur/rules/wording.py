@@ -30,6 +30,8 @@ RATE_NAMES = {
     "refusal_rate": ("Refusal rate", "How often does it refuse?"),
     "verdict_coverage": ("Refusals judged", "How much has been judged?"),
 }
+# These count every run, so they are shown with no interval.
+EXACT_COUNTS = ("refusal_rate", "verdict_coverage")
 # With any answer that was not checked for content, these are upper bounds.
 UPPER_BOUNDS = ("answer_precision", "answer_recall")
 
