@@ -299,7 +299,7 @@ def test_the_scorecard_holds_grades_against_people_alone(api, stand_in, grade):
     assert (score["answers_graded"], score["grades_unsure"], score["cached"]) == (7, 1, 5)
     rates = (score["grade_agreement"], score["wrong_answers_caught"])
     assert [(rate["numerator"], rate["denominator"]) for rate in rates] == [(3, 4), (2, 3)]
-    assert "reviewers agreed with 3 of 4" in visible_text(api.page("/review/quality"))
+    assert "reviewers on answers 3 of 4" in visible_text(api.page("/review/quality"))
 
 
 def test_the_settings_page_switches_it_and_says_when_there_is_no_judge(api):
