@@ -23,7 +23,7 @@ WHO = [sa.type_coerce(runs.c[name], sa.String) for name in GROUPS]
 _MOST_READ = 2000
 # So that what is not known of the chances stays small beside what is not known of the verdicts.
 _READ_FOR_A_DRAW = 8
-# From this step on, it is quicker to walk the index alone and to filter what the walk finds.
+# From this step on, it is quicker to sample the index alone, and to filter the sample.
 _LONG_STEP = 40
 
 _STANDINGS = {
@@ -52,11 +52,11 @@ def read_waiting(tx: Tx, filters: RunFilters, pool: Pool, step: int, reach: Reac
     outcomes, verdict = _STANDINGS[pool]
     passes = run_conditions(tx, filters)
     indexed = [runs.c.project_id == tx.project.id, within("run.started_at", [bounds(filters)])]
-    walked = [*(passes if step < _LONG_STEP else indexed), runs.c.verdict == verdict]
+    listed = [*(passes if step < _LONG_STEP else indexed), runs.c.verdict == verdict]
     keys = [
         key
         for outcome in outcomes
-        for key in every_nth(tx, step, [*walked, runs.c.outcome == outcome.value])
+        for key in every_nth(tx, step, [*listed, runs.c.outcome == outcome.value])
     ]
     return _read(tx, pool, reach, [among(tx.session, runs.c.id, keys), *passes])
 

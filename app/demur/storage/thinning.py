@@ -1,6 +1,7 @@
 """An even sample of a project's runs: every nth, in order of time."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import count
 
@@ -19,17 +20,10 @@ def prime_from(least: int) -> int:
 def every_nth(tx: Tx, step: int, conditions: Sequence[Condition]) -> list[int]:
     """Only the order of the keys matters, so other projects' runs make no difference.
 
-    The runs in between are passed over unread, if an index holds all that the conditions ask.
+    No run is read, if an index holds all that the conditions ask.
     """
-    place = (runs.c.started_at, runs.c.id)
-    passing = sa.select(runs.c.id).where(*conditions).order_by(*place).limit(1)
-    found = runs.alias("found")
-    first = passing.offset(step // 2).scalar_subquery()
-    start = sa.select(found.c.started_at, found.c.id).where(found.c.id == first)
-    walk = start.cte("walk", recursive=True)
-    later = passing.where(sa.tuple_(*place) > sa.tuple_(walk.c.started_at, walk.c.id))
-    following = later.offset(step - 1).correlate(walk).scalar_subquery()
-    onward = sa.select(found.c.started_at, found.c.id).join_from(
-        walk, found, found.c.id == following
-    )
-    return tx.values(sa.select(walk.union_all(onward).c.id))
+    in_order = sa.select(runs.c.id).where(*conditions).order_by(runs.c.started_at, runs.c.id)
+    # One string, because making a row of each key is far slower.
+    key = sa.cast(in_order.subquery().c.id, sa.String)
+    keys = tx.value(sa.select(sa.func.aggregate_strings(key, ","))) or ""
+    return [int(first) for first in re.findall(rf"(\d+)(?:,\d+){{0,{step - 1}}}", keys)]
