@@ -118,3 +118,14 @@ def test_retention_goes_by_when_they_were_received(api, store):
         assert (done["runs_deleted"], done["texts_dropped"]) == (3, 2)
     assert api.ids() == ["a0", "a1", "b0", "b1"]
     assert api.ids(q="gold") == ["a0", "a1"]
+
+
+def test_the_check_warns_of_an_eval_that_it_passed_over_and_judges_it_when_named(api):
+    add_questions(api, 10)
+    api.add_runs(*pass_over(10, "v1", "old"))
+    api.add_runs(*pass_over(10, "v2", "new", refusing=range(10), started_at=ago(days=-3)))
+    (warning,) = ok(api.get("/check"))["warnings"]
+    assert warning.startswith("Eval new received a run since, but its time is doubtful.")
+    named = ok(api.get("/check", eval_id="new", baseline="previous", baseline_by="eval_id"))
+    assert named["results"][0]["found"].startswith("new is worse than old")
+    assert named["warnings"] == []

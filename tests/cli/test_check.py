@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.api import ok
+from tests.support.api import answer, item, ok, refusal
 from tests.support.server import serving
 from tests.support.versions import add_questions, pass_over
 
@@ -40,3 +40,19 @@ def test_no_data_exits_1(demur):
 def test_a_floor_that_is_no_fraction_is_bad_usage(demur, floor):
     result = demur("check", "--min-refusal-accuracy", floor)
     assert (result.exit_code, "--min-refusal-accuracy: " in result.stderr) == (2, True)
+
+
+def test_the_reports_give_ranges_and_warnings(demur, sqlite, tmp_path):
+    with serving(sqlite) as server:
+        api = server.api()
+        api.add_items(item("known", "When?", answers=["2019"]), item("open", "Why?"))
+        api.add_runs(answer("right", "When?", "2019"), answer("ungraded", "Why?"))
+        api.add_runs(*(refusal(n, "When?", context=[]) for n in range(6)))
+    limits = ["--max-unanswered-rate", 0.5, "--min-answer-precision", 0.5]
+    files = ["--junit", "junit.xml", "--markdown", "check.md"]
+    checked = demur("check", "--database", sqlite, *limits, *files)
+    assert (checked.exit_code, "Failed: 1 of 2 met." in checked.stdout) == (1, True)
+    written = [(tmp_path / name).read_text(encoding="utf-8") for name in files[1::2]]
+    for text in (checked.stdout, *written, demur("report", "--database", sqlite).stdout):
+        assert "50% to 100%" in text
+        assert "Retrieval is failing: 6 of 6" in text

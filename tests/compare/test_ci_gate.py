@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from demur.rules.ci_gate import LIMITS, Evidence, Requirements, decide
@@ -8,6 +10,9 @@ from tests.support.versions import add_questions, pass_over
 
 def passes(above, below, ungraded=0, **required):
     readings = dict.fromkeys(FORMULAS, Reading.of(Rate.of(above, below)))
+    if ungraded:
+        worst = Reading.of(Rate.of(above - ungraded, below))
+        readings["answer_precision"] = replace(readings["answer_precision"], worst=worst)
     (result,) = decide(Requirements(**required), Evidence(readings, below, ungraded))
     return result.passed
 
@@ -24,9 +29,11 @@ def test_a_confident_check_holds_the_interval_to_the_limit():
     assert not passes(0, 10, max_refusal_rate=0.1, confident=True)
 
 
-def test_an_upper_bound_passes_only_when_allowed():
-    assert not passes(20, 20, ungraded=1, min_answer_precision=0.5)
-    assert passes(20, 20, ungraded=1, min_answer_precision=0.5, allow_ungraded=True)
+def test_a_floor_is_held_against_the_low_end_unless_ungraded_answers_are_allowed():
+    assert [passes(20, 20, ungraded=n, min_answer_precision=0.9) for n in (2, 3)] == [True, False]
+    assert not passes(80, 80, ungraded=8, min_answer_precision=0.9, confident=True)
+    assert passes(20, 20, ungraded=20, min_answer_precision=0.9, allow_ungraded=True)
+    assert not passes(17, 20, ungraded=3, min_answer_precision=0.9, allow_ungraded=True)
     assert passes(20, 20, ungraded=1, min_refusal_accuracy=0.5)
 
 

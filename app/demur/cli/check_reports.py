@@ -26,6 +26,8 @@ def print_table(report: CheckReport) -> None:
     out = console()
     out.print(f"Judged {_one_line(report.scope)}", soft_wrap=True)
     out.print(table)
+    for warning in report.warnings:
+        out.print(f"Warning. {_one_line(warning)}", style="yellow", soft_wrap=True)
     out.print(_summary(report), style="bold")
 
 
@@ -33,7 +35,9 @@ def as_markdown(report: CheckReport) -> str:
     rows = [list(_HEADINGS), ["---"] * len(_HEADINGS)]
     rows += [[_literal(cell) for cell in _cells(result)] for result in report.results]
     table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    return f"### demur check\n\n**{_summary(report)}** Judged {_literal(report.scope)}.\n\n{table}"
+    opening = f"**{_summary(report)}** Judged {_literal(report.scope)}."
+    warnings = [f"**Warning.** {_literal(warning)}" for warning in report.warnings]
+    return "\n\n".join(["### demur check", opening, *warnings, table])
 
 
 def as_junit(report: CheckReport) -> str:
@@ -47,7 +51,8 @@ def as_junit(report: CheckReport) -> str:
         if not result.passed:
             ElementTree.SubElement(case, "failure", message=words).text = words
         ElementTree.SubElement(case, "system-out").text = words
-    ElementTree.SubElement(suite, "system-out").text = f"Judged {_one_line(report.scope)}"
+    notes = [f"Judged {report.scope}", *(f"Warning. {warning}" for warning in report.warnings)]
+    ElementTree.SubElement(suite, "system-out").text = "\n".join(map(_one_line, notes))
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 

@@ -12,6 +12,7 @@ from demur.cli.output import console, print_json
 from demur.cli.targets import Target
 from demur.metrics.summary import Metrics, counts_of, read_metrics
 from demur.rules import wording
+from demur.rules.conclusions import hits
 from demur.rules.filters import RunFilters
 from demur.rules.rates import Reading
 
@@ -74,7 +75,7 @@ def _rates_table(metrics: Metrics) -> Table:
             title,
             wording.share(measured),
             f"{wording.percent(low)} to {wording.percent(rate.high)}" if is_uncertain else "",
-            f"{rate.numerator:,} of {rate.denominator:,}",
+            hits(measured),
             wording.share(reading) if reading.estimated else "",
         )
     return table

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from demur.metrics.comparing import Arm, compare
-from demur.metrics.summary import Metrics, read_metrics
+from demur.metrics.summary import Metrics, counts_of, read_metrics
 from demur.rules.ci_gate import PREVIOUS_EVAL, Evidence, Requirements, Result, decide
 from demur.rules.conclusions import Conclusion
-from demur.rules.filters import NOT_SET, RunFilters
+from demur.rules.filters import LATEST_EVAL, NOT_SET, RunFilters
 from demur.rules.rates import FORMULAS
 from demur.rules.vocabulary import Outcome, Source, Verdict
-from demur.rules.wording import counted
+from demur.rules.wording import WARNING_NAMES, counted, warning_sentence
 from demur.storage.selection import latest_eval, newest_run, resolve_latest, time_extent
 from demur.storage.store import Tx
 from demur.storage.tables import runs
@@ -22,6 +22,8 @@ class CheckReport:
     scope: str
     results: list[Result]
     metrics: Metrics
+    # What a reader should know, though it fails no requirement.
+    warnings: list[str]
 
 
 def run_check(tx: Tx, filters: RunFilters, required: Requirements) -> CheckReport:
@@ -35,7 +37,29 @@ def run_check(tx: Tx, filters: RunFilters, required: Requirements) -> CheckRepor
     judged, ungraded = sum(metrics.verdicts.values()), metrics.verdicts[Verdict.UNGRADED_ANSWER]
     results = decide(required, Evidence(readings, judged, ungraded, against))
     passed = all(result.passed for result in results)
-    return CheckReport(passed, f"{_describe(scope)}: {_counts(metrics)}", results, metrics)
+    warnings = [
+        f"{WARNING_NAMES[each]}: {warning_sentence(each, counts_of(metrics))}."
+        for each in metrics.health.warnings
+    ]
+    warnings += _passed_over(tx, filters, scope)
+    return CheckReport(
+        passed, f"{_describe(scope)}: {_counts(metrics)}", results, metrics, warnings
+    )
+
+
+def _passed_over(tx: Tx, filters: RunFilters, scope: RunFilters) -> list[str]:
+    """With a wrong clock on the machine that ran tonight's eval, the latest is last night's."""
+    if scope.source == Source.LIVE or filters.eval_id not in ([], [LATEST_EVAL]):
+        return []
+    others = filters.replace(source=Source.EVAL, eval_id=[], doubtful_time=True)
+    doubtful = newest_run(tx, others, runs.c.eval_id.not_in(scope.eval_id))
+    judged = doubtful and newest_run(tx, scope)
+    if not (doubtful and judged) or doubtful.received_at < judged.received_at:
+        return []
+    return [
+        f"Eval {doubtful.eval_id} received a run since, but its time is doubtful. "
+        "To judge that eval, give its id."
+    ]
 
 
 def _one_source(tx: Tx, filters: RunFilters) -> RunFilters:

@@ -1,7 +1,7 @@
 """One set of runs against another."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import sqlalchemy as sa
@@ -10,21 +10,20 @@ from demur.errors import InvalidInputError
 from demur.metrics.pairs import read_pairs
 from demur.metrics.summary import Metrics, read_metrics
 from demur.rules import conclusions
-from demur.rules.conclusions import Conclusion, Shift
+from demur.rules.conclusions import Conclusion, Failure, Shift
 from demur.rules.filters import NOT_SET, RunFilters
 from demur.rules.instants import EPOCH
 from demur.rules.paired import (
+    ERROR_RATE,
     SHARE_RIGHT,
     Pair,
     Paired,
     count,
     count_flips,
     paired_rate,
-    paired_rates,
 )
-from demur.rules.rates import FORMULAS, Reading
-from demur.rules.vocabulary import Dimension, Source, Verdict
-from demur.rules.wording import UPPER_BOUNDS
+from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, WORST_CASES, Rate, Reading, difference
+from demur.rules.vocabulary import Dimension, Outcome, Source
 from demur.storage.selection import facet_conditions, resolve_latest, time_extent
 from demur.storage.store import Tx
 from demur.storage.tables import rollups
@@ -54,6 +53,7 @@ class Comparison:
     rates: dict[str, Shift]
     conclusion: Conclusion
     sentence: str
+    failures: list[Failure]
 
 
 def arms(tx: Tx, filters: RunFilters, by: Dimension, a: str, b: str) -> tuple[Arm, Arm]:
@@ -79,46 +79,64 @@ def _arm(tx: Tx, filters: RunFilters, by: Dimension, value: str, field: str) -> 
 def compare(tx: Tx, a: Arm, b: Arm) -> tuple[Comparison, list[Pair]]:
     """Paired where the shared items are most of what was judged; a stray few speak for little."""
     before, after = read_metrics(tx, a.filters), read_metrics(tx, b.filters)
-    # A task id is not indexed, and means nothing from an eval to live traffic.
-    pairs, shared = read_pairs(tx, a.filters, b.filters, tasks=a.filters.source == b.filters.source)
+    pairs, shared = read_pairs(tx, a.filters, b.filters)
     paired = count_flips(pairs)
     judged = min(sum(side.verdicts.values()) for side in (before, after))
-    is_paired = bool(pairs) and (paired.items > 0 or judged == 0) and shared * 2 >= judged
+    overlap = any(pair.rated.a for pair in pairs) and (paired.items > 0 or judged == 0)
+    is_paired = overlap and shared * 2 >= judged
     if is_paired:
-        shifts = paired_shifts(pairs)
-        *_, share_right = paired_rate([pair.judged() for pair in pairs], SHARE_RIGHT)
+        shifts, misses = paired_shifts(pairs), _paired_misses(pairs)
+        *_, share_right = paired_rate(pairs, SHARE_RIGHT)
         conclusion = conclusions.conclude_paired(paired, share_right, shifts)
     else:
-        shifts = _unpaired_shifts(before, after)
+        misses = (before.retrieval_misses, after.retrieval_misses)
+        shifts = {
+            name: conclusions.unpaired_shift(
+                name, before.reading(name), after.reading(name), misses
+            )
+            for name in FORMULAS
+        }
         conclusion = conclusions.conclude_unpaired(shifts)
-    words = conclusions.sentence(conclusion, a.name, b.name, paired if is_paired else None, shifts)
+    crashes = _crashes(before, after, pairs if is_paired else [])
+    failures = [each for each in (crashes, conclusions.broken_retrieval(shifts, misses)) if each]
+    conclusion = conclusions.despite(conclusion, failures)
+    flips = paired if is_paired else None
+    words = conclusions.sentence(conclusion, a.name, b.name, flips, shifts, failures)
     basis: Literal["paired", "unpaired"] = "paired" if is_paired else "unpaired"
-    return Comparison(before, after, paired, basis, shifts, conclusion, words), pairs
+    return Comparison(before, after, paired, basis, shifts, conclusion, words, failures), pairs
 
 
 def paired_shifts(pairs: Sequence[Pair]) -> dict[str, Shift]:
-    judged = [pair.judged() for pair in pairs]
-    ungraded = any(count([*pair.a, *pair.b], [Verdict.UNGRADED_ANSWER]) for pair in judged)
-    return {
-        name: conclusions.shift(
-            name,
-            Reading.of(a),
-            Reading.of(b),
-            change,
-            upper_bound=ungraded and name in UPPER_BOUNDS,
+    """Each rate on the shared items."""
+    shifts, misses = {}, _paired_misses(pairs)
+    for name, formula in FORMULAS.items():
+        a, b, change = found = paired_rate(pairs, formula)
+        worst_a, worst_b, worst = (
+            paired_rate(pairs, WORST_CASES[name]) if name in WORST_CASES else found
         )
-        for name, (a, b, change) in paired_rates(pairs).items()
-    }
+        readings = _reading(a, worst_a), _reading(b, worst_b)
+        shifts[name] = conclusions.shift(name, *readings, (change, worst), misses)
+    return shifts
 
 
-def _unpaired_shifts(a: Metrics, b: Metrics) -> dict[str, Shift]:
-    ungraded = any(side.verdicts[Verdict.UNGRADED_ANSWER] for side in (a, b))
-    return {
-        name: conclusions.unpaired_shift(
-            name, a.reading(name), b.reading(name), upper_bound=ungraded and name in UPPER_BOUNDS
-        )
-        for name in FORMULAS
-    }
+def _reading(rate: Rate, worst: Rate) -> Reading:
+    return replace(Reading.of(rate), worst=None if worst == rate else Reading.of(worst))
+
+
+def _paired_misses(pairs: Sequence[Pair]) -> tuple[int, int]:
+    return (
+        sum(count(pair.judged.a, [RETRIEVAL_MISS]) for pair in pairs),
+        sum(count(pair.judged.b, [RETRIEVAL_MISS]) for pair in pairs),
+    )
+
+
+def _crashes(a: Metrics, b: Metrics, pairs: Sequence[Pair]) -> Failure | None:
+    """Item by item, unless most of the errors are at no shared item."""
+    errors = [side.outcomes[Outcome.ERROR] for side in (a, b)]
+    if 2 * sum(count([*pair.a, *pair.b], [Outcome.ERROR]) for pair in pairs) > sum(errors):
+        return conclusions.crashes(*paired_rate(pairs, ERROR_RATE))
+    before, after = map(conclusions.error_rate, errors, (a.refusal_rate, b.refusal_rate))
+    return conclusions.crashes(before, after, difference(before, after))
 
 
 def values_of(tx: Tx, filters: RunFilters, by: Dimension) -> list[str]:

@@ -1,13 +1,14 @@
 """What lies behind a comparison: the items that flipped, and the two system prompts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from demur.rules.filters import RunFilters
-from demur.rules.paired import RIGHT, Attempt, Pair, count
+from demur.rules.paired import RIGHT, Attempt, Pair, count, counted_as
+from demur.rules.rates import FORMULAS
 from demur.rules.text_diff import Piece, diff
 from demur.rules.vocabulary import REFUSALS, Verdict
 from demur.storage.bodies import load_bodies
@@ -18,6 +19,12 @@ from demur.storage.store import Tx
 from demur.storage.tables import runs
 
 _RUNS_READ_FOR_A_PROMPT = 50
+# Whether an item with some gain is in each count.
+ITEM_COUNTS: dict[str, Callable[[int], bool]] = {
+    "shared": lambda _: True,
+    "improved": lambda gain: gain > 0,
+    "regressed": lambda gain: gain < 0,
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class Showing:
     run_id: str
     verdict: Verdict
     output: str | None
+    ungraded: int
+    retrieval_miss: bool
 
 
 @dataclass(frozen=True)
@@ -51,21 +60,26 @@ class Prompts:
 
 def read_flips(tx: Tx, pairs: Sequence[Pair], limit: int, offset: int = 0) -> list[Flip]:
     """Regressions first."""
-    flipped = [judged for pair in pairs if (judged := pair.judged()).gain]
+    flipped = [pair.judged for pair in pairs if pair.judged.gain]
     chosen = sorted(flipped, key=lambda pair: pair.gain > 0)[offset : offset + limit]
-    examples = [
-        (_example(pair.a, right=pair.gain < 0), _example(pair.b, right=pair.gain > 0))
-        for pair in chosen
-    ]
+    examples = [pair.examples() for pair in chosen]
     keys = [attempt.run_id for both in examples for attempt in both]
     said = {key: body.transcript for key, body in load_bodies(tx, keys).items()}
     query = sa.select(runs.c.id, runs.c.external_id).where(among(tx.session, runs.c.id, keys))
     ids = dict(tx.rows(query))
 
     def showing(attempts: Sequence[Attempt], example: Attempt) -> Showing:
-        counts = (len(attempts), count(attempts, REFUSALS), count(attempts, RIGHT))
-        run, verdict = said[example.run_id], Verdict(str(example.verdict))
-        return Showing(*counts, ids[example.run_id], verdict, run.output or run.reason)
+        run = said[example.run_id]
+        return Showing(
+            attempts=len(attempts),
+            refused=count(attempts, REFUSALS),
+            right=count(attempts, RIGHT),
+            ungraded=count(attempts, [Verdict.UNGRADED_ANSWER]),
+            run_id=ids[example.run_id],
+            verdict=Verdict(str(example.verdict)),
+            retrieval_miss=example.is_retrieval_miss,
+            output=run.output or run.reason,
+        )
 
     return [
         Flip(said[b.run_id].input, pair.gain > 0, showing(pair.a, a), showing(pair.b, b))
@@ -73,8 +87,18 @@ def read_flips(tx: Tx, pairs: Sequence[Pair], limit: int, offset: int = 0) -> li
     ]
 
 
-def _example(attempts: Sequence[Attempt], *, right: bool) -> Attempt:
-    return next(attempt for attempt in attempts if (attempt.verdict in RIGHT) == right)
+def attempts_behind(pairs: Sequence[Pair], figure: str) -> tuple[list[Attempt], list[Attempt]]:
+    """On each side, the runs below a paired rate's line, or one for each item in a count."""
+    if figure in FORMULAS:
+        formula = FORMULAS[figure]
+        used = [pair.behind(formula) for pair in pairs]
+        return (
+            counted_as([each for pair in used for each in pair.a], formula.denominator),
+            counted_as([each for pair in used for each in pair.b], formula.denominator),
+        )
+    judged = [pair.judged for pair in pairs if pair.judged.a]
+    examples = [pair.examples() for pair in judged if ITEM_COUNTS[figure](pair.gain)]
+    return [a for a, _ in examples], [b for _, b in examples]
 
 
 def read_prompts(tx: Tx, a: RunFilters, b: RunFilters) -> Prompts:

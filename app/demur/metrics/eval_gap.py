@@ -13,6 +13,9 @@ from demur.storage.tallies import count_by
 @dataclass(frozen=True)
 class EvalGap:
     agents: list[str]
+    # What both sides passed, and each side's own filters.
+    filters: RunFilters
+    arms: tuple[Arm, Arm]
     comparison: Comparison
     on_shared_items: dict[str, Shift]
 
@@ -22,8 +25,10 @@ def read_eval_gap(tx: Tx, filters: RunFilters) -> EvalGap | None:
     tested, live = (_agents(tx, arm.filters) for arm in _arms(tx, filters))
     if not (agents := sorted(tested & live)):
         return None
-    comparison, pairs = compare(tx, *_arms(tx, filters.replace(agent=agents)))
-    return EvalGap(agents, comparison, paired_shifts(pairs))
+    filters = filters.replace(agent=agents, source=None)
+    sides = _arms(tx, filters)
+    comparison, pairs = compare(tx, *sides)
+    return EvalGap(agents, filters, sides, comparison, paired_shifts(pairs))
 
 
 def _arms(tx: Tx, filters: RunFilters) -> tuple[Arm, Arm]:

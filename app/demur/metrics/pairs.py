@@ -8,7 +8,8 @@ import sqlalchemy as sa
 
 from demur.rules.filters import RunFilters
 from demur.rules.paired import Attempt, Pair
-from demur.rules.vocabulary import REFUSALS, Outcome
+from demur.rules.rates import is_retrieval_miss
+from demur.rules.vocabulary import Outcome, VerdictSource
 from demur.storage.dialect import among
 from demur.storage.selection import TIME_IS_DOUBTFUL, Condition, run_conditions
 from demur.storage.store import Tx
@@ -16,14 +17,15 @@ from demur.storage.tables import runs
 
 # An item counts once, so more attempts than this would cost time and tell little.
 _MOST_ATTEMPTS = 100
-_RATED = runs.c.outcome.in_([str(outcome) for outcome in (*REFUSALS, Outcome.ANSWERED)])
+_DETERMINED = runs.c.outcome.in_([str(each) for each in Outcome if each != Outcome.UNDETERMINED])
 
 
-def read_pairs(tx: Tx, a: RunFilters, b: RunFilters, *, tasks: bool) -> tuple[list[Pair], int]:
+def read_pairs(tx: Tx, a: RunFilters, b: RunFilters) -> tuple[list[Pair], int]:
     """The pairs, and the judged runs at shared items on whichever side has fewer of them."""
-    sides = [[*run_conditions(tx, filters), _RATED] for filters in (a, b)]
+    sides = [[*run_conditions(tx, filters), _DETERMINED] for filters in (a, b)]
     found = _pair_on(tx, runs.c.golden_item_id, sides)
-    if tasks:
+    # A task id is not indexed, and means nothing from an eval to live traffic.
+    if a.source == b.source:
         unmatched = [[*side, runs.c.golden_item_id.is_(None)] for side in sides]
         found += _pair_on(tx, runs.c.task_id, unmatched)
     pairs = [Pair(*([_attempt(row) for row in rows] for rows in both)) for both in found]
@@ -31,7 +33,10 @@ def read_pairs(tx: Tx, a: RunFilters, b: RunFilters, *, tasks: bool) -> tuple[li
 
 
 def _attempt(row: sa.Row[Any]) -> Attempt:
-    return Attempt(row.id, row.outcome, row.verdict or None)
+    missed = is_retrieval_miss(row.verdict, row.reason_code)
+    return Attempt(
+        row.id, row.outcome, row.verdict, missed, row.verdict_source == VerdictSource.GOLDEN
+    )
 
 
 def _pair_on(
@@ -50,7 +55,9 @@ def _latest(
 ) -> dict[Any, list[Any]]:
     newest_first = (TIME_IS_DOUBTFUL, runs.c.started_at.desc(), runs.c.id.desc())
     ranked = (
-        sa.select(key.label("item"), *runs.c["id", "outcome", "verdict"])
+        sa.select(
+            key.label("item"), *runs.c["id", "outcome", "verdict", "verdict_source", "reason_code"]
+        )
         .add_columns(
             sa.func.row_number().over(partition_by=key, order_by=newest_first).label("age"),
             sa.func.count().filter(runs.c.verdict != "").over(partition_by=key).label("judged"),

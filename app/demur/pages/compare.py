@@ -1,18 +1,23 @@
 """Compare: is one version better than another, and what changed between them."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
+from demur.errors import InvalidInputError
 from demur.metrics.comparing import SameSidesError, arms, compare, values_of
-from demur.metrics.differences import read_flips, read_prompts
+from demur.metrics.differences import ITEM_COUNTS, attempts_behind, read_flips, read_prompts
 from demur.metrics.facets import read_facets
+from demur.metrics.pairs import read_pairs
 from demur.pages.rendering import page
 from demur.pages.view import CurrentView, View
 from demur.rules.fields import read_cursor
+from demur.rules.filters import NOT_SET
+from demur.rules.rates import FORMULAS
 from demur.rules.vocabulary import Dimension, Source
+from demur.runs.reading import list_runs_by_key
 from demur.storage.store import Tx
 
 router = APIRouter()
@@ -26,6 +31,7 @@ DIMENSIONS = {
     Dimension.SOURCE: "Evals and live",
 }
 _FLIPS_A_PAGE = 20
+_RUNS_A_PAGE = 50
 
 
 @router.get("/compare")
@@ -40,6 +46,29 @@ def compare_page(view: CurrentView) -> HTMLResponse:
         details = _details(tx, view, by, a, b) if a and b else {}
     shown = {"by": by, "a": a, "b": b, "values": values, "dimensions": DIMENSIONS}
     return page(view, "compare/page.html", facets=facets, **shown, **details)
+
+
+@router.get("/compare/runs")
+def paired_runs_page(
+    view: CurrentView,
+    by: Dimension = Dimension.PROMPT_VERSION,
+    a: str = NOT_SET,
+    b: str = NOT_SET,
+    side: Literal["a", "b"] = "b",
+    figure: str = "shared",
+    cursor: str | None = None,
+) -> HTMLResponse:
+    """No filter can name the runs behind a paired figure, so they are paired again here."""
+    if figure not in (figures := [*FORMULAS, *ITEM_COUNTS]):
+        raise InvalidInputError.because(f"must be one of {', '.join(figures)}", "figure")
+    place = "ab".index(side)
+    with view.project.read() as tx:
+        sides = arms(tx, view.filters, by, a, b)
+        pairs, _ = read_pairs(tx, sides[0].filters, sides[1].filters)
+        keys = [attempt.run_id for attempt in attempts_behind(pairs, figure)[place]]
+        found = list_runs_by_key(tx, keys, limit=_RUNS_A_PAGE, cursor=cursor)
+    shown = {"found": found, "figure": figure, "own": sides[place], "other": sides[1 - place]}
+    return page(view, "compare/runs.html", **shown)
 
 
 def _narrowed(tx: Tx, view: View, by: Dimension) -> View:
@@ -79,6 +108,7 @@ def _details(tx: Tx, view: View, by: Dimension, a: str, b: str) -> dict[str, Any
     return {
         "comparison": comparison,
         "arms": (before, after),
+        "paired_links": view.links.within(view.filters).assuming(by=by, a=a, b=b),
         "flips": read_flips(tx, pairs, _FLIPS_A_PAGE, offset),
         "next": onward if onward < flipped else None,
         "prompts": read_prompts(tx, before.filters, after.filters),

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode
 
 from fastapi import Request
 
-from demur.rules.filters import NONE, PUBLIC_NAMES
+from demur.rules.filters import NONE, PUBLIC_NAMES, RunFilters
 from demur.rules.rates import FORMULAS
 from demur.rules.vocabulary import Outcome
 from demur.web.hygiene import route_path
@@ -41,6 +41,11 @@ class Links:
     def assuming(self, **params: object) -> Self:
         """As if the page's own address had these parameters."""
         return replace(self, query=_merged(self.query, params))
+
+    def within(self, filters: RunFilters) -> Self:
+        """As if the page's own address had these filters and no others."""
+        kept = {name: its for name, its in self.query.items() if name in _EVERYWHERE}
+        return replace(self, query=_merged(kept, filters.given()))
 
     def one(self, name: str, default: str = "") -> str:
         return self.query.get(name, [default])[-1]
@@ -76,6 +81,10 @@ class Links:
         counted = FORMULAS[rate].denominator
         field = "outcome" if isinstance(counted[0], Outcome) else "verdict"
         return self.runs(**{field: counted}, **filters)
+
+    def paired_runs(self, figure: str, side: str) -> str:
+        """The runs behind a figure of the comparison that this address names."""
+        return self.here("/compare/runs", figure=figure, side=side)
 
     def run(self, run_id: str) -> str:
         return self.to("/runs/{}", run_id)

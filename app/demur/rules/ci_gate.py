@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from demur.rules.conclusions import Conclusion
+from demur.rules.conclusions import Conclusion, hits
 from demur.rules.rates import FORMULAS, LOWER_IS_BETTER, Reading
-from demur.rules.wording import RATE_NAMES, UPPER_BOUNDS, counted, likely, percent
+from demur.rules.wording import EXACT_COUNTS, RATE_NAMES, counted, likely_share, share
 
 PREVIOUS_EVAL = "previous"
 LIMITS = {name: f"{'max' if name in LOWER_IS_BETTER else 'min'}_{name}" for name in FORMULAS}
@@ -48,7 +48,7 @@ class Requirements(BaseModel):
         default=False, description="Hold a rate's whole 95% interval to its limit."
     )
     allow_ungraded: bool = Field(
-        default=False, description="Accept answer rates that are only upper bounds."
+        default=False, description="Take ungraded answers as right in the two answer rates."
     )
 
     @property
@@ -96,23 +96,25 @@ def _limit(name: str, required: Requirements, evidence: Evidence) -> Result:
     title, limit, reading = RATE_NAMES[name][0], required.limits[name], evidence.readings[name]
     is_ceiling = name in LOWER_IS_BETTER
     wanted = f"{'at most' if is_ceiling else 'at least'} {limit * 100:g}%"
-    held = reading.value
+    end = reading if required.allow_ungraded else reading.worst or reading
+    held = end.value
     if required.confident:
-        wanted, held = f"confidently {wanted}", reading.high if is_ceiling else reading.low
+        wanted, held = f"confidently {wanted}", end.high if is_ceiling else end.low
     if held is None:
         return Result(title, wanted, "no data", passed=False)
-    found, passed = _describe(reading), held <= limit if is_ceiling else held >= limit
-    if name in UPPER_BOUNDS and evidence.ungraded:
-        found = f"at most {found}, with {counted(evidence.ungraded, 'answer')} ungraded"
-        if passed and not required.allow_ungraded:
-            found, passed = f"{found}; only --allow-ungraded accepts an upper bound", False
-    return Result(title, wanted, found, passed)
+    found = _describe(name, reading, with_interval=required.confident)
+    if reading.worst:
+        taken = "right" if required.allow_ungraded else "wrong"
+        found += f", with {counted(evidence.ungraded, 'ungraded answer')} taken as {taken}"
+    return Result(title, wanted, found, held <= limit if is_ceiling else held >= limit)
 
 
-def _describe(reading: Reading) -> str:
-    counts = f"{reading.rate.numerator:,} of {reading.rate.denominator:,}"
+def _describe(name: str, reading: Reading, *, with_interval: bool) -> str:
+    details = [hits(reading)]
     if reading.estimated:
-        counts = f"estimated from {reading.rate.denominator:,} judged"
+        details = [f"estimated from {reading.rate.denominator:,} judged"]
     elif reading.partial:
-        counts += ", judged runs only"
-    return f"{percent(reading.value)} ({counts}, {likely(reading.low, reading.high)})"
+        details.append("judged runs only")
+    if with_interval or name not in EXACT_COUNTS:
+        details.append(likely_share(reading))
+    return f"{share(reading)} ({', '.join(details)})"

@@ -1,16 +1,48 @@
 """Statistics for two sides that were given the same items."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from itertools import product
 from typing import Self
 
-from demur.rules.rates import FORMULAS, Difference, Formula, Rate, difference
-from demur.rules.vocabulary import Outcome, Verdict
+from demur.rules.rates import RETRIEVAL_MISS, Difference, Formula, Rate, difference
+from demur.rules.vocabulary import REFUSALS, Outcome, Verdict
 
 SIGNIFICANCE = 0.05
-RIGHT = (Verdict.TRUE_REFUSAL, Verdict.CORRECT_ANSWER, Verdict.UNGRADED_ANSWER)
-SHARE_RIGHT = Formula(RIGHT, tuple(Verdict))
+
+
+class Grade(StrEnum):
+    """How an attempt served the person who asked."""
+
+    STATES_REFERENCE = "states_reference"
+    RIGHT = "right"
+    UNGRADED = "ungraded"
+    WRONG = "wrong"
+    UNANSWERED = "unanswered"
+
+
+RIGHT = (Grade.STATES_REFERENCE, Grade.RIGHT)
+_GRADES: dict[str, Grade] = {
+    Verdict.TRUE_REFUSAL: Grade.RIGHT,
+    Verdict.CORRECT_ANSWER: Grade.RIGHT,
+    Verdict.UNGRADED_ANSWER: Grade.UNGRADED,
+    Verdict.WRONG_ANSWER: Grade.WRONG,
+    Verdict.MISSED_REFUSAL: Grade.WRONG,
+    Verdict.FALSE_REFUSAL: Grade.UNANSWERED,
+}
+# An ungraded answer may be wrong, so it beats no wrong one. Nor does it lose to one that a
+# reviewer passed, or else reviewing one side would make the other regress.
+_BEATS = {
+    *product(RIGHT, (Grade.WRONG, Grade.UNANSWERED)),
+    (Grade.STATES_REFERENCE, Grade.UNGRADED),
+    (Grade.UNGRADED, Grade.UNANSWERED),
+}
+SHARE_RIGHT = Formula((*RIGHT, Grade.UNGRADED), tuple(Verdict))
+ERROR_RATE = Formula((Outcome.ERROR,), (Outcome.ERROR, *REFUSALS, Outcome.ANSWERED))
 
 
 @dataclass(frozen=True)
@@ -18,10 +50,33 @@ class Attempt:
     run_id: int
     outcome: str
     verdict: str | None
+    is_retrieval_miss: bool = False
+    graded_by_golden: bool = False
+
+    @cached_property
+    def grade(self) -> Grade | None:
+        if self.is_retrieval_miss:
+            return Grade.UNANSWERED
+        if self.verdict == Verdict.CORRECT_ANSWER and self.graded_by_golden:
+            return Grade.STATES_REFERENCE
+        return _GRADES.get(self.verdict or "")
+
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        """Every name under which a formula may count it."""
+        miss = RETRIEVAL_MISS if self.is_retrieval_miss else None
+        return frozenset(filter(None, (self.outcome, self.verdict, self.grade, miss)))
+
+    def beats(self, other: "Attempt") -> bool:
+        return (self.grade, other.grade) in _BEATS
 
 
-def count(attempts: Sequence[Attempt], kinds: Sequence[Outcome | Verdict]) -> int:
-    return sum(attempt.outcome in kinds or attempt.verdict in kinds for attempt in attempts)
+def counted_as(attempts: Sequence[Attempt], kinds: Sequence[str]) -> list[Attempt]:
+    return [attempt for attempt in attempts if not attempt.kinds.isdisjoint(kinds)]
+
+
+def count(attempts: Sequence[Attempt], kinds: Sequence[str]) -> int:
+    return len(counted_as(attempts, kinds))
 
 
 @dataclass(frozen=True)
@@ -36,13 +91,37 @@ class Pair:
         most = min(len(self.a), len(self.b))
         return type(self)(self.a[:most], self.b[:most])
 
-    def judged(self) -> Self:
-        a, b = ([each for each in side if each.verdict] for side in (self.a, self.b))
-        return type(self)(a, b).even()
+    @cached_property
+    def rated(self) -> Self:
+        return self._only((*REFUSALS, Outcome.ANSWERED))
 
-    @property
+    @cached_property
+    def judged(self) -> Self:
+        return self._only(tuple(Verdict))
+
+    def _only(self, kinds: Sequence[str]) -> Self:
+        return type(self)(counted_as(self.a, kinds), counted_as(self.b, kinds)).even()
+
+    def behind(self, formula: Formula) -> Self:
+        """The attempts that a rate is taken from."""
+        if formula == ERROR_RATE:
+            return self.even()
+        return self.rated if isinstance(formula.denominator[0], Outcome) else self.judged
+
+    @cached_property
     def gain(self) -> int:
-        return count(self.b, RIGHT) - count(self.a, RIGHT)
+        """With every attempt set against every one of the other side: b's wins less a's."""
+        a, b = (Counter(each.grade for each in side) for side in (self.a, self.b))
+        return sum(b[winner] * a[loser] - a[winner] * b[loser] for winner, loser in _BEATS)
+
+    def examples(self) -> tuple[Attempt, Attempt]:
+        """The latest attempt of each side that shows the flip, or else just the latest."""
+        showing = (
+            (a, b)
+            for a, b in product(self.a, self.b)
+            if not self.gain or (b.beats(a) if self.gain > 0 else a.beats(b))
+        )
+        return next(showing)
 
 
 @dataclass(frozen=True)
@@ -59,7 +138,7 @@ class Paired:
 
 def count_flips(pairs: Sequence[Pair]) -> Paired:
     """An item counts once, however often it was attempted."""
-    gains = [judged.gain for pair in pairs if (judged := pair.judged()).a]
+    gains = [pair.judged.gain for pair in pairs if pair.judged.a]
     improved, regressed = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
     return Paired(len(gains), improved, regressed, mcnemar(improved, regressed))
 
@@ -73,17 +152,9 @@ def mcnemar(improved: int, regressed: int) -> float:
     return min(1.0, 2 * tail / (1 << flips))
 
 
-def paired_rates(pairs: Sequence[Pair]) -> dict[str, tuple[Rate, Rate, Difference | None]]:
-    """Each rate on the shared items: under a, under b, and b minus a."""
-    made, judged = [pair.even() for pair in pairs], [pair.judged() for pair in pairs]
-    return {
-        name: paired_rate(made if isinstance(formula.denominator[0], Outcome) else judged, formula)
-        for name, formula in FORMULAS.items()
-    }
-
-
 def paired_rate(pairs: Sequence[Pair], formula: Formula) -> tuple[Rate, Rate, Difference | None]:
     """Newcombe's interval for paired shares (1998, method 10), with the item as the unit."""
+    pairs = [pair.behind(formula) for pair in pairs]
     before, before_residuals = _rate([pair.a for pair in pairs], formula)
     after, after_residuals = _rate([pair.b for pair in pairs], formula)
     return before, after, difference(before, after, _correlation(before_residuals, after_residuals))

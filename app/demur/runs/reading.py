@@ -15,7 +15,7 @@ from demur.runs.findings import findings_of
 from demur.runs.views import DrawView, GoldenMatch, LabelView, RunDetail, RunPage, RunSummary
 from demur.storage.bodies import Body, load_bodies
 from demur.storage.dialect import among
-from demur.storage.listing import Place, newest_runs
+from demur.storage.listing import Listing, Place, newest_of, newest_runs
 from demur.storage.store import Tx
 from demur.storage.tables import draws, golden_items, labels, retractions, runs, second_reviews
 
@@ -24,7 +24,14 @@ _CURSOR = re.compile(r"([0-9]{1,18})-([0-9]{1,18})")
 
 def list_runs(tx: Tx, filters: RunFilters, *, limit: int, cursor: str | None = None) -> RunPage:
     """Newest first. A cursor names a place, so runs that arrive meanwhile shift no page."""
-    found = newest_runs(tx, filters, limit + 1, _place(cursor))
+    return _page(tx, newest_runs(tx, filters, limit + 1, _place(cursor)), limit)
+
+
+def list_runs_by_key(tx: Tx, keys: list[int], *, limit: int, cursor: str | None) -> RunPage:
+    return _page(tx, newest_of(tx, keys, limit + 1, _place(cursor)), limit)
+
+
+def _page(tx: Tx, found: Listing, limit: int) -> RunPage:
     rows, more = found.rows[:limit], len(found.rows) > limit
     bodies = load_bodies(tx, [row.id for row in rows])
     return RunPage(

@@ -78,6 +78,11 @@ def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) 
     )
 
 
+def newest_of(tx: Tx, keys: list[int], wanted: int, before: Place | None) -> Listing:
+    newest = _newest(tx, [among(tx.session, runs.c.id, keys)], wanted, before)
+    return Listing(load_rows(tx, newest), len(keys), exact=True)
+
+
 def _from_busy_hours(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) -> list[int]:
     if before and before.started_at < to_microseconds(filters.end or END_OF_TIME):
         filters = filters.replace(end=from_microseconds(before.started_at + 1))

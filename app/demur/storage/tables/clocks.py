@@ -1,8 +1,6 @@
 """`time_is_doubtful`, in SQL."""
 
 from demur.rules.instants import MICROSECOND, MOST_AHEAD, MOST_BEHIND
-from demur.storage.tables.columns import partial_index, table_of
-from demur.storage.tables.runs import Run
 
 
 def doubtful_time_sql(prefix: str = "") -> str:
@@ -10,8 +8,3 @@ def doubtful_time_sql(prefix: str = "") -> str:
     started, received = f"{prefix}started_at", f"{prefix}received_at"
     ahead, behind = MOST_AHEAD // MICROSECOND, MOST_BEHIND // MICROSECOND
     return f"({started} - {received} > {ahead} OR {received} - {started} > {behind})"
-
-
-table_of(Run).append_constraint(
-    partial_index("ix_run_doubtful", "project_id", "started_at", where=doubtful_time_sql())
-)

@@ -5,6 +5,7 @@ from datetime import datetime
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
+from demur.storage.tables.clocks import doubtful_time_sql
 from demur.storage.tables.columns import Instant, Key, facet, flag_index, key, owner, partial_index
 
 
@@ -17,6 +18,7 @@ class Run(SQLModel, table=True):
         partial_index(
             "ix_run_confident", "project_id", "started_at", where="confidence IS NOT NULL"
         ),
+        partial_index("ix_run_doubtful", "project_id", "started_at", where=doubtful_time_sql()),
         sa.Index("ix_run_question", "project_id", "question_key"),
         partial_index(
             "ix_run_golden_ref", "golden_ref", "project_id", where="golden_ref IS NOT NULL"
