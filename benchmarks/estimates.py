@@ -162,14 +162,18 @@ class StoredWorld(World):
                 queue = Queue(tx, _REVIEWER.name, Kind(pool[0].side), filters)
                 name = queue.next_turn(timedelta(minutes=1)).run_id or ""
                 drawn.append(self.runs[int(name)])
-                add_label(tx, name, NewLabel(verdict=drawn[-1].truth), _REVIEWER)
+                add_label(tx, name, _label(drawn[-1]), _REVIEWER)
         return drawn
 
     def _pick(self, runs: list[Run]) -> None:
         super()._pick(runs)
         with self._project.write() as tx:
             for run in runs:
-                add_label(tx, self._names[id(run)], NewLabel(verdict=run.truth), _REVIEWER)
+                add_label(tx, self._names[id(run)], _label(run), _REVIEWER)
+
+
+def _label(run: Run) -> NewLabel:
+    return NewLabel.model_validate({"verdict": run.truth})
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The queue's pools of ungraded answers and of the judge's grades, and no index of lots."""
+"""The queue's pools of ungraded answers and of the judge's grades."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,7 +11,6 @@ _WHO = ("agent", "model", "prompt_version", "environment", "eval_id")
 
 
 def upgrade() -> None:
-    op.drop_index("ix_run_lot", "run")
     for name in ("pool_ungraded_answers", "pool_graded_by_judge"):
         op.add_column("subtotal", sa.Column(name, sa.Integer(), nullable=False, server_default="0"))
     place = ("project_id", "started_at", *_WHO)

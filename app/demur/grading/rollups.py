@@ -120,7 +120,7 @@ def _stored_as(
 def _pool(outcome: str, verdict: str | None, source: str | None, doubtful: bool) -> Pool | None:
     """Where a run waits, going by its own row. `review.pools` says the same in SQL."""
     if outcome == Outcome.ANSWERED:
-        if source == "judge":
+        if source == VerdictSource.JUDGE:
             return Pool.GRADED_BY_JUDGE
         if verdict == Verdict.UNGRADED_ANSWER and source == VerdictSource.GOLDEN:
             return Pool.UNGRADED_ANSWERS

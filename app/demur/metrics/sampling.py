@@ -24,8 +24,9 @@ from demur.storage.tables.results import results
 from demur.storage.tallies import Cell
 
 OUTCOMES = {Side.REFUSALS: REFUSALS, Side.ANSWERS: (Outcome.ANSWERED,)}
-# Up to this many waiting runs, those that no draw reached are always counted exactly.
-_MOST_COUNTED = 20_000
+# Up to this many waiting runs are all passed over, and those that no draw reached are counted.
+# Past it that would slow every page, so they are counted only where a sample leaves a close call.
+_MOST_COUNTED = 32_000
 
 _FIRST_LABELLED = (
     sa.select(sa.func.min(labels.c.created_at))
@@ -168,7 +169,7 @@ def _read_chances(
     total = sum(waiting.values())
     step = step_for(pool, total, reach)
     read: defaultdict[Cell | None, Counter[float]] = defaultdict(Counter)
-    for run in read_waiting(tx, filters, pool, step, reach):
+    for run in read_waiting(tx, filters, pool, step, total > _MOST_COUNTED, reach):
         read[cells.of(run)][run.chance] += 1
     unreached = {c: round(waiting[c] * read[c][0] / max(read[c].total(), 1)) for c in sampled}
     if step > 1 and (

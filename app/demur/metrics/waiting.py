@@ -9,8 +9,9 @@ from demur.metrics.reach import Reach
 from demur.rules.filters import RunFilters
 from demur.rules.vocabulary import REFUSALS, Outcome, Verdict, VerdictSource
 from demur.storage.dialect import among
+from demur.storage.lots import in_sample
 from demur.storage.ranges import Span, within
-from demur.storage.selection import Condition, bounds, run_conditions
+from demur.storage.selection import Condition, run_conditions
 from demur.storage.snapshots import once_a_snapshot
 from demur.storage.store import Tx
 from demur.storage.tables import Pool, runs
@@ -23,8 +24,6 @@ WHO = [sa.type_coerce(runs.c[name], sa.String) for name in GROUPS]
 _MOST_READ = 2000
 # So that what is not known of the chances stays small beside what is not known of the verdicts.
 _READ_FOR_A_DRAW = 8
-# From this step on, it is quicker to sample the index alone, and to filter the sample.
-_LONG_STEP = 40
 
 _STANDINGS = {
     Pool.UNJUDGED: (REFUSALS, ""),
@@ -46,19 +45,14 @@ def step_for(pool: Pool, waiting: int, reach: Reach) -> int:
 
 
 @once_a_snapshot
-def read_waiting(tx: Tx, filters: RunFilters, pool: Pool, step: int, reach: Reach) -> list[Run]:
-    if step == 1:
-        return _read(tx, pool, reach, _waiting(tx, filters, pool))
-    outcomes, verdict = _STANDINGS[pool]
-    passes = run_conditions(tx, filters)
-    indexed = [runs.c.project_id == tx.project.id, within("run.started_at", [bounds(filters)])]
-    listed = [*(passes if step < _LONG_STEP else indexed), runs.c.verdict == verdict]
-    keys = [
-        key
-        for outcome in outcomes
-        for key in every_nth(tx, step, [*listed, runs.c.outcome == outcome.value])
-    ]
-    return _read(tx, pool, reach, [among(tx.session, runs.c.id, keys), *passes])
+def read_waiting(
+    tx: Tx, filters: RunFilters, pool: Pool, step: int, is_large: bool, reach: Reach
+) -> list[Run]:
+    """About one in `step`. Only a pool too large to pass over is sampled by its keys."""
+    waiting = _waiting(tx, filters, pool)
+    if step == 1 or is_large:
+        return _read(tx, pool, reach, [*waiting, *in_sample(1 / step)])
+    return _read(tx, pool, reach, [among(tx.session, runs.c.id, every_nth(tx, step, waiting))])
 
 
 @once_a_snapshot

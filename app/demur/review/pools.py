@@ -34,7 +34,7 @@ _SEALED_RUNS = sa.select(second_reviews.c.run_id).where(second_reviews.c.sealed)
 _SEALED = runs.c.id.in_(_SEALED_RUNS)
 _UNJUDGED = sa.and_(runs.c.verdict == "", ~runs.c.disputed)
 _BY_GOLDEN = runs.c.verdict_source == VerdictSource.GOLDEN.value
-_BY_JUDGE = runs.c.verdict_source == "judge"
+_BY_JUDGE = runs.c.verdict_source == VerdictSource.JUDGE.value
 _UNGRADED = runs.c.verdict == Verdict.UNGRADED_ANSWER.value
 _GRADED = runs.c.verdict.in_([Verdict.CORRECT_ANSWER.value, Verdict.WRONG_ANSWER.value])
 # Nobody can judge a run whose text is dropped.

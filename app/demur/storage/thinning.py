@@ -18,10 +18,7 @@ def prime_from(least: int) -> int:
 
 
 def every_nth(tx: Tx, step: int, conditions: Sequence[Condition]) -> list[int]:
-    """Only the order of the keys matters, so other projects' runs make no difference.
-
-    No run is read, if an index holds all that the conditions ask.
-    """
+    """Only the order of the keys matters, so other projects' runs make no difference."""
     in_order = sa.select(runs.c.id).where(*conditions).order_by(runs.c.started_at, runs.c.id)
     # One string, because making a row of each key is far slower.
     key = sa.cast(in_order.subquery().c.id, sa.String)

@@ -8,12 +8,19 @@ from sqlmodel import Field, SQLModel
 from demur.storage.tables.clocks import doubtful_time_sql
 from demur.storage.tables.columns import Instant, Key, facet, flag_index, key, owner, partial_index
 
+# Each run's lot, from its key by Fibonacci hashing. The runs with low lots are an even sample of
+# any stretch of keys, even where the traffic repeats a pattern.
+LOTS, INDEXED_LOTS = 2**32, 2**26
+LOT = f"((id * 2654435761) & {LOTS - 1})"
+_BY_STANDING = ("project_id", "outcome", "verdict", "started_at", "id")
+
 
 class Run(SQLModel, table=True):
     __table_args__ = (
         sa.UniqueConstraint("project_id", "external_id"),
         sa.Index("ix_run_time", "project_id", "started_at", "id"),
-        sa.Index("ix_run_standing", "project_id", "outcome", "verdict", "started_at", "id"),
+        sa.Index("ix_run_standing", *_BY_STANDING),
+        partial_index("ix_run_lot", *_BY_STANDING, where=f"{LOT} < {INDEXED_LOTS}"),
         flag_index("ix_run_disputed", "project_id", flag="disputed"),
         partial_index(
             "ix_run_confident", "project_id", "started_at", where="confidence IS NOT NULL"
