@@ -84,6 +84,20 @@ def test_two_prompts_print_their_difference(evaluate, api, agent, target):
     assert "calm is better than strict" in api.page(link[link.index("/compare") :])
 
 
+def test_a_prompt_that_crashes_on_most_items_is_worse(evaluate, api, agent, target):
+    def crashing(handler):
+        asked = json.dumps(handler.body)
+        is_hard = "order 1" in asked and "no exceptions" not in asked
+        (raw(status=400) if is_hard else framed)(handler)
+
+    add_items(api, 20)
+    agent.replies(crashing)
+    command = ("--model-url", agent.url, "--model", "small", *PROMPTS, *target)
+    result = evaluate(*command, "--baseline", "strict")
+    assert result.exit_code == 1
+    assert "calm is worse than strict: errors rose from 0 of 20 runs to 11 of 20" in result.stdout
+
+
 def test_a_resumed_eval_neither_repeats_nor_loses_an_item(evaluate, api, agent, target):
     add_items(api, 3)
     agent.replies(*[raw(RIGHT.encode())] * 4, ctrl_c, raw(RIGHT.encode()))
