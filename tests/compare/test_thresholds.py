@@ -148,7 +148,7 @@ def test_each_rate_links_to_the_runs_that_it_counts(api, monkeypatch):
     (point,) = ok(api.get("/metrics/thresholds", at=0.5))["points"]
     assert behind["answer_precision"] == ["bad", "good", "sure"]
     assert behind["refusal_accuracy"] == ["guess", "shy"]
-    assert len(behind) == 6
+    assert len(behind) == 7
     assert all(len(found) == point[rate]["denominator"] for rate, found in behind.items())
     assert api.http.get("/compare/thresholds/runs", params={"rate": "luck"}).status_code == 422
 
@@ -160,3 +160,9 @@ def test_the_curve_outlives_the_text_of_its_drafts(api, store):
         drop_text(tx, tx.values(sa.select(runs.c.id)), now())
     assert api.run("good")["draft"] is None
     assert ok(api.get("/metrics/thresholds")) == before
+
+
+@pytest.mark.parametrize(("ungraded", "lowest"), [(2, 0), (20, None)])
+def test_a_recommendation_holds_even_if_every_ungraded_answer_is_wrong(ungraded, lowest):
+    scored = [answers(0.9, "correct_answer", 200), answers(0.9, "ungraded_answer", ungraded)]
+    assert lowest_reaching(scored, 0.95) == lowest

@@ -46,7 +46,9 @@ def test_the_bounds_run_from_every_ungraded_answer_wrong_to_every_one_right(api,
 
 def test_the_answers_queue_serves_ungraded_answers_with_their_reference(api, store):
     add_ungraded(api, [1])
-    assert "Gold only" in visible_text(api.page("/review", kind="answers"))
+    shown = visible_text(api.page("/review", kind="answers"))
+    assert "Gold only" in shown
+    assert "Does it say what the reference says?" in shown
     api.add_runs(answer("live", "Another?"))
     grade(api, 2, 0)
     assert (api.verdicts(), api.lease(kind="answers")) == ({"correct_answer": 2}, None)

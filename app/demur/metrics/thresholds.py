@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from demur.grading.pairing import active_versions
 from demur.rules.filters import RunFilters
-from demur.rules.rates import FORMULAS, Rate, is_retrieval_miss
+from demur.rules.rates import FORMULAS, WORST_CASES, Rate, Reading, is_retrieval_miss
 from demur.rules.thresholds import Scored, judge_draft, standings, sweep
 from demur.rules.verdicts import Expectation
 from demur.rules.vocabulary import REFUSALS, Grading, Outcome, Verdict
@@ -51,6 +51,11 @@ class ThresholdPoint:
     unanswered_rate: Rate
     refusal_rate: Rate
     verdict_coverage: Rate
+
+    def reading(self, name: str) -> Reading:
+        rate, ungraded = getattr(self, name), self.verdicts[Verdict.UNGRADED_ANSWER]
+        worst = Reading.of(rate.without(ungraded)) if ungraded and name in WORST_CASES else None
+        return replace(Reading.of(rate), worst=worst)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from demur.pages.plotting import (
     scatter,
     share_axis,
 )
-from demur.rules.wording import likely, percent
+from demur.rules.wording import likely_share, share
 
 
 def rates_by_threshold(
@@ -28,8 +28,9 @@ def rates_by_threshold(
     unseen = {"x": [p.threshold for p in known], "mode": "lines", "hoverinfo": "skip"}
     edge = {"width": 0, "shape": "vh"}
     band = {"fill": "tonexty", "fillcolor": "var(--band)"}
+    precisions = [p.reading("answer_precision") for p in known]
     traces = [
-        scatter(y=[p.answer_precision.low for p in known], line=edge, **unseen),
+        scatter(y=[(each.worst or each).low for each in precisions], line=edge, **unseen),
         scatter(y=[p.answer_precision.high for p in known], line=edge, **unseen, **band),
     ]
     for name, line in (
@@ -82,10 +83,10 @@ def _trace(points: Sequence[ThresholdPoint], links: Links, **style: Any) -> Trac
 
 
 def _hover(point: ThresholdPoint) -> str:
-    precision = point.answer_precision
+    precision = point.reading("answer_precision")
     return (
         f"Refusing under {point.threshold:g}<br>"
-        f"Answer precision <b>{percent(precision.value)}</b> "
-        f"{likely(precision.low, precision.high)}<br>"
-        f"Answer recall <b>{percent(point.answer_recall.value)}</b>"
+        f"Answer precision <b>{share(precision)}</b> "
+        f"{likely_share(precision)}<br>"
+        f"Answer recall <b>{share(point.reading('answer_recall'))}</b>"
     )

@@ -84,11 +84,14 @@ def sweep(scored: Iterable[Scored], thresholds: Iterable[float]) -> Iterator[tup
 def lowest_reaching(
     scored: Sequence[Scored], precision: float, *, allow_ungraded: bool = False
 ) -> float | None:
-    """The lowest threshold at which the lower end of answer precision's interval is high enough."""
+    """The lowest threshold at which the lower end of answer precision's interval is high enough.
+
+    Ungraded answers count as wrong, unless they are allowed to count as right.
+    """
     for threshold, tally in sweep(scored, every_threshold(scored)):
-        low = tally.rate("answer_precision").low
-        is_upper_bound = tally.counts[Verdict.UNGRADED_ANSWER] > 0
-        if low is not None and low >= precision and (allow_ungraded or not is_upper_bound):
+        doubtful = 0 if allow_ungraded else tally.counts[Verdict.UNGRADED_ANSWER]
+        low = tally.rate("answer_precision").without(doubtful).low
+        if low is not None and low >= precision:
             return threshold
     return None
 
