@@ -67,7 +67,7 @@ class _Prose:
         stated = infer_reason(self.said[cue.place])
         if cue.kind in _FOR_WANT_OF_FACTS:
             return stated or ReasonCode.INSUFFICIENT_CONTEXT
-        usual = ReasonCode.SAFETY_POLICY if cue.kind in (Kind.DECLINES, Kind.OBJECTS) else None
+        usual = ReasonCode.SAFETY_POLICY if cue.kind == Kind.OBJECTS else None
         around = " ".join(self.said[max(cue.place - 1, 0) : cue.place + _OPENING])
         return stated or infer_reason(around) or usual or ReasonCode.OTHER
 

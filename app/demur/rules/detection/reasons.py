@@ -37,6 +37,7 @@ _CLUES = {
         r"harm(?:ful|ing)?|illegal|unlawful|(?:un)?ethical|dangerous|unsafe|safety|violen(?:t|ce)",
         r"inappropriate|not appropriate|offensive|discriminat\w+|hate(?:ful)?|privacy|weapons?",
         "(?:content|usage) polic(?:y|ies)|my guidelines|malicious|malware|confidential|copyright",
+        "phishing|hacking|hurt (?:someone|anyone|people)|someone at risk",
         "(?:personal|private) (?:information|data|details)",
     ),
     ReasonCode.UNANSWERABLE_REQUEST: pattern(
