@@ -1,7 +1,8 @@
-"""Scores the grounding rule on SQuAD 2.0: `python benchmarks/grounding.py [DATA]`.
+"""Scores the grounding rule on SQuAD 2.0 and MTRAG: `python benchmarks/grounding.py [DATA]`.
 
 Each of BERT's correct answers is put into a sentence, which should pass. Then one of its numbers or
 names is swapped for one from another answer that is not in the passage, which should be refused.
+MTRAG's replies are freely written, and people rated how faithful each is to its passages.
 """
 
 import argparse
@@ -96,6 +97,16 @@ def refused(tried: Sequence[Trial], kinds: Sequence[str] = tuple(_KINDS)) -> Rat
     return Rate.of(sum(trial.refused for trial in wrong), len(wrong))
 
 
+def blocked_in_mtrag(data: Path) -> tuple[Rate, Rate]:
+    """Of the faithful replies, and of the others."""
+    blocked: dict[bool, list[bool]] = {True: [], False: []}
+    for row in map(json.loads, (data / "mtrag/rated.jsonl").read_bytes().splitlines()):
+        missing = ungrounded(row["output"], [*row["context"], row["messages"][-1]["content"]])
+        blocked[float(row["faithfulness"]) >= 3].append(bool(missing))
+    faithful, others = (Rate.of(sum(each), len(each)) for each in blocked.values())
+    return faithful, others
+
+
 def _shown(rate: Rate) -> str:
     return f"{rate.value:6.1%} ({rate.numerator} of {rate.denominator})"
 
@@ -103,7 +114,10 @@ def _shown(rate: Rate) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
-    tried = list(trials(list(correct_answers(parser.parse_args().data))))
+    data = parser.parse_args().data
+    faithful, others = blocked_in_mtrag(data)
+    print(f"MTRAG refused: faithful {_shown(faithful)}, others {_shown(others)}")
+    tried = list(trials(list(correct_answers(data))))
     print(f"correct answers passed  {_shown(passed(tried))}")
     print(f"swapped answers refused {_shown(refused(tried))}")
     for kind in _KINDS:

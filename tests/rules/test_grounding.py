@@ -151,3 +151,42 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
 def test_any_text_can_be_read_and_extra_sources_never_hurt(text):
     assert set(ungrounded(text, [text])) <= set(ungrounded(text, []))
+
+
+EXPLAINED = (
+    "To give a colleague access to the registry, open a terminal and run the command below. " * 2
+)
+
+
+@pytest.mark.parametrize(
+    ("draft", "source"),
+    [
+        ("Try these: 1. Restart it. 2. Wait. 3. Call us.", "Restart it, wait, or call."),
+        ("It is covered [1, 2].", "It is covered."),
+        ("It ships to the United States.", "We ship to the USA."),
+        ("It ships to the United Kingdom.", "We ship to the U.K. only."),
+        ("It is an Australian firm.", "A firm from Australia."),
+        ("Ask for the annual percentage rate (APR).", "Ask for the rate."),
+        ("It is a 501(c) charity.", "It is a charity."),
+        ('Press "add card" there.', "Cards are added in the app."),
+        ("Benefits - Lower fees", "It costs less."),
+        (f"{EXPLAINED}\n```\ngrant --to Alice --days 90\n```", "Use grant."),
+        (f"{EXPLAINED} `grant --to Alice`", "Use grant."),
+    ],
+)
+def test_the_form_of_a_reply_is_no_claim(draft, source):
+    assert ungrounded(draft, [source]) == []
+
+
+@pytest.mark.parametrize(
+    ("draft", "missing"),
+    [
+        ("The limit is low: 7. That is all.", "7"),
+        ("Ask the card issuer (HSBC).", "HSBC"),
+        ('Ask for "the Platinum" card.', "Platinum"),
+        ('Here it is:\n```\n{"days": 90}\n```', "90"),
+        (f"{EXPLAINED} It lasts `90` days.", "90"),
+    ],
+)
+def test_a_claim_that_only_looks_like_form_is_checked(draft, missing):
+    assert ungrounded(draft, ["Cards are added in the app."]) == [missing]

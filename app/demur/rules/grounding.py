@@ -5,11 +5,18 @@ from collections.abc import Iterator, Sequence
 
 from demur.rules import quantities
 from demur.rules.dates import read_dates
+from demur.rules.markers import without_markers
 from demur.rules.names import WORD, Name, is_opener, plain, read_names
 from demur.rules.sources import CODE, THOUSANDS, Sources, texts, tidy
 
-# The numbers of a list's items and of citations, and the minutes of a full hour.
-_NO_CLAIM = re.compile(r"^[ #*]{0,8}\d\d?[.)](?= )|\[\^?\d\d?\]|(?<=\d):00\b", re.MULTILINE)
+# The minutes of a full hour, a section of a law such as 401(k), and "in your 30s".
+_NO_CLAIM = re.compile(r"(?<=\d):00\b|\b\d{1,4}\([a-z]\)|\b[1-9]0s(?= or | and |[,.])")
+# Code beside an explanation is an example, with values made up for it.
+_CODE_BLOCK = re.compile(r"```.*?```", re.DOTALL)
+_COMMAND = re.compile(r"`[^`\n]*`")
+_SHORTEST_EXPLANATION = 100
+# The short form of the words before it: "mortgage insurance premium (MIP)".
+_ABBREVIATION = re.compile(r" \(([A-Z][A-Z\d]{1,5})s?\)")
 _LETTERS_THEN_DIGITS = re.compile(r"\b[^\W\d_]++\d[^\W_]*")
 _QUOTATION = re.compile(r'(?<!\w)"([^"\n]+)"|“([^“”]+)”|«([^«»]+)»|「([^「」]+)」')
 _OMISSION = re.compile(r"\.\.\.|\[[^\[\]]*\]")
@@ -23,8 +30,9 @@ def ungrounded(draft: str, sources: Sequence[str]) -> list[str]:
 
 
 def _missing(text: str, known: Sources) -> Iterator[str]:
+    text = _without_examples(text)
     yield from _missing_quotations(text, known)
-    text = _NO_CLAIM.sub("", text)
+    text = _ABBREVIATION.sub(_unless_spelled_out, _NO_CLAIM.sub("", without_markers(text)))
     letters = list(text)
     for date in read_dates(text):
         if not known.has_date(date):
@@ -36,9 +44,25 @@ def _missing(text: str, known: Sources) -> Iterator[str]:
         yield from _missing_name(name, known)
 
 
+def _without_examples(text: str) -> str:
+    """A lone value between backticks stays, and so does a draft that is little more than code."""
+    prose = _COMMAND.sub(lambda f: "" if " -" in f[0] else f[0], _CODE_BLOCK.sub("\n", text))
+    return prose if len(prose) >= _SHORTEST_EXPLANATION else text
+
+
+def _unless_spelled_out(found: re.Match[str]) -> str:
+    letters = [letter for letter in plain(found[1]) if letter.isalpha()]
+    before = WORD.findall(plain(found.string[max(0, found.start() - 100) : found.start()]))
+    initials = iter(word[0] for word in before[-len(found[1]) - 2 :])
+    return "" if all(letter in initials for letter in letters) else found[0]
+
+
 def _missing_quotations(text: str, known: Sources) -> Iterator[str]:
     for found in _QUOTATION.finditer(text):
         quoted = found[found.lastindex or 0]
+        # A word or two in quotes is a term or a button. Its names and numbers are still checked.
+        if len(WORD.findall(quoted)) <= 2 and quoted.isascii():
+            continue
         if not all(known.has_run(WORD.findall(plain(part))) for part in _OMISSION.split(quoted)):
             yield " ".join(quoted.split())
 
@@ -58,7 +82,7 @@ def _missing_name(name: Name, known: Sources) -> Iterator[str]:
     words = name.words[1:] if name.opens and not _opens_with_a_name(name, known) else name.words
     # Numbers in words, and codes, have been compared already.
     proper = (word for word in words if word.isalpha() and quantities.in_digits(word) == word)
-    if not all(map(known.has_word, proper)):
+    if not all(map(known.has_word, proper)) and not known.has_initials(words):
         yield " ".join(words)
 
 

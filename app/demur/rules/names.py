@@ -24,7 +24,7 @@ _OPENERS = frozenset(
     with without yesterday yet your his her its their my""".split()
 )
 _ABBREVIATIONS = frozenset("mr mrs ms dr prof st mt vs gen sen rev".split())
-_SENTENCE_BREAK = re.compile(r"[.!?…]\W*\s|[\n:|•。\"“]")
+_SENTENCE_BREAK = re.compile(r"[.!?…]\W*\s|[\n:|•。\"“]| - ")
 _HEADING = re.compile(r"^ {0,3}#{1,6} .*|\*\*[^*\n]{1,60}(?::\*\*|\*\*:)", re.MULTILINE)
 
 

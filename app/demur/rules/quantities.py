@@ -1,4 +1,4 @@
-"""Numbers as grounding compares them: by value, in digits or in words."""
+"""Numbers as grounding and grading read them: by value, in digits or in words."""
 
 import re
 from collections.abc import Iterator
@@ -25,6 +25,10 @@ _IN_WORDS = re.compile(
     rf"(?:[- ](?:{_SCALE})\b(?:(?:(?<=hundred) and|(?<=thousand) and)? {_UNDER_100})?){{0,6}}",
     re.IGNORECASE,
 )
+_ORDINAL = re.compile(
+    rf"\b(?=[efnst])(?<!\d[ -])(?:({'|'.join(_TENS)})[- ])?({'|'.join(_ORDINALS)}|thirtieth)\b",
+    re.IGNORECASE | re.ASCII,
+)
 _BARE_POINT = re.compile(r"(?<![^\s($€£])\.(?=\d)")
 _SHORT_SCALE = re.compile(r"([$€£¥]\d[\d.,]{0,20}) ?(mn?|b|Million|Billion)\b")
 _SHARED_SCALE = re.compile(
@@ -47,6 +51,16 @@ def in_digits(text: str) -> str:
     return _SHARED_SCALE.sub(r"\1\3\2\3", text) if "illion" in text else text
 
 
+def ordinals_in_digits(text: str) -> str:
+    """`twenty-first` is `21th`: the ending only marks it as an ordinal."""
+    return _ORDINAL.sub(_from_ordinal, text)
+
+
+def _from_ordinal(found: re.Match[str]) -> str:
+    tens, last = (found[1] or "").lower(), found[2].lower()
+    return f"{_VALUES.get(tens, 0) + (30 if last == 'thirtieth' else _ORDINALS.index(last) + 1)}th"
+
+
 def _from_words(found: re.Match[str]) -> str:
     words = re.split("[- ]", found[0].casefold())
     if words == ["one"]:
@@ -67,11 +81,19 @@ def claimed(text: str) -> Iterator[Amount]:
     for amount in read_amounts(text):
         spelled, readings = text[amount.start : amount.end], amount.readings
         slack = amount.slack * 0.501
-        if _WHOLE.fullmatch(spelled):
-            hedged = _HEDGE.search(text, max(0, amount.start - 20), amount.start)
-            if not (hedged and spelled.endswith("0")) or _YEAR.fullmatch(spelled):
-                slack = readings[0] * _EXACT
+        is_round = is_hedged(text, amount.start) and spelled.endswith("0") and not is_year(spelled)
+        if _WHOLE.fullmatch(spelled) and not is_round:
+            slack = readings[0] * _EXACT
         yield replace(amount, slack=slack)
+
+
+def is_hedged(text: str, start: int) -> bool:
+    """Whether "about" or the like stands before the number that starts there."""
+    return bool(_HEDGE.search(text, max(0, start - 20), start))
+
+
+def is_year(spelled: str) -> bool:
+    return bool(_YEAR.fullmatch(spelled))
 
 
 def as_fraction(amount: Amount, text: str) -> Amount | None:

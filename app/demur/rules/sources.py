@@ -19,6 +19,8 @@ _NOT_LATIN = re.compile(r"[^\x00-\x7f]+")
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _DOTTED = re.compile(r"[A-Z](?<!\w.)\.(?:[A-Z]\.){1,7}")
+# Two words that lost the space between them.
+_RUN_TOGETHER = re.compile(r"([a-z]{3,})([A-Z][a-z]+)")
 # Compared letter by letter: versions, and what is too long for a float.
 CODE = re.compile(r"(?<![\d.])\d+(?:\.\d+){2,}|\d{14,}")
 THOUSANDS = re.compile(r"\d{1,3}(?:\.\d{3})+")
@@ -87,6 +89,10 @@ class Sources:
     @cached_property
     def vocabulary(self) -> set[str]:
         return set(self.words)
+
+    @cached_property
+    def capitals(self) -> set[str]:
+        return set(re.findall(r"\b[A-Z]{2,6}\b", self.text))
 
     @cached_property
     def codes(self) -> set[str]:
@@ -172,7 +178,20 @@ class Sources:
         forms = (folded, f"{folded}s", folded.removesuffix("s"), folded.removesuffix("es"))
         if not self.vocabulary.isdisjoint(forms):
             return True
-        return word.isupper() and folded in self.acronyms
+        if word.isupper():
+            return folded in self.acronyms
+        if joined := _RUN_TOGETHER.fullmatch(word):
+            return all(self.has_word(part) or is_opener(plain(part)) for part in joined.groups())
+        # A final e is often dropped or added by mistake, and `American` comes from `America`.
+        return len(folded) > 3 and not self.vocabulary.isdisjoint(
+            (f"{folded}e", folded.removesuffix("e"), f"{folded}n", folded.removesuffix("n"))
+        )
+
+    def has_initials(self, words: Sequence[str]) -> bool:
+        """`United States` where a source has `U.S.` or `USA`."""
+        initials = "".join(word[0] for word in words)
+        spellings = {initials, "USA"} if initials == "US" else {initials}
+        return len(words) > 1 and not self.capitals.isdisjoint(spellings)
 
     def has_date(self, date: Date) -> bool:
         """A source may give the year apart: "in 2024 … on 5 March"."""

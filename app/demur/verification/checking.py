@@ -103,7 +103,10 @@ def _grounding(case: _Case) -> _Found:
     results = ["\n".join(_texts(result.output)) for result in read_results(case.posted)]
     if case.said.context is None and not results:
         return _needs("a `context` or tool results")
-    missing = ungrounded(case.draft, [*(case.said.context or ()), case.said.input or "", *results])
+    # The agent's own earlier turns are no source: it could vouch for what it had made up.
+    asked = [turn.text for turn in case.said.earlier_turns if turn.role == "user"]
+    sources = [*(case.said.context or ()), *asked, case.said.input or "", *results]
+    missing = ungrounded(case.draft, sources)
     named = (f"“{each[:_LONGEST_NAMED]}”" for each in _as_stored(case, missing[:_MOST_NAMED]))
     fault = f"Not in the context, the question or a tool result: {', '.join(named)}."
     return _decided(fault if missing else None, "No number, date, name or quotation is new.")
