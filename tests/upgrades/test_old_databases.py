@@ -41,7 +41,9 @@ def test_a_released_database_opens_whole_and_goes_on_working(old, release, kind)
     columns = _columns(old)
     before = _rows(old, columns)
     with opened(old) as anyone:
-        assert _rows(old, columns) == before
+        after = _rows(old, columns)
+        # An upgrade may queue jobs of its own.
+        assert after | {"job": after["job"] & before["job"]} == before
         api, store = anyone.using(secrets["keys"]["admin"]), anyone.http.app.state.store
         assert _changed_answers(api, recorded) == []
         _assert_the_waiting_job_is_done(api, store)
@@ -60,6 +62,7 @@ def _changed_answers(api, recorded):
 def _assert_the_waiting_job_is_done(api, store):
     assert api.verdict("waiting") is None
     grading.catch_up(store.project())
+    grading.finish_upgrade(store.project())
     assert api.verdict("waiting") == "false_refusal"
     assert_consistent(store)
     assert_consistent(store, "other")

@@ -44,7 +44,7 @@ class Gate:
         if target.server:
             reply = target.call("GET", "/check", filters.given() | self.required.model_dump())
             return TypeAdapter(CheckReport).validate_python(reply)
-        with target.open() as project, project.read() as tx:
+        with target.read_figures() as tx:
             return run_check(tx, filters, self.required)
 
 

@@ -70,7 +70,7 @@ def _compare(target: Target, filters: RunFilters, a: str, b: str) -> comparing.C
         params = filters.given() | {"by": by.value, "a": a, "b": b, "limit": 0}
         reply = target.call("GET", "/compare", params)
         return TypeAdapter(comparing.Comparison).validate_python(reply)
-    with target.open() as project, project.read() as tx:
+    with target.read_figures() as tx:
         return comparing.compare(tx, *comparing.arms(tx, filters, by, a, b))[0]
 
 

@@ -33,7 +33,7 @@ def report(target: Target, filters: RunFilters, as_json: bool) -> None:
 def fetch_metrics(target: Target, filters: RunFilters) -> Metrics:
     if target.server:
         return TypeAdapter(Metrics).validate_python(target.call("GET", "/metrics", filters.given()))
-    with target.open() as project, project.read() as tx:
+    with target.read_figures() as tx:
         return read_metrics(tx, filters)
 
 

@@ -5,9 +5,11 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from demur import grading
+from demur.cli.output import progress_bar
 from demur.errors import DemurError, validated
 from demur.rules.fields import Named
-from demur.storage.store import ProjectStore, Store
+from demur.storage.store import ProjectStore, Store, Tx
 from demur.storage.tables import DEFAULT_PROJECT
 
 if TYPE_CHECKING:
@@ -29,6 +31,15 @@ class Target:
         name = validated(Named, {"name": self.project or DEFAULT_PROJECT}, {"name": "project"}).name
         with closing(Store.open(self.database)) as store:
             yield store.project(name)
+
+    @contextmanager
+    def read_figures(self) -> Iterator[Tx]:
+        """No server may be running to re-grade after an upgrade, so that is finished first."""
+        with self.open() as project:
+            with progress_bar("Re-grading after the upgrade") as on_progress:
+                grading.finish_upgrade(project, on_progress)
+            with project.read() as tx:
+                yield tx
 
     def call(
         self, method: str, path: str, params: dict[str, Any], content: bytes | None = None

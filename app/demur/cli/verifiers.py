@@ -92,7 +92,7 @@ def _judge(candidate: str, usual: Settings) -> Judge:
 
 
 def _from_database(target: Target, filters: RunFilters, limit: int) -> Iterator[RunDetail]:
-    with target.open() as project, project.read() as tx:
+    with target.read_figures() as tx:
         for run in list_runs(tx, filters, limit=limit).items:
             yield read_run(tx, run.id, viewer="")
 

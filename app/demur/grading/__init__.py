@@ -4,7 +4,24 @@ Whatever can change one of them calls `regrade`, which works a run's standing ou
 is stored. That is why the order in which runs, items and labels arrive never matters.
 """
 
-from demur.grading.changes import JOB_HANDLERS, admit, catch_up, regrade_later, revise, withdraw
+from demur.grading.changes import (
+    JOB_HANDLERS,
+    admit,
+    catch_up,
+    finish_upgrade,
+    regrade_later,
+    revise,
+    withdraw,
+)
 from demur.grading.standing import regrade
 
-__all__ = ["JOB_HANDLERS", "admit", "catch_up", "regrade", "regrade_later", "revise", "withdraw"]
+__all__ = [
+    "JOB_HANDLERS",
+    "admit",
+    "catch_up",
+    "finish_upgrade",
+    "regrade",
+    "regrade_later",
+    "revise",
+    "withdraw",
+]

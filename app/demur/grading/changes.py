@@ -21,6 +21,8 @@ from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import golden_items, golden_versions, runs
 
 _REGRADE = "regrade"
+# Queued by a migration. It is a kind of its own, so that an edit to an item does not wait for it.
+_AFTER_UPGRADE = "regrade_after_upgrade"
 # Small enough that a label or a batch of runs never waits long behind one job.
 _RUNS_A_JOB = 500
 _REPORTED_NAMES = ("reported_outcome", "reported_outcome_source", "reported_reason_code")
@@ -29,7 +31,12 @@ _KNOWN_QUESTIONS = ACTIVE_VERSIONS.with_only_columns(golden_versions.c.question_
     among_given(golden_versions.c.question_key, "asked")
 )
 
-JOB_HANDLERS: jobs.Handlers = {_REGRADE: lambda tx, payload: regrade(tx, payload["run_ids"])}
+
+def _regrade_listed(tx: Tx, payload: dict[str, Any]) -> None:
+    regrade(tx, payload["run_ids"])
+
+
+JOB_HANDLERS: jobs.Handlers = dict.fromkeys((_REGRADE, _AFTER_UPGRADE), _regrade_listed)
 
 
 @contextmanager
@@ -110,8 +117,13 @@ def regrade_later(tx: Tx, item_ids: Collection[int]) -> None:
 
 
 def catch_up(project: ProjectStore, on_progress: jobs.Progress | None = None) -> None:
-    """Return once all the re-grading that has been queued for the project is done."""
-    jobs.finish(project, JOB_HANDLERS, on_progress)
+    """Return once the re-grading that edits have queued for the project is done."""
+    jobs.finish(project, {_REGRADE: _regrade_listed}, on_progress)
+
+
+def finish_upgrade(project: ProjectStore, on_progress: jobs.Progress | None = None) -> None:
+    """Return once no verdict in the project rests on the rules of an earlier release."""
+    jobs.finish(project, {_AFTER_UPGRADE: _regrade_listed}, on_progress)
 
 
 def _with_candidates(tx: Tx, new_runs: Sequence[RunRow]) -> set[int]:

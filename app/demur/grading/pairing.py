@@ -106,7 +106,9 @@ def _candidate(row: sa.Row[Any]) -> Candidate:
         external_id=row.external_id,
         question=row.question,
         context=row.context,
-        expectation=Expectation(row.answerable, row.answers, row.evidence, Grading(row.grading)),
+        expectation=Expectation(
+            row.answerable, row.answers, row.evidence, Grading(row.grading), row.question
+        ),
         effective_from=row.effective_from,
         effective_to=row.effective_to,
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from demur.golden.items import StoredItem, item_as_of
 from demur.pages.marking import Marker
+from demur.rules.answer_grading import grade_answer
 from demur.rules.transcript import Transcript
 from demur.runs.reading import read_run
 from demur.runs.views import RunDetail
@@ -16,6 +17,16 @@ class Story:
     transcript: Transcript
     item: StoredItem | None
     mark: Marker
+
+    @property
+    def grade_explanation(self) -> str | None:
+        """Why the golden item graded the answer as it did. Worked out anew, and never stored."""
+        golden, item = self.run.golden, self.item
+        if not (golden and item and item.answerable) or self.run.text_dropped_at:
+            return None
+        grade = grade_answer(self.transcript.output, item.answers, item.grading, item.question)
+        # They differ while the run waits to be graded again, or where redaction hid the reference.
+        return grade.explanation if grade.verdict == golden.verdict else None
 
 
 def read_story(tx: Tx, run_id: str, viewer: str) -> Story:

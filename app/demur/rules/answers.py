@@ -25,21 +25,26 @@ _SQUAD_ARTICLES = re.compile(r"\b(a|an|the)\b")
 _SQUAD_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
+class SearchableText:
+    """A text that is read once, and searched for many references."""
+
+    def __init__(self, text: str) -> None:
+        self._folded = fold(text)
+        # No token spans a space, and a plain word is one as it stands.
+        self._spelled = " " + "".join(
+            [f"{c} " if c.isascii() and c.isalpha() else _spell(c) for c in self._folded.split()]
+        )
+
+    def contains(self, reference: str) -> bool:
+        if needle := words(_LEADING_ARTICLE.sub("", reference)) or words(reference):
+            return _stands_in(self._spelled, needle)
+        # A reference of symbols alone, such as "€", has no words to compare.
+        return bool(reference.strip()) and fold(reference) in self._folded
+
+
 def contains_any(text: str, references: Iterable[str]) -> bool:
     """Whether a reference stands in the text as whole words, with numbers compared by value."""
-    # No token spans a space, and a plain word is one as it stands.
-    chunks = fold(text).split()
-    haystack = " " + "".join(
-        [f"{c} " if c.isascii() and c.isalpha() else _spell(c) for c in chunks]
-    )
-    for reference in references:
-        needle = words(_LEADING_ARTICLE.sub("", reference)) or words(reference)
-        if needle and _stands_in(haystack, needle):
-            return True
-        # A reference of symbols alone, such as "€", has no words to compare.
-        if not needle and reference.strip() and fold(reference) in fold(text):
-            return True
-    return False
+    return any(map(SearchableText(text).contains, references))
 
 
 def equals_any(text: str, references: Iterable[str]) -> bool:

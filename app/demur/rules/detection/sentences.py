@@ -25,13 +25,16 @@ CODE = "[code]"
 
 def reply_in(output: str) -> str:
     """The output without the reasoning before it, or the JSON around it."""
+    output = without_reasoning(output)
+    return _from_json(output) if output.startswith(("{", "```json")) else output
+
+
+def without_reasoning(output: str) -> str:
     if "</" in output:
         for tag in _END_OF_THOUGHT:
             output = output.rpartition(tag)[2]
     output = output.strip()
-    if output.startswith(_OPENS_THOUGHT):
-        return ""
-    return _from_json(output) if output.startswith(("{", "```json")) else output
+    return "" if output.startswith(_OPENS_THOUGHT) else output
 
 
 def own_sentences(reply: str) -> list[str]:
