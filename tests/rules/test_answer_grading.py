@@ -123,6 +123,7 @@ PIN = "You can change your PIN at any cash machine."
         ("Do you ship to Peru?", "Yes", "Yes, no problem.", RIGHT),
         ("Do you ship to Peru?", "No", "Yes, there is no limit.", WRONG),
         ("Do you ship to Peru?", "Yes, shipping is free.", "Yes, shipping costs $9.", WRONG),
+        ("Is shipping free?", "Yes, shipping is free.", "Yes, it costs $9.", WRONG),
         ("Can I return it?", "Yes, but only if it is sealed.", "Yes, anything goes.", OPEN),
         ("Can I return it?", "Yes, within 30 days.", "Yes, you have 60 days.", WRONG),
         ("Can I return it?", "Yes, within 30 days.", "No, unless it is within 30 days.", OPEN),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from demur.rules.answer_grading.figures import Agreement, Figure, agreement, scales_in
 from demur.rules.answer_grading.statement import Statement
-from demur.rules.answer_grading.units import YEAR
+from demur.rules.answer_grading.units import MONEY, YEAR
 from demur.rules.dates import Date, Day
 
 Fact = Figure | Date
@@ -33,6 +33,8 @@ def check_facts(reference: Statement, reply: Statement, question: Statement) -> 
     asked, scales = {_value(fact) for fact in _facts(question)}, scales_in(question.text)
     given = {_value(fact): fact for fact in _facts(reply)}
     asked |= {((int(f"{c or 20}{yy}"),), YEAR) for c, yy in _FISCAL_YEAR.findall(question.text)}
+    # "Is it free?" asks for the price, and does not give it.
+    asked.discard(((0,), MONEY))
     new = [fact for fact in expected if _value(fact) not in asked]
 
     def check(fact: Fact) -> Check:
