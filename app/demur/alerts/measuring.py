@@ -14,7 +14,7 @@ from demur.rules.filters import NONE, RunFilters
 from demur.rules.findings import FindingKind
 from demur.rules.instants import MICROSECOND
 from demur.rules.vocabulary import REFUSAL_VERDICTS, REFUSALS
-from demur.storage.selection import run_conditions
+from demur.storage.selection import count_doubtful_times, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import AlertRule, findings, labels, retractions, runs
 from demur.storage.tallies import tally
@@ -32,6 +32,8 @@ def observe(tx: Tx, rule: AlertRule, at: datetime) -> list[Observation]:
     window = RunFilters.model_validate(
         {"source": rule.source, "agent": rule.agent, "environment": rule.environment}
     ).replace(start=at - timedelta(hours=rule.window_hours), end=at + MICROSECOND)
+    if count_doubtful_times(tx, RunFilters()):
+        window = window.replace(doubtful_time=False)
     return _OBSERVERS[AlertKind(rule.kind)](tx, rule, window)
 
 

@@ -14,7 +14,6 @@ VERDICTS = {
 TONES = {
     Verdict.TRUE_REFUSAL: "good",
     Verdict.CORRECT_ANSWER: "good",
-    Verdict.UNGRADED_ANSWER: "good",
     Verdict.FALSE_REFUSAL: "bad",
     Verdict.MISSED_REFUSAL: "bad",
     Verdict.WRONG_ANSWER: "bad",

@@ -36,7 +36,7 @@ class Day:
     @classmethod
     def of(cls, tx: Tx) -> Self:
         held = (draws.c.state == DrawState.LEASED.value) & (draws.c.expires_at > now())
-        done = (draws.c.state == DrawState.LABELLED.value) & (draws.c.closed_at >= _midnight())
+        done = (draws.c.state == DrawState.LABELLED.value) & (draws.c.closed_at >= midnight(now()))
         query = sa.select(draws.c.pool, sa.func.count()).group_by(draws.c.pool)
         taken = tx.rows(query.where(draws.c.project_id == tx.project.id, held | done))
         answers, golden = tx.project.answers_share, tx.project.golden_share
@@ -68,8 +68,8 @@ class Day:
 def recent(filters: RunFilters) -> RunFilters:
     if filters.start or filters.end:
         return filters
-    return filters.replace(start=_midnight() - timedelta(days=RECENT_DAYS))
+    return filters.replace(start=midnight(now()) - timedelta(days=RECENT_DAYS))
 
 
-def _midnight() -> datetime:
-    return now().replace(hour=0, minute=0, second=0, microsecond=0)
+def midnight(day: datetime) -> datetime:
+    return day.replace(hour=0, minute=0, second=0, microsecond=0)

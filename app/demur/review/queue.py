@@ -1,6 +1,7 @@
 """The shared queue: a run is drawn at random and leased, then labelled or skipped."""
 
 import random
+from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -20,6 +21,9 @@ from demur.storage.tables import Draw, DrawState, Label, Pool, draws, labels, ru
 
 # Undo and the progress bar reach back over one working day, not over all of history.
 _SITTING = timedelta(hours=12)
+_SAMPLED = frozenset((Pool.UNJUDGED, Pool.UNJUDGED_ANSWERS))
+# A run may be posted this long after it started, and still be drawn with the recent ones.
+_OVERLAP = timedelta(days=2)
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class Queue:
         self._filters = resolve_latest(tx, daily.recent(filters) if kind == Kind.DAILY else filters)
         self._passes = run_conditions(tx, self._filters)
         taken = (pools.seen_by(reviewer, kind), pools.held_by_another(reviewer))
-        self._open = [*self._passes, *(~condition for condition in taken)]
+        self._not_taken = [~condition for condition in taken]
 
     def next_turn(self, lease: timedelta) -> Turn:
         """Asking again gives the same run, so that reloading cannot be used to pick and choose."""
@@ -55,8 +59,7 @@ class Queue:
         sizes, passed_over = read_sizes(self._tx, self._reviewer, self._kind, self._filters)
         first = next((tier for tier in order if any(sizes[pool] for pool in tier)), None)
         if draw is None and first and allowance != 0:
-            [pool] = random.choices(first, [sizes[pool] for pool in first])
-            draw = self._draw(pool, sizes[pool], passed_over[pool])
+            draw = self._draw_recent(first) or self._draw(first, self._filters, sizes, passed_over)
         if draw is None:
             return Turn(None, 0)
         draw.expires_at = now() + lease
@@ -107,21 +110,47 @@ class Queue:
 
     def _held(self) -> Draw | None:
         still_wanted = sa.exists().where(
-            runs.c.id == draws.c.run_id, *self._open, pools.waiting_in(self._kind)
+            runs.c.id == draws.c.run_id,
+            *self._passes,
+            *self._not_taken,
+            pools.waiting_in(self._kind),
         )
         query = self._draws(DrawState.LEASED).where(still_wanted).order_by(draws.c.id)
         return self._tx.session.scalar(query.limit(1))
 
-    def _draw(self, pool: Pool, size: int, passed_over: int) -> Draw:
-        key, last_key = draw_run(self._tx, pool, size, self._filters, self._open)
+    def _draw_recent(self, tier: Tier) -> Draw | None:
+        """From the runs since the last sitting, or a growing backlog would take nearly every label."""
+        if self._filters.start or self._filters.end or _SAMPLED.isdisjoint(tier):
+            return None
+        passes = run_conditions(self._tx, self._filters.without_standing())
+        earlier = sa.select(draws.c.drawn_at).where(
+            draws.c.project_id == self._tx.project.id,
+            draws.c.pool.in_(map(str, tier)),
+            draws.c.state == DrawState.LABELLED.value,
+            draws.c.drawn_at < now() - _SITTING,
+            sa.exists().where(runs.c.id == draws.c.run_id, *passes),
+        )
+        if (last := self._tx.value(earlier.order_by(draws.c.id.desc()).limit(1))) is None:
+            return None
+        recent = self._filters.replace(start=daily.midnight(last) - _OVERLAP)
+        sizes, passed_over = read_sizes(self._tx, self._reviewer, self._kind, recent)
+        has_runs = any(sizes[pool] for pool in tier)
+        return self._draw(tier, recent, sizes, passed_over) if has_runs else None
+
+    def _draw(
+        self, tier: Tier, filters: RunFilters, sizes: Counter[Pool], passed_over: Counter[Pool]
+    ) -> Draw:
+        [pool] = random.choices(tier, [sizes[pool] for pool in tier])
+        is_open = [*run_conditions(self._tx, filters), *self._not_taken]
+        key, last_key = draw_run(self._tx, pool, sizes[pool], filters, is_open)
         return Draw(
             project_id=self._tx.project.id,
             run_id=key,
             reviewer=self._reviewer,
             pool=pool,
-            filters=self._filters.given(),
-            pool_size=size,
-            passed_over=passed_over,
+            filters=filters.given(),
+            pool_size=sizes[pool],
+            passed_over=passed_over[pool],
             last_run_id=last_key,
             expires_at=now(),
         )

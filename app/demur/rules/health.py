@@ -1,5 +1,6 @@
 """Whether refusal accuracy is healthy, how sure that is, and what else is failing."""
 
+import math
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -69,11 +70,11 @@ def assess(
         return Health(HealthStatus.NO_DATA, False, basis, None)
 
     def settled_by(more_labels: int) -> bool:
-        size = sample_size + more_labels
-        low, high = wilson(accuracy, size)
-        return size >= _FEWEST_FOR_CONFIDENCE and bands.status(low) == bands.status(high)
+        low, high = wilson(accuracy, sample_size + more_labels)
+        return bands.status(low) == bands.status(high)
 
     needed = bisect_left(range(_MOST_LABELS_WORTH_ASKING), True, key=settled_by)
+    needed = needed or max(math.ceil(_FEWEST_FOR_CONFIDENCE - sample_size), 0)
     return Health(
         bands.status(accuracy),
         confident=needed == 0,

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from demur.rules.estimation import Side
 from demur.rules.health import Health, HealthStatus, HealthWarning
-from demur.rules.rates import RETRIEVAL_MISS, Difference, Reading
+from demur.rules.rates import RETRIEVAL_MISS, Reading
 from demur.rules.support import Counts, judged
 from demur.rules.vocabulary import Outcome, Verdict
 
@@ -68,10 +68,6 @@ def likely(low: float | None, high: float | None) -> str:
 def points(change: float) -> str:
     """A difference between two shares, in percentage points."""
     return f"{change * 100:+.1f}".replace("-", "−") if round(change, 3) else "0.0"
-
-
-def likely_change(change: Difference) -> str:
-    return f"likely {points(change.low)} to {points(change.high)}"
 
 
 def p_value(p: float) -> str:
