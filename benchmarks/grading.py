@@ -1,6 +1,6 @@
 """Scores `contains` against people's judgements: `python benchmarks/grading.py [DATA]`.
 
-Each data set is split by question. The rules were written from the mistakes on one half only.
+Each data set is split by question. The rules were revised against the mistakes on one half.
 """
 
 import argparse

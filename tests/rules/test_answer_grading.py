@@ -76,6 +76,8 @@ def test_figures_and_dates_are_compared_by_value(reference, reply, expected):
         ("Where is it?", "Austria", "It is in Australia.", OPEN),
         ("Where is it?", "Graz", "It is in Linz.", WRONG),
         ("Where is it?", "Graz", "It is not in Graz.", OPEN),
+        ("", "help@shop.example", "For help, write to sales@shop.example.", OPEN),
+        ("", "help@shop.example", "Write to Help@Shop.example.", RIGHT),
         ("Which wallet?", "Paypal", "We take PayPal.", RIGHT),
         ("", "부산", "항구는 부산입니다.", RIGHT),
         ("", "東京", "首都は東京です。", RIGHT),

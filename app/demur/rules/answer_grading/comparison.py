@@ -33,6 +33,8 @@ _ASKS_FOR_A_NAME = re.compile(r"\b(?:who|where|which|name)\b", re.IGNORECASE)
 _ASKS_FOR_A_FIGURE = re.compile(r"\bhow (?:long|much|many|soon|often|old)\b|^when\b", re.IGNORECASE)
 _OTHER_WORDS = "The reply is worded too differently from the reference to tell."
 _ASKS_WHICH_OR_WHY = re.compile(r"^(?:which|who|why|what (?:drove|caused))\b|, which\b", re.I)
+# An email or web address, whose words count only together.
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+(?:@[\w.-]+|\.[a-z]{2,3}/[\w/-]+)")
 _ASIDE = re.compile(r" \([^()]*\)")
 _CONDITION = re.compile(r"\b(?:but|only|if|unless|except|provided|as long as)\b", re.IGNORECASE)
 _ASKS_FOR_STEPS_OR_REASONS = re.compile(r"\W*(?:how|why|can|do|does|is|are|will)\b", re.IGNORECASE)
@@ -81,6 +83,9 @@ def _compare(reference: Statement, reply: Statement, question: Statement) -> Com
         if reference.yes_or_no != yes_or_no(reply, question):
             return _in_doubt("The reply does not open with a yes or a no.")
         return _stated(reference)
+    for address in _ADDRESS.findall(reference.text):
+        if not reply.searchable.contains(address):
+            return _in_doubt(f"The reply does not give {quoted(address)}.")
     has_figure = bool(reference.figures or reference.dates)
     is_short = len(reference.content_words) + has_figure <= _LONGEST_PHRASE or is_a_name(reference)
     if is_short and reference.yes_or_no is None:
