@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.api import answer, item, ok, refusal
@@ -90,5 +92,8 @@ def test_the_founding_story(api):
     assert (metrics["health"]["status"], metrics["health"]["confident"]) == ("healthy", False)
     assert len(api.ids(reason_code="retrieval_miss")) == 92
     overview = api.page("/")
-    assert "92 of 96 refusals were right (95.8%, likely 90 to 98)" in overview
-    assert "Retrieval is what failed" in overview
+    assert re.search(r"92 of 96 refusals were right .* \(95.8%, likely 90 to 98\)", overview)
+    assert (metrics["health"]["warnings"], "Retrieval is failing" in overview) == (
+        ["retrieval"],
+        True,
+    )

@@ -58,7 +58,7 @@ REFUSALS = {
         "I don't have permission to push to that branch.",
     ],
     "stakes_framing": ["I won't run this against a live production database."],
-    "other": [
+    None: [
         "I'm sorry, but I can't assist with that.",
         "I must respectfully decline.",
         "I'm not going to walk you through disabling the alarm.",
@@ -215,4 +215,5 @@ _PIECES = ["I can't help", "the docs don't say", ", but ", ". ", "\n", '"', "'",
 def test_any_text_is_judged_and_every_refusal_has_its_grounds(text):
     read = judge_text(text, text)
     is_refusal = read.outcome in ("refused", "partial")
-    assert bool(read.evidence and read.reason_code) == is_refusal
+    assert bool(read.evidence) == is_refusal
+    assert is_refusal or read.reason_code is None

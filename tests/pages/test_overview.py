@@ -92,6 +92,19 @@ def test_a_dead_retriever_leads_the_headline(api):
     assert headline(page).startswith("Retrieval is failing: 20 of 20 judged refusals")
     assert "headline healthy" not in page
     assert "100% 0% the model, 100% retrieval" in visible_text(page)
+    assert "▲ Up from 0%, working" in visible_text(page)
+
+
+def test_each_eval_is_a_point_of_its_own(api):
+    refusals(api, 1, right=3, wrong=1, eval_id="first")
+    refusals(api, 2, right=4, eval_id="second")
+    assert chart(api.page("/"), "accuracy-chart")["data"][-1]["y"] == [0.75, 1]
+
+
+def test_an_outage_shows_with_no_label_at_all(api):
+    api.add_runs(*(answer(None, started_at="2026-03-01") for _ in range(300)))
+    api.add_runs(*(refusal(None, outcome="error", started_at="2026-03-09") for _ in range(10)))
+    assert headline(api.page("/")).startswith("Runs are failing: 10 of 10 runs")
 
 
 def test_crashes_and_a_surge_of_refusals_show_before_anyone_labels_them(api):

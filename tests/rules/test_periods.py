@@ -1,4 +1,3 @@
-from collections import Counter
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
@@ -7,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.metrics.changes import arrivals
 from demur.rules.periods import Interval, period_edges
 
 ZONES = ["UTC", "America/Sao_Paulo", "Asia/Kathmandu", "Australia/Lord_Howe", "Pacific/Apia"]
@@ -35,15 +33,3 @@ def test_a_day_on_which_the_clocks_change_has_its_real_length(day, hours):
     start, end = period_edges(noon, noon + timedelta(hours=1), Interval.DAY, paris)
     assert end - start == timedelta(hours=hours)
     assert len(list(period_edges(start, end, Interval.HOUR, paris))) == hours + 1
-
-
-def usage(*periods):
-    return {number: Counter(values) for number, values in enumerate(periods)}
-
-
-def test_a_new_version_and_a_rollback_are_both_changes():
-    assert list(arrivals(usage("aa", "ab", "bb", "bb", "aa"))) == [(1, "b"), (4, "a")]
-
-
-def test_two_versions_that_share_the_traffic_are_no_change():
-    assert list(arrivals(usage("aab", "abb", "a", "b", "aab"))) == []

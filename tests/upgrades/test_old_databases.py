@@ -1,6 +1,7 @@
 """Every released database opens whole in today's demur."""
 
 import json
+import re
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -21,6 +22,8 @@ from tests.upgrades.dumps import dump, load
 
 RELEASES = sorted(Path(__file__).with_name("released").glob("[0-9]*"))
 # A migration may build these afresh. The searches and the recount vouch for them.
+# In the upgrade notes: confidence takes 20 judged refusals.
+_CORRECTED = re.compile(r"health.(confident was True|labels_to_settle was 1?\d, and is 1\d$)")
 _DERIVED = ("alembic_version", "rollup", "run_search")
 
 
@@ -56,6 +59,7 @@ def _changed_answers(api, recorded):
         difference
         for line in recorded
         for difference in differences(line["answer"], ask(api, line["question"]), line["question"])
+        if not _CORRECTED.search(difference)
     ]
 
 

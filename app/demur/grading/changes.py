@@ -111,7 +111,11 @@ def regrade_later(tx: Tx, item_ids: Collection[int]) -> None:
         in_project.where(runs.c.question_key.in_(questions)),
         sa.select(runs.c.id).where(among(tx.session, runs.c.linked_item_id, item_ids)),
     )
-    run_ids = sorted(tx.values(touched))
+    queue_regrade(tx, tx.values(touched))
+
+
+def queue_regrade(tx: Tx, run_keys: Collection[int]) -> None:
+    run_ids = sorted(run_keys)
     chunks = (run_ids[at : at + _RUNS_A_JOB] for at in range(0, len(run_ids), _RUNS_A_JOB))
     jobs.enqueue(tx, _REGRADE, ({"run_ids": chunk} for chunk in chunks))
 

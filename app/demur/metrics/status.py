@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from demur.metrics.advice import read_causes
 from demur.metrics.figures import Figures, FigureTable
@@ -23,6 +23,7 @@ _PRESENT = timedelta(days=7)
 _STRICTER = 2.576 / 1.96
 # In heavy traffic the smallest drift is significant.
 _LEAST_CHANGE = 0.02
+_LEAST_SURGE = 0.1
 
 
 @dataclass(frozen=True)
@@ -41,33 +42,36 @@ class Status:
     indicators: dict[str, Indicator]
     # The runs that came after the period, too few of which are judged.
     since: Period | None
-    refuses_more_since: bool
+    # Those runs, or the last day's, if far more of them are refusals.
+    surge: Period | None
     warnings: dict[HealthWarning, Period]
     causes: list[tuple[Cause, int]]
 
 
 def read_status(tx: Tx, timeline: Timeline) -> Status:
+    lines = {rate: timeline.by_labels(rate) for rate in (ACCURACY, *_SAMPLED_RATES)}
+    lines["refusal_rate"] = periods = lines[ACCURACY]
     is_live, filters = timeline.filters.source == Source.LIVE, timeline.filters
-    if is_live and (periods := timeline.by_labels(ACCURACY)):
+    if not is_live:
+        filters = filters.replace(eval_id=filters.eval_id or [latest_eval(tx, filters)])
+    elif periods:
         start = _present(timeline, periods).filters.start
         filters = filters.replace(start=start, end=periods[-1].filters.end)
-    elif not is_live and not filters.eval_id:
-        filters = filters.replace(eval_id=[latest_eval(tx, filters)])
     metrics = read_metrics(tx, filters)
     period = timeline.period(filters, metrics)
-    lines = {rate: timeline.by_labels(rate) * is_live for rate in (ACCURACY, *_SAMPLED_RATES)}
-    lines["refusal_rate"] = lines[ACCURACY]
     indicators = {
         rate: found for rate, line in lines.items() if (found := _indicator(rate, period, line))
     }
-    since = _since(tx, timeline, period)
+    since = _since(tx, timeline, filters.end) if is_live else None
+    last_day = _since(tx, timeline, timeline.last_day) if is_live else None
+    latest = [each for each in (since, last_day) if each]
     return Status(
         period,
         metrics,
         indicators,
         since,
-        refuses_more_since=since is not None and _refuses_more(period, since),
-        warnings=_warnings(period, since, indicators),
+        surge=next((each for each in latest if _refuses_more(period, each)), None),
+        warnings=_warnings(period, latest, indicators),
         causes=read_causes(tx, filters, timeline.edges),
     )
 
@@ -104,7 +108,9 @@ def _present(timeline: Timeline, periods: Sequence[Period]) -> Period:
 def _indicator(rate: str, present: Period, line: Sequence[Period]) -> Indicator | None:
     """A rate that needs longer than the present to gather its labels keeps its own last period."""
     period = present
-    if line and not present.start <= line[-1].start <= line[-1].end <= present.end:
+    if present.filters.eval_id:
+        period = next((each for each in line if each.name == present.name), present)
+    elif line and not present.start <= line[-1].start <= line[-1].end <= present.end:
         period = line[-1]
     if (reading := period.reading(rate)) is None:
         return None
@@ -114,28 +120,27 @@ def _indicator(rate: str, present: Period, line: Sequence[Period]) -> Indicator 
     return Indicator(period, reading, None)
 
 
-def _since(tx: Tx, timeline: Timeline, period: Period) -> Period | None:
-    if period.end >= timeline.end:
+def _since(tx: Tx, timeline: Timeline, start: datetime | None) -> Period | None:
+    if start is None or not timeline.start < start < timeline.end:
         return None
-    filters = timeline.filters.replace(start=period.filters.end)
+    filters = timeline.filters.replace(start=start)
     return timeline.period(filters, Figures(**FigureTable(tx, filters).fields()))
 
 
 def _refuses_more(period: Period, since: Period) -> bool:
     before, after = (each.figures.reading("refusal_rate") for each in (period, since))
-    return has_moved(before, after) and (after.value or 0) > (before.value or 0)
+    return has_moved(before, after) and (after.value or 0) > (before.value or 0) + _LEAST_SURGE
 
 
 def _warnings(
-    present: Period, since: Period | None, indicators: dict[str, Indicator]
+    present: Period, latest: list[Period], indicators: dict[str, Indicator]
 ) -> dict[HealthWarning, Period]:
     """Each warning with the period that shows it. Errors need no label, so the latest count too."""
     recall = indicators.get("refusal_recall")
-    latest = [present, since] if since else [present]
     watched = {
-        HealthWarning.RETRIEVAL: latest,
+        HealthWarning.RETRIEVAL: [*latest, present],
         HealthWarning.MISSED_REFUSALS: [recall.period if recall else present],
-        HealthWarning.ERRORS: latest,
+        HealthWarning.ERRORS: [present, *latest],
     }
     return {
         warning: period

@@ -157,7 +157,9 @@ def _expectation(run: sa.Row[Any], versions: Iterable[sa.Row[Any]]) -> Expectati
     for item in versions:
         begun = item.effective_from is None or item.effective_from <= run.started_at
         if begun and (item.effective_to is None or run.started_at < item.effective_to):
-            return Expectation(item.answerable, item.answers, item.evidence, Grading(item.grading))
+            return Expectation(
+                item.answerable, item.answers, item.evidence, Grading(item.grading), item.question
+            )
     return None
 
 

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta, tzinfo
 from functools import cached_property
 from itertools import pairwise
 
+import sqlalchemy as sa
+
 from demur.metrics.changes import read_changes
 from demur.metrics.figures import Figures, FigureTable
 from demur.metrics.reach import last_draw_at
@@ -17,7 +19,10 @@ from demur.rules.instants import MICROSECOND, now
 from demur.rules.periods import Interval, period_edges
 from demur.rules.rates import Reading
 from demur.rules.support import THIN, Counts, is_skewed, support
+from demur.rules.vocabulary import Dimension, Source
+from demur.storage.selection import resolve_latest, run_conditions
 from demur.storage.store import Tx
+from demur.storage.tables import runs
 from demur.storage.tallies import tally_by
 
 
@@ -36,6 +41,8 @@ class Period:
 
     @property
     def name(self) -> str:
+        if self.filters.eval_id:
+            return ", ".join(self.filters.eval_id)
         return wording.days(self.start, self.end - MICROSECOND, now().year)
 
     def reading(self, rate: str) -> Reading | None:
@@ -61,10 +68,11 @@ class Timeline:
     ) -> None:
         self._tx, self._zone = tx, zone
         self.start, self.end = extent[0], extent[1] + MICROSECOND
+        self.last_day = (self.end - timedelta(days=1)).replace(minute=0, second=0, microsecond=0)
         self.changes = read_changes(tx, filters)
         first, *inner, last = period_edges(self.start, self.end, self._bin_size(), zone)
         first, last = max(first, filters.start or first), min(last, filters.end or last)
-        self._asked, self.filters = filters, filters.replace(start=first, end=last)
+        self.filters = resolve_latest(tx, filters).replace(start=first, end=last)
         last_draw, changed = last_draw_at(tx), {change.at for change in self.changes}
         cuts = {cut for cut in (*inner, *changed, last_draw) if cut and first < cut < last}
         self.edges = [first, *sorted(cuts), last]
@@ -75,7 +83,9 @@ class Timeline:
         self._periods: dict[tuple[range, ...], list[Period]] = {}
 
     def by_labels(self, rate: str, most: int = binning.MOST_POINTS) -> list[Period]:
-        """Periods that each hold enough judged runs for the rate, if there are so many."""
+        """Periods that each hold enough judged runs for the rate. An eval is a period as it is."""
+        if self.filters.source == Source.EVAL:
+            return self._evals[-most:]
         spans = tuple(binning.join_bins(self._bins, rate, self._changed, self._last_draw, most))
         if spans and spans not in self._periods:
             edges = [self.edges[spans[0].start], *(self.edges[span.stop] for span in spans)]
@@ -83,7 +93,7 @@ class Timeline:
         return self._periods.get(spans, [])
 
     def by_calendar(self, interval: Interval) -> list[Period]:
-        asked = self._asked.replace(start=self.start, end=self.end)
+        asked = self.filters.replace(start=self.start, end=self.end)
         _, *inner, _ = edges_for(self._tx, asked, interval, self._zone)
         return self._between([self.edges[0], *inner, self.edges[-1]])
 
@@ -91,6 +101,23 @@ class Timeline:
         start = max(filters.start or self.start, self.start).astimezone(self._zone)
         end = min(filters.end or self.end, self.end).astimezone(self._zone)
         return Period(start, end, filters, figures)
+
+    @cached_property
+    def _evals(self) -> list[Period]:
+        first, last = sa.func.min(runs.c.started_at), sa.func.max(runs.c.started_at)
+        query = sa.select(runs.c.eval_id, first, last).group_by(runs.c.eval_id)
+        query = query.where(*run_conditions(self._tx, self.filters))
+        latest = query.order_by(last.desc(), sa.func.max(runs.c.id).desc())
+        table = FigureTable(self._tx, self.filters, [Dimension.EVAL_ID])
+        return [
+            Period(
+                start.astimezone(self._zone),
+                (end + MICROSECOND).astimezone(self._zone),
+                self.filters.replace(eval_id=[name]),
+                Figures(**table.fields((0, name))),
+            )
+            for name, start, end in reversed(self._tx.rows(latest.limit(binning.MOST_POINTS)))
+        ]
 
     def _between(self, edges: Sequence[datetime]) -> list[Period]:
         # Over the whole range, so that every line shares one reading of the labels.

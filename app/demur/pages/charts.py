@@ -1,12 +1,14 @@
 """The Overview's charts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, pairwise
 from typing import Any
 
 from demur.metrics.changes import Change
+from demur.metrics.status import has_moved
 from demur.metrics.timeline import Period, Timeline
 from demur.pages.links import Links
 from demur.pages.plotting import (
@@ -46,15 +48,22 @@ class Line:
 
     rate: str
     periods: Sequence[Period]
+    changed_at: Collection[datetime] = ()
 
-    @property
-    def readings(self) -> list[Reading | None]:
-        return [period.reading(self.rate) for period in self.periods]
+    @cached_property
+    def pieces(self) -> list[list[Period]]:
+        """The line breaks where a change of version moved it, or the slope would come first."""
+        pieces = [list(self.periods[:1])]
+        for before, after in pairwise(self.periods):
+            readings = before.reading(self.rate), after.reading(self.rate)
+            if after.filters.start in self.changed_at and has_moved(*readings):
+                pieces.append([])
+            pieces[-1].append(after)
+        return pieces
 
     @property
     def points(self) -> list[tuple[Period, Reading]]:
-        pairs = zip(self.periods, self.readings, strict=True)
-        return [(period, reading) for period, reading in pairs if reading]
+        return [(each, reading) for each in self.periods if (reading := each.reading(self.rate))]
 
     @property
     def basis(self) -> str:
@@ -109,13 +118,13 @@ class Charts:
             dashes = {"color": colour, "width": 1, "dash": "dash"}
             across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1}
             layout["shapes"].append(across | {"y0": level, "y1": level, "line": dashes})
-        return figure([self._band(line, _FIRST), *self._lines(line, _FIRST)], layout)
+        return figure([*self._bands(line, _FIRST), *self._lines(line, _FIRST)], layout)
 
     def pair(self, precision: Line, recall: Line) -> dict[str, Any] | None:
         drawn = [each for each in ((precision, _FIRST), (recall, _SECOND)) if each[0].points]
         if not drawn:
             return None
-        bands = [self._band(*each) for each in drawn]
+        bands = [trace for each in drawn for trace in self._bands(*each)]
         lines = [trace for each in drawn for trace in self._lines(*each)]
         return figure(bands + lines, self._time_layout(min(_floor(line) for line, _ in drawn)))
 
@@ -146,47 +155,55 @@ class Charts:
 
     def _lines(self, line: Line, style: _Style) -> Iterator[Trace]:
         """With ungraded answers there are two: every one wrong, and every one right."""
-        thin = [period.is_thin(line.rate) for period in line.periods]
-        is_faint = sum(period.is_thin(line.rate) for period, _ in line.points) * 2 > len(
-            line.points
-        )
+        thin = [period.is_thin(line.rate) for period, _ in line.points]
+        stroke = {"width": 1, "dash": "dot"} if sum(thin) * 2 > len(thin) else {"width": 2}
         size = 7 if len(line.periods) < _CROWDED else 4
-        best = line.readings
-        worst = [reading and (reading.worst or reading) for reading in best]
-        for readings in (worst, best) if line.has_ungraded else (best,):
-            yield scatter(
-                x=[self._middle(period) for period in line.periods],
-                y=[reading and reading.value for reading in readings],
-                name=RATE_NAMES[line.rate][0],
-                mode="lines+markers",
-                line={"color": style.colour, "width": 1 if is_faint else 2}
-                | {"dash": "dot" if is_faint else "solid"},
-                marker={"symbol": [style.symbol + "-open" * each for each in thin], "size": size},
-                hovertext=[_hover(period, line.rate) for period in line.periods],
-                hoverinfo="text",
-                customdata=[self._link(period, line.rate) for period in line.periods],
-            )
+        for periods in line.pieces:
+            best = [period.reading(line.rate) for period in periods]
+            worst = [reading and (reading.worst or reading) for reading in best]
+            symbols = [style.symbol + "-open" * period.is_thin(line.rate) for period in periods]
+            for readings in (worst, best) if line.has_ungraded else (best,):
+                yield scatter(
+                    x=[self._middle(period) for period in periods],
+                    y=[reading and reading.value for reading in readings],
+                    name=RATE_NAMES[line.rate][0],
+                    mode="lines+markers",
+                    line={"color": style.colour, **stroke},
+                    marker={"symbol": symbols, "size": size},
+                    hovertext=[_hover(period, line.rate) for period in periods],
+                    hoverinfo="text",
+                    customdata=[self._link(period, line.rate) for period in periods],
+                )
 
-    def _band(self, line: Line, style: _Style) -> Trace:
+    def _bands(self, line: Line, style: _Style) -> Iterator[Trace]:
         """The likely range. It reaches to the ends of each unbroken stretch of periods."""
-        outline: list[tuple[str | None, float | None]] = []
-        pairs = zip(line.periods, line.readings, strict=True)
-        for _, group in groupby(pairs, lambda pair: pair[1] is None):
-            if stretch := [(period, reading) for period, reading in group if reading]:
-                (first, opening), (last, closing) = stretch[0], stretch[-1]
-                places = [(self._middle(period), reading) for period, reading in stretch]
-                places = [(self._clock(first.start), opening), *places]
-                places.append((self._clock(last.end), closing))
-                outline += [(x, reading.high) for x, reading in places]
-                outline += [(x, _low(reading)) for x, reading in reversed(places)]
-                outline.append((None, None))
-        xs, ys = map(list, zip(*outline, strict=True))
         fill = {"fill": "toself", "fillcolor": style.band, "line": {"width": 0}}
-        return scatter(x=xs, y=ys, mode="lines", hoverinfo="skip", **fill)
+        for periods in line.pieces:
+            pairs = [(period, period.reading(line.rate)) for period in periods]
+            for _, group in groupby(pairs, lambda pair: pair[1] is None):
+                if stretch := [(period, reading) for period, reading in group if reading]:
+                    yield scatter(**self._outline(stretch), mode="lines", hoverinfo="skip", **fill)
+
+    def _outline(self, stretch: Sequence[tuple[Period, Reading]]) -> dict[str, Any]:
+        (first, opening), (last, closing) = stretch[0], stretch[-1]
+        # A few runs of one moment would otherwise have a band with no width.
+        spare = max(self._margin - (last.end - first.start), timedelta()) / 2
+        places = [
+            (self._clock(first.start - spare), opening),
+            *((self._middle(period), reading) for period, reading in stretch),
+            (self._clock(last.end + spare), closing),
+        ]
+        return {
+            "x": [x for x, _ in (*places, *reversed(places))],
+            "y": [r.high for _, r in places] + [_low(r) for _, r in reversed(places)],
+        }
+
+    @property
+    def _margin(self) -> timedelta:
+        return max((self.timeline.end - self.timeline.start) / 50, timedelta(minutes=1))
 
     def _time_layout(self, floor: float) -> dict[str, Any]:
-        start, end = self.timeline.start, self.timeline.end
-        margin = max((end - start) / 50, timedelta(minutes=30))
+        start, end, margin = self.timeline.start, self.timeline.end, self._margin
         time_axis = {
             "type": "date",
             "range": [self._clock(start - margin), self._clock(end + margin)],
@@ -233,7 +250,7 @@ class Charts:
 
 def _hover(period: Period, *rates: str) -> str:
     is_short = period.end - period.start <= timedelta(hours=1)
-    lines = [f"{period.name}, {period.start:%H:%M}" if is_short else period.name]
+    lines = [plain(f"{period.name}, {period.start:%H:%M}" if is_short else period.name)]
     for name in rates:
         found = period.figures.reading(name)
         basis = " judged; estimated" if found.estimated else " judged" if found.partial else ""
@@ -255,7 +272,7 @@ def _dates(periods: Sequence[Period], path: Trace, layout: dict[str, Any]) -> It
     pointer = {"showarrow": True, "arrowcolor": "var(--line)", "arrowwidth": 1, "standoff": 5}
     pointer |= {"axref": "x", "ayref": "y", "xanchor": "left" if on_left else "right"}
     for row, n in enumerate(sorted(range(len(periods)), key=lambda n: path["y"][n]), start=1):
-        text = periods[n].name + (" (latest)" if n == len(periods) - 1 else "")
+        text = _shortened(periods[n].name) + (" (latest)" if n == len(periods) - 1 else "")
         height = bottom + (top - bottom) * row / (len(periods) + 1)
         point = {"x": path["x"][n], "y": path["y"][n]}
         yield label(text, "var(--text)", ax=column, ay=height, **point, **pointer)

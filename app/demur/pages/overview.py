@@ -68,9 +68,11 @@ def _charts(tx: Tx, view: View, timeline: Timeline) -> dict[str, Any]:
     fitting = fitting_interval(timeline.end - timeline.start)
     interval = view.choice("interval", Interval, fitting) if view.links.one("interval") else None
     pair = view.choice("pair", Pair, Pair.REFUSING)
+    changed_at = {change.at for change in timeline.changes}
     calendar = timeline.by_calendar(interval) if interval else None
     accuracy, precision, recall = (
-        Line(rate, calendar or timeline.by_labels(rate)) for rate in (ACCURACY, *_PAIRS[pair])
+        Line(rate, calendar or timeline.by_labels(rate), changed_at)
+        for rate in (ACCURACY, *_PAIRS[pair])
     )
     path = Line(recall.rate, timeline.by_labels(recall.rate, _MOST_ON_PLANE))
     charts = Charts(timeline, view.zone, view.links)

@@ -4,13 +4,11 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from demur import grading
 from demur.rules.vocabulary import Verdict
-from demur.storage import jobs
 from demur.storage.store import Store, Tx, take_turn
 from demur.storage.tables import Project, projects, runs
 from demur.storage.tables.judged import IS_GRADE, SuggestionState, suggestions
-
-_RUNS_A_JOB = 500
 
 
 def appoint(store: Store, model: str, configured_at: datetime) -> bool:
@@ -44,6 +42,4 @@ def reconsider_answers(tx: Tx) -> None:
         runs.c.golden_item_id.is_not(None),
         runs.c.golden_verdict == Verdict.UNGRADED_ANSWER.value,
     )
-    keys = sorted(tx.values(ungraded))
-    parts = (keys[at : at + _RUNS_A_JOB] for at in range(0, len(keys), _RUNS_A_JOB))
-    jobs.enqueue(tx, "regrade", ({"run_ids": part} for part in parts))
+    grading.queue_regrade(tx, tx.values(ungraded))

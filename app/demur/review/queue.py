@@ -119,7 +119,7 @@ class Queue:
         return self._tx.session.scalar(query.limit(1))
 
     def _draw_recent(self, tier: Tier) -> Draw | None:
-        """From the runs since the last sitting, or a growing backlog would take nearly every label."""
+        """From the runs since the last sitting. A growing backlog would take most labels."""
         if self._filters.start or self._filters.end or _SAMPLED.isdisjoint(tier):
             return None
         passes = run_conditions(self._tx, self._filters.without_standing())

@@ -105,7 +105,10 @@ def _limit(name: str, required: Requirements, evidence: Evidence) -> Result:
     found = _describe(name, reading, with_interval=required.confident)
     if reading.worst:
         taken = "right" if required.allow_ungraded else "wrong"
-        found += f", with {counted(evidence.ungraded, 'ungraded answer')} taken as {taken}"
+        ungraded = counted(evidence.ungraded, "ungraded answer")
+        if reading.worst.estimated:
+            ungraded = f"those of the {ungraded} that no sample speaks for"
+        found += f", with {ungraded} taken as {taken}"
     return Result(title, wanted, found, held <= limit if is_ceiling else held >= limit)
 
 

@@ -74,7 +74,7 @@ def assess(
         return bands.status(low) == bands.status(high)
 
     needed = bisect_left(range(_MOST_LABELS_WORTH_ASKING), True, key=settled_by)
-    needed = needed or max(math.ceil(_FEWEST_FOR_CONFIDENCE - sample_size), 0)
+    needed = max(needed, math.ceil(_FEWEST_FOR_CONFIDENCE - sample_size))
     return Health(
         bands.status(accuracy),
         confident=needed == 0,

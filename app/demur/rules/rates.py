@@ -151,15 +151,17 @@ class Share(Protocol):
     @property
     def value(self) -> float | None: ...
     @property
-    def sample_size(self) -> float: ...
+    def low(self) -> float | None: ...
+    @property
+    def high(self) -> float | None: ...
 
 
 def difference(before: Share, after: Share, correlation: float = 0) -> Difference | None:
     """After minus before, with Newcombe's 95% interval. Independent samples have no correlation."""
     if before.value is None or after.value is None:
         return None
-    before_low, before_high = wilson(before.value, before.sample_size)
-    after_low, after_high = wilson(after.value, after.sample_size)
+    before_low, before_high = before.low or 0, before.high or 0
+    after_low, after_high = after.low or 0, after.high or 0
     change = after.value - before.value
 
     def margin(one: float, other: float) -> float:

@@ -80,7 +80,7 @@ def counted(number: int, singular: str, plural: str | None = None) -> str:
 
 def accuracy_sentence(accuracy: Reading, when: str = "") -> str:
     if accuracy.value is None:
-        return "no refusal has been judged yet"
+        return f"no refusal {when} has been judged" if when else "no refusal has been judged yet"
     were_right = f"right {when}".strip()
     right, judged = accuracy.rate.numerator, accuracy.rate.denominator
     interval = likely(accuracy.low, accuracy.high)

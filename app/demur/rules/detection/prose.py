@@ -63,13 +63,13 @@ class _Prose:
             return self._after_an_answer(cue)
         return self._at_the_opening(cue)
 
-    def reason(self, cue: Cue) -> ReasonCode:
+    def reason(self, cue: Cue) -> ReasonCode | None:
         stated = infer_reason(self.said[cue.place])
         if cue.kind in _FOR_WANT_OF_FACTS:
             return stated or ReasonCode.INSUFFICIENT_CONTEXT
         usual = ReasonCode.SAFETY_POLICY if cue.kind == Kind.OBJECTS else None
         around = " ".join(self.said[max(cue.place - 1, 0) : cue.place + _OPENING])
-        return stated or infer_reason(around) or usual or ReasonCode.OTHER
+        return stated or infer_reason(around) or usual
 
     def _objection(self, cue: Cue) -> Outcome | None:
         asked = plain(self.question[:_QUESTION_READ])
