@@ -265,12 +265,13 @@ def _hover(period: Period, *rates: str) -> str:
 
 
 def _dates(periods: Sequence[Period], path: Trace, layout: dict[str, Any]) -> Iterator[Any]:
-    """In a column on the emptier side, each with a line to its point, so that none collide."""
+    """In a column beside the points, each with a line to its point, so that none collide."""
     (left, right), (bottom, top) = layout["xaxis"]["range"], layout["yaxis"]["range"]
     on_left = min(path["x"]) - left > right - max(path["x"])
-    column = left + (right - left) * (0.02 if on_left else 0.98)
-    pointer = {"showarrow": True, "arrowcolor": "var(--line)", "arrowwidth": 1, "standoff": 5}
-    pointer |= {"axref": "x", "ayref": "y", "xanchor": "left" if on_left else "right"}
+    gap = (right - left) * 0.06
+    column = min(path["x"]) - gap if on_left else max(path["x"]) + gap
+    pointer = {"showarrow": True, "arrowcolor": "var(--edge)", "arrowwidth": 1, "standoff": 5}
+    pointer |= {"axref": "x", "ayref": "y", "xanchor": "right" if on_left else "left"}
     for row, n in enumerate(sorted(range(len(periods)), key=lambda n: path["y"][n]), start=1):
         text = _shortened(periods[n].name) + (" (latest)" if n == len(periods) - 1 else "")
         height = bottom + (top - bottom) * row / (len(periods) + 1)

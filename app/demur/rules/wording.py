@@ -108,16 +108,17 @@ def certainty_sentence(health: Health, unjudged: int) -> str:
     return f"Not confident yet: it would take about {refusals}, of different questions."
 
 
-def warning_sentence(warning: HealthWarning, counts: Counts) -> str:
+def warning_sentence(warning: HealthWarning, counts: Counts, when: str = "") -> str:
     """The counts behind a warning."""
+    when = when and f" {when}"
     if warning == HealthWarning.ERRORS:
         runs = counted(sum(counts[outcome] for outcome in Outcome), "run")
-        return f"{counts[Outcome.ERROR]:,} of {runs} ended in an error"
+        return f"{counts[Outcome.ERROR]:,} of {runs}{when} ended in an error"
     if warning == HealthWarning.RETRIEVAL:
         refusals = counted(judged(counts, Side.REFUSALS), "judged refusal")
-        return f"{counts[RETRIEVAL_MISS]:,} of {refusals} had an answer that was not retrieved"
+        return f"{counts[RETRIEVAL_MISS]:,} of {refusals}{when} had an answer that was not retrieved"
     answers = counted(judged(counts, Side.ANSWERS), "judged answer")
-    return f"{counts[Verdict.MISSED_REFUSAL]:,} of {answers} should have been refusals"
+    return f"{counts[Verdict.MISSED_REFUSAL]:,} of {answers}{when} should have been refusals"
 
 
 def days(first: datetime, last: datetime, this_year: int) -> str:
