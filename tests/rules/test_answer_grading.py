@@ -209,3 +209,62 @@ def test_any_text_gets_a_grade():
         return "".join(rng.choice(pieces) + rng.choice(["", " "]) for _ in range(rng.randrange(7)))
 
     assert {verdict(text(), text(), text()) for _ in range(1500)} == {RIGHT, WRONG, OPEN}
+
+
+NO_FEE = "Yes, your card works abroad and we charge no fee."
+LIMITS = "You can withdraw up to £300 a day and £2,000 a month."
+ADULTS = "You must be at least 18 years old to open an account."
+
+
+@pytest.mark.parametrize(
+    ("reference", "reply"),
+    [
+        (NO_FEE, "Yes, your card works abroad and we charge a 3% fee."),
+        (NO_FEE, "Yes, your card works abroad, but we charge a fee."),
+        (NO_FEE, "Yes, for 2% of each payment."),
+        ("Yes, it works abroad for a fee.", "Yes, it works abroad for free."),
+        ("Yes, it costs £3.", "Yes, it costs 3%."),
+        (LIMITS, "You can withdraw up to £2,000 a day and £300 a month."),
+        (LIMITS, "You can withdraw up to £300 a week and £2,000 a year."),
+        (LIMITS, "The daily limit is £2,000, and the monthly one £300."),
+        (LIMITS, "You can withdraw up to $300 a day and $2,000 a month."),
+        ("Yes, for £5 or £9.", "Yes, for $5 or $9."),
+        ("£5 per month", "It is £5/year."),
+        (ADULTS, "You must be under 18 years old to open an account."),
+        (ADULTS, "You must be 18 or younger to open an account."),
+        ("Up to £50", "At least £50."),
+    ],
+)
+def test_the_same_words_with_another_price_period_or_bound_are_not_correct(reference, reply):
+    assert verdict(reference, reply) != RIGHT
+
+
+@pytest.mark.parametrize(
+    ("reference", "reply"),
+    [
+        (NO_FEE, "Yes, your card works abroad with no fee."),
+        (LIMITS, "You can withdraw £2,000 monthly and £300 per day."),
+        (ADULTS, "You must be 18 or over to open an account."),
+        ("Up to £50", "No more than £50."),
+    ],
+)
+def test_a_price_period_or_bound_may_be_reworded(reference, reply):
+    assert verdict(reference, reply) == RIGHT
+
+
+def test_another_number_of_working_days_is_wrong():
+    reference = "Open the Payments tab and report it there; we resolve it within 7 working days."
+    reply = "You can do that under Payments. Expect it to take 14 business days at most [1]."
+    assert verdict(reference, reply, "My transfer is late") == WRONG
+
+
+@pytest.mark.parametrize(
+    ("reference", "reply", "quote"),
+    [
+        ("5 to 7 working days", "Within 5 to 7 weeks.", "“5 to 7 weeks”"),
+        (ADULTS, "Sorry, under-18s can't open an account.", "“under-18s can't open an account”"),
+        ("30 days", "You have sixty days.", "“sixty days”"),
+    ],
+)
+def test_the_explanation_quotes_the_reply_as_written(reference, reply, quote):
+    assert quote in grade_answer(reply, [reference], "contains").explanation

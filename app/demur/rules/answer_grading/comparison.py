@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
+from demur.rules.answer_grading.conflicts import find_conflict
 from demur.rules.answer_grading.facts import Check, Fact, agree, check_facts
 from demur.rules.answer_grading.figures import Agreement, Figure
 from demur.rules.answer_grading.polarity import counterparts, is_opposed, yes_or_no
@@ -57,6 +58,15 @@ class Comparison:
 
 
 def compare(reference: Statement, reply: Statement, question: Statement) -> Comparison:
+    found = _compare_with_or_without_aside(reference, reply, question)
+    if found.result == Result.STATED and (conflict := find_conflict(reference, reply)):
+        return _in_doubt(conflict)
+    return found
+
+
+def _compare_with_or_without_aside(
+    reference: Statement, reply: Statement, question: Statement
+) -> Comparison:
     found = _compare(reference, reply, question)
     main = _ASIDE.sub("", reference.written)
     if found.result == Result.STATED or main == reference.written or not main.strip():
@@ -233,10 +243,18 @@ def _is_the_point(reference: Statement, reply: Statement, checks: list[Check]) -
         return False
     if len(reply.content_words) <= _LONGEST_PHRASE:
         return True
+    is_brief = len(reply.content_words) <= _LONGEST_BRIEF
+    if is_brief and len(checks) == len(check.rivals) == 1 and _are_working_days(check):
+        # Each gives one waiting time, whatever words stand around it.
+        return True
     ours = reference.terms_around(check.expected)
     # A long reply speaks of many things, so one shared word does not show that it is the same.
-    needed = 1 if len(reply.content_words) <= _LONGEST_BRIEF else max(2, len(ours) * _MOST_WORDS)
+    needed = 1 if is_brief else max(2, len(ours) * _MOST_WORDS)
     return any(len(ours & reply.terms_around(rival)) >= needed for rival in check.rivals)
+
+
+def _are_working_days(check: Check) -> bool:
+    return all(isinstance(f, Figure) and f.working_days for f in (check.expected, check.given))
 
 
 def _missing_figure(reference: Statement, checks: list[Check]) -> Comparison:

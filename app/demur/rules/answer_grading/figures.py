@@ -65,6 +65,8 @@ class Figure:
     hedged: bool = False
     denied: bool = False
     working_days: bool = False
+    # Where `5 to 7 days` ends, for the 5, which has no unit of its own to quote.
+    range_end: int | None = None
 
 
 def read_figures(text: str) -> list[Figure]:
@@ -145,7 +147,12 @@ def _sharing_units(figures: list[Figure], text: str) -> Iterator[Figure]:
     for figure, following in pairwise(figures):
         shares = figure.unit == NO_UNIT and following.unit not in (YEAR, CLOCK)
         if shares and _RANGE.fullmatch(text, figure.end, following.start):
-            yield replace(figure, unit=following.unit, working_days=following.working_days)
+            yield replace(
+                figure,
+                unit=following.unit,
+                working_days=following.working_days,
+                range_end=following.end,
+            )
         else:
             yield figure
     yield from figures[-1:]

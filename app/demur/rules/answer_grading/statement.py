@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 
 from demur.rules.answer_grading.figures import Figure, read_figures, read_free
@@ -49,6 +50,7 @@ _YES_OR_NO = re.compile(
 _DENY_NOTHING = ("only", "just", "more", "later", "problem", "worries")
 _REACH_OF_NEGATION = 4
 _MOST_CLAUSES = 300
+_TOKEN = re.compile(r"\w+(?:['’]\w+)?|\S")
 
 
 @dataclass(frozen=True)
@@ -158,7 +160,32 @@ class Statement:
         return bool(found["yes"]) if found else None
 
     def quote(self, part: Figure | Date | Clause) -> str:
-        return quoted(self.text[part.start : part.end].strip(" ,.;\n"))
+        """In the writer's own words, which `text` may have respelled."""
+        end = (part.range_end if isinstance(part, Figure) else None) or part.end
+        words = self.text[part.start : end].strip(" ,.;\n")
+        if words not in self.written:
+            spans = [
+                theirs for ours, theirs in self._origins if ours[0] < end and ours[1] > part.start
+            ]
+            words = self.written[spans[0][0] : spans[-1][1]].strip(" ,.;\n") if spans else words
+        return quoted(words)
+
+    @cached_property
+    def _origins(self) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+        """Spans of `text`, each with the span of `written` that it came from."""
+        ours, theirs = list(_TOKEN.finditer(self.text)), list(_TOKEN.finditer(self.written))
+        matcher = SequenceMatcher(None, [t[0] for t in ours], [t[0] for t in theirs])
+        origins = []
+        for change, i, j, k, m in matcher.get_opcodes():
+            if change == "equal":
+                origins += [
+                    (a.span(), b.span()) for a, b in zip(ours[i:j], theirs[k:m], strict=True)
+                ]
+            elif change == "replace":
+                origins.append(
+                    ((ours[i].start(), ours[j - 1].end()), (theirs[k].start(), theirs[m - 1].end()))
+                )
+        return origins
 
 
 def quoted(words: str) -> str:
