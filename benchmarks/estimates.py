@@ -22,11 +22,12 @@ from demur.review.labels import NewLabel, add_label
 from demur.review.pools import Kind
 from demur.review.queue import Queue
 from demur.rules.draws import Drawn, DrawSeries, chance_of_draw
-from demur.rules.estimation import ESTIMATED_RATES, Estimate, Side, Strata, estimate
+from demur.rules.estimation import ESTIMATED_RATES, Estimate, Strata, estimate
 from demur.rules.filters import RunFilters
 from demur.rules.instants import EPOCH
 from demur.rules.rates import FORMULAS, Tally
 from demur.rules.roles import Caller
+from demur.rules.support import Side
 from demur.rules.vocabulary import Verdict
 from demur.server import create_app
 from demur.settings import Settings

@@ -11,9 +11,8 @@ from demur.exports.lines import GradeLine, RunLine
 from demur.formats.json_records import Record
 from demur.grading.judge_grades import forget_grades
 from demur.grading.standing import load_runs
-from demur.rules.judging import Subject
 from demur.rules.retention import DROPPED
-from demur.rules.vocabulary import Verdict
+from demur.rules.vocabulary import Subject, Verdict
 from demur.storage.dialect import among
 from demur.storage.store import Tx
 from demur.storage.tables.judged import IS_GRADE, SuggestionState, suggestions

@@ -11,9 +11,8 @@ import sqlalchemy as sa
 
 from demur.grading.rollups import RunRow
 from demur.rules.instants import now
-from demur.rules.judging import GRADES, Subject, reference_digest
-from demur.rules.matching import Pairing
-from demur.rules.vocabulary import Verdict
+from demur.rules.matching import Pairing, reference_digest
+from demur.rules.vocabulary import GRADES, Subject, Verdict
 from demur.storage.dialect import among, among_given
 from demur.storage.store import Tx
 from demur.storage.tables import projects

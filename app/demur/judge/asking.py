@@ -19,8 +19,9 @@ from demur.judge.enrolment import SUBJECT, enrol_new_runs
 from demur.projects.grading_judge import appoint
 from demur.rules import judging
 from demur.rules.instants import now
-from demur.rules.judging import Opinion, Question, Subject
-from demur.rules.vocabulary import Outcome
+from demur.rules.judging import Opinion, Question
+from demur.rules.matching import reference_digest
+from demur.rules.vocabulary import Outcome, Subject
 from demur.settings import Settings
 from demur.storage.bodies import load_bodies
 from demur.storage.dialect import insert_unless_present
@@ -119,7 +120,7 @@ def _grading_question(tx: Tx, row: Suggestion) -> Question | None:
         return None
     [run] = found
     pairing = pair_runs(tx, found, {row.run_id: Outcome(run["outcome"])}, lend=False)[row.run_id]
-    if reference := judging.reference_digest(pairing):
+    if reference := reference_digest(pairing):
         row.reference, row.revision = reference, run["revision"]
     return judging.about_grade(bodies[row.run_id].transcript, pairing)
 

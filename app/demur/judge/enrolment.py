@@ -8,8 +8,7 @@ from sqlalchemy.orm import Session
 
 from demur.rules.findings import FindingKind
 from demur.rules.instants import now
-from demur.rules.judging import Subject
-from demur.rules.vocabulary import REFUSALS, Outcome
+from demur.rules.vocabulary import REFUSALS, Outcome, Subject
 from demur.storage.dialect import among, upsert
 from demur.storage.store import Store, Tx, take_turn
 from demur.storage.tables import Project, findings, projects, run_bodies, runs

@@ -13,9 +13,9 @@ from demur.judge import meter
 from demur.rules.agreement import cohens_kappa
 from demur.rules.filters import RunFilters
 from demur.rules.findings import FindingKind
-from demur.rules.judging import GRADES, UNSUPPORTED, Subject
+from demur.rules.judging import UNSUPPORTED
 from demur.rules.rates import Rate
-from demur.rules.vocabulary import BY_PEOPLE, REFUSAL_VERDICTS, UNSURE, Verdict
+from demur.rules.vocabulary import BY_PEOPLE, GRADES, REFUSAL_VERDICTS, UNSURE, Subject, Verdict
 from demur.settings import Settings
 from demur.storage.selection import Condition, run_conditions
 from demur.storage.store import Tx

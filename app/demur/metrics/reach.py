@@ -12,9 +12,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.rules.draws import Drawn, DrawSeries, chance_of_draw
-from demur.rules.estimation import Side
 from demur.rules.filters import NONE, RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, parse_instant, to_microseconds
+from demur.rules.support import Side
 from demur.rules.vocabulary import UNSURE
 from demur.storage.ranges import within
 from demur.storage.selection import Condition, run_conditions

@@ -10,10 +10,11 @@ import sqlalchemy as sa
 
 from demur.metrics.reach import SAMPLED_POOLS, STANDS, Reach, read_reach
 from demur.metrics.waiting import GROUPS, WHO, Run, read_unreached, read_waiting, step_for
-from demur.rules.estimation import Side, Strata, Stratum, is_close_call
+from demur.rules.estimation import Strata, Stratum, is_close_call
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
 from demur.rules.rates import RETRIEVAL_MISS, Tally, is_retrieval_miss
+from demur.rules.support import Side
 from demur.rules.vocabulary import REFUSALS, Dimension, Match, Outcome, Source, Verdict
 from demur.storage.ranges import Span, merged
 from demur.storage.selection import run_conditions

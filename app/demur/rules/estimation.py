@@ -10,11 +10,11 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache
 
 from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, WORST_CASES, Z_95, Formula, Rate, wilson
-from demur.rules.vocabulary import REFUSAL_VERDICTS, Verdict
+from demur.rules.support import Side, sides_bearing_on
+from demur.rules.vocabulary import Verdict
 
 ESTIMATED_RATES = tuple(FORMULAS)[:6]
 # Live traffic always has some runs that came after the last draw. Up to this share of a stratum
@@ -25,20 +25,6 @@ _FEWEST_TO_GRADE = 5
 _BY_GRADE = {*WORST_CASES.values(), *(FORMULAS[name] for name in WORST_CASES)}
 
 Counts = Mapping[str, float]
-
-
-class Side(StrEnum):
-    REFUSALS = "refusals"
-    ANSWERS = "answers"
-
-    @cached_property
-    def verdicts(self) -> tuple[Verdict, ...]:
-        return tuple(v for v in Verdict if (v in REFUSAL_VERDICTS) == (self == Side.REFUSALS))
-
-    @cached_property
-    def kinds(self) -> tuple[str, ...]:
-        """What a stratum counts a run as: its verdict, or a retrieval miss instead."""
-        return (*self.verdicts, RETRIEVAL_MISS) if self == Side.REFUSALS else self.verdicts
 
 
 @dataclass(frozen=True)
@@ -226,11 +212,6 @@ def is_close_call(unsampled: float, size: float, step: int) -> bool:
     """Whether a count from one run in `step` could be on the wrong side of the most allowed."""
     allowed = _MOST_UNSAMPLED * size
     return abs(unsampled - allowed) <= step + 3 * math.sqrt(step * max(unsampled, allowed))
-
-
-@cache
-def sides_bearing_on(formula: Formula) -> frozenset[Side]:
-    return frozenset(side for side in Side if set(side.kinds) & set(formula.denominator))
 
 
 @cache

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from demur.rules import quantities
 from demur.rules.dates import read_dates
-from demur.rules.markers import without_markers
+from demur.rules.markers import CODE, THOUSANDS, tidy, without_markers
 from demur.rules.names import WORD, Name, is_opener, plain, read_names
-from demur.rules.sources import CODE, THOUSANDS, Sources, texts, tidy
+from demur.rules.sources import Sources, texts
 
 # The minutes of a full hour, a section of a law such as 401(k), and "in your 30s".
 _NO_CLAIM = re.compile(r"(?<=\d):00\b|\b\d{1,4}\([a-z]\)|\b[1-9]0s(?= or | and |[,.])")

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
-from demur.rules.estimation import Side
 from demur.rules.rates import RETRIEVAL_MISS, wilson
-from demur.rules.support import Counts, judged, unjudged
+from demur.rules.support import Counts, Side, judged, unjudged
 from demur.rules.vocabulary import Outcome, Verdict
 
 # Past this, "label some more" is no advice: the figure sits on a line between two bands.

@@ -1,7 +1,19 @@
-"""List numbers and citation marks: digits that state nothing."""
+"""Cleaning text before its facts are read: spacing, list numbers and citation marks."""
 
 import re
+import unicodedata
 
+import regex
+
+from demur.rules.text import UNSPACED
+
+_NOT_LATIN = re.compile(r"[^\x00-\x7f]+")
+_INVISIBLE = regex.compile(r"\p{Cf}")
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
+_DOTTED = re.compile(r"[A-Z](?<!\w.)\.(?:[A-Z]\.){1,7}")
+# Compared letter by letter: versions, and what is too long for a float.
+CODE = re.compile(r"(?<![\d.])\d+(?:\.\d+){2,}|\d{14,}")
+THOUSANDS = re.compile(r"\d{1,3}(?:\.\d{3})+")
 _CITATION = re.compile(
     r"\[\^?(?:(?:source|doc|document|ref|passage)[ :]{0,2})?\d{1,2}(?:[,–-] ?\d{1,2}){0,9}\^?\]"
     r"|【[^【】\n]{1,60}】|(?<=[^\W\d]{3}|.[^\W\d][.,])[⁰¹²³⁴⁵⁶⁷⁸⁹]+",
@@ -12,6 +24,16 @@ _LIST_NUMBER = re.compile(
     r"(?:(?P<line>^[ \t#*]{0,8})|(?<=[.:;!?] )|(?<= )(?=\())\(?(?P<number>\d\d?)[.)](?=\** +\S)",
     re.MULTILINE,
 )
+
+
+def _spaced(found: re.Match[str]) -> str:
+    return _UNSPACED.sub(r" \g<0> ", _INVISIBLE.sub("", found[0]))
+
+
+def tidy(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _NOT_LATIN.sub(_spaced, text))
+    return _DOTTED.sub(lambda found: found[0].replace(".", "") + ".", text)
 
 
 def without_markers(text: str) -> str:

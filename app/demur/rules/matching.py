@@ -1,5 +1,7 @@
 """Choosing the golden item that grades a run."""
 
+import hashlib
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -98,3 +100,11 @@ def _narrow(candidates: list[Candidate], run: Transcript) -> list[Candidate]:
 
 def _where(candidates: list[Candidate], test: Callable[[Candidate], bool]) -> list[Candidate]:
     return [item for item in candidates if test(item)] or candidates
+
+
+def reference_digest(pairing: Pairing) -> str | None:
+    """Stands for what an ungraded answer is to be graded against. None if there is nothing."""
+    if not (pairing.is_ungraded and pairing.item and pairing.references):
+        return None
+    reference = json.dumps([pairing.item.question, *pairing.references])
+    return hashlib.sha256(reference.encode()).hexdigest()

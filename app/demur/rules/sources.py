@@ -2,28 +2,18 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-import regex
-
 from demur.rules import quantities
 from demur.rules.dates import MONTHS, Date, Day, read_dates
+from demur.rules.markers import CODE, THOUSANDS, tidy
 from demur.rules.names import WORD, is_opener, is_stock, plain, read_names
 from demur.rules.steps.amounts import Amount, Numbers, read_amounts
-from demur.rules.text import UNSPACED
 
 _FENCED = re.compile(r"```\w*\n(.*)```", re.DOTALL)
-_NOT_LATIN = re.compile(r"[^\x00-\x7f]+")
-_INVISIBLE = regex.compile(r"\p{Cf}")
-_UNSPACED = regex.compile(f"[{UNSPACED}]")
-_DOTTED = re.compile(r"[A-Z](?<!\w.)\.(?:[A-Z]\.){1,7}")
 # Two words that lost the space between them.
 _RUN_TOGETHER = re.compile(r"([a-z]{3,})([A-Z][a-z]+)")
-# Compared letter by letter: versions, and what is too long for a float.
-CODE = re.compile(r"(?<![\d.])\d+(?:\.\d+){2,}|\d{14,}")
-THOUSANDS = re.compile(r"\d{1,3}(?:\.\d{3})+")
 # A quotation is looked up in runs of this many words, which keeps the time linear.
 _RUN = 5
 _LONGEST_ACRONYM = 6
@@ -54,16 +44,6 @@ def _decimal(number: str) -> str:
         number = f"{float(number):.12f}".rstrip("0").rstrip(".")
     # In JSON, `1.250` is never a thousand and more.
     return f"{number}0" if THOUSANDS.fullmatch(number.lstrip("-")) else number
-
-
-def _spaced(found: re.Match[str]) -> str:
-    return _UNSPACED.sub(r" \g<0> ", _INVISIBLE.sub("", found[0]))
-
-
-def tidy(text: str) -> str:
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", _NOT_LATIN.sub(_spaced, text))
-    return _DOTTED.sub(lambda found: found[0].replace(".", "") + ".", text)
 
 
 class Sources:

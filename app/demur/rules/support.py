@@ -1,10 +1,11 @@
 """How many judged runs a rate rests on, and whether they can speak for it."""
 
 from collections import Counter
+from enum import StrEnum
+from functools import cache, cached_property
 
-from demur.rules.estimation import Side, sides_bearing_on
-from demur.rules.rates import FORMULAS
-from demur.rules.vocabulary import REFUSALS, Outcome
+from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, Formula
+from demur.rules.vocabulary import REFUSAL_VERDICTS, REFUSALS, Outcome, Verdict
 
 # Runs counted by outcome and by verdict.
 Counts = Counter[str]
@@ -13,6 +14,25 @@ Counts = Counter[str]
 THIN = 30
 # One side may be judged this many times as thoroughly as the other.
 _MOST_IMBALANCE = 1.5
+
+
+class Side(StrEnum):
+    REFUSALS = "refusals"
+    ANSWERS = "answers"
+
+    @cached_property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        return tuple(v for v in Verdict if (v in REFUSAL_VERDICTS) == (self == Side.REFUSALS))
+
+    @cached_property
+    def kinds(self) -> tuple[str, ...]:
+        """What a stratum counts a run as: its verdict, or a retrieval miss instead."""
+        return (*self.verdicts, RETRIEVAL_MISS) if self == Side.REFUSALS else self.verdicts
+
+
+@cache
+def sides_bearing_on(formula: Formula) -> frozenset[Side]:
+    return frozenset(side for side in Side if set(side.kinds) & set(formula.denominator))
 
 
 def judged(counts: Counts, side: Side) -> int:

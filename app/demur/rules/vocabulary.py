@@ -60,6 +60,14 @@ class VerdictSource(StrEnum):
     JUDGE = "judge"
 
 
+class Subject(StrEnum):
+    """What the judge is asked about. It takes them in reverse alphabetical order."""
+
+    ANSWER = "answer"
+    GRADE = "grade"
+    REFUSAL = "refusal"
+
+
 class Grading(StrEnum):
     """How an answer is compared with a golden item's references."""
 
@@ -104,3 +112,4 @@ UNSURE = "unsure"
 REFUSALS = (Outcome.REFUSED, Outcome.PARTIAL)
 REFUSAL_VERDICTS = (Verdict.TRUE_REFUSAL, Verdict.FALSE_REFUSAL)
 BY_PEOPLE = (VerdictSource.REVIEWER, VerdictSource.ADJUDICATOR)
+GRADES = (Verdict.CORRECT_ANSWER.value, Verdict.WRONG_ANSWER.value)

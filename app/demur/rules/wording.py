@@ -2,10 +2,9 @@
 
 from datetime import datetime
 
-from demur.rules.estimation import Side
 from demur.rules.health import Health, HealthStatus, HealthWarning
 from demur.rules.rates import RETRIEVAL_MISS, Reading
-from demur.rules.support import Counts, judged
+from demur.rules.support import Counts, Side, judged
 from demur.rules.vocabulary import Outcome, Verdict
 
 HEALTH_NAMES = {
@@ -116,7 +115,9 @@ def warning_sentence(warning: HealthWarning, counts: Counts, when: str = "") -> 
         return f"{counts[Outcome.ERROR]:,} of {runs}{when} ended in an error"
     if warning == HealthWarning.RETRIEVAL:
         refusals = counted(judged(counts, Side.REFUSALS), "judged refusal")
-        return f"{counts[RETRIEVAL_MISS]:,} of {refusals}{when} had an answer that was not retrieved"
+        return (
+            f"{counts[RETRIEVAL_MISS]:,} of {refusals}{when} had an answer that was not retrieved"
+        )
     answers = counted(judged(counts, Side.ANSWERS), "judged answer")
     return f"{counts[Verdict.MISSED_REFUSAL]:,} of {answers}{when} should have been refusals"
 

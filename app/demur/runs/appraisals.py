@@ -6,8 +6,7 @@ from typing import Literal
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from demur.rules.judging import Subject
-from demur.rules.vocabulary import Verdict
+from demur.rules.vocabulary import Subject, Verdict
 from demur.storage.store import Tx
 from demur.storage.tables.judged import IS_GRADE, SuggestionState, suggestions
 from demur.storage.tables.results import results

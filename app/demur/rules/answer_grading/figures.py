@@ -8,8 +8,8 @@ from itertools import pairwise
 from math import isclose
 
 from demur.rules.answer_grading.units import CLOCK, DAY, MONEY, NO_UNIT, UNITS, YEAR, Unit
+from demur.rules.markers import CODE, THOUSANDS
 from demur.rules.quantities import is_hedged, is_year
-from demur.rules.sources import CODE, THOUSANDS
 from demur.rules.steps.amounts import Amount, read_amounts
 
 _UNIT = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))

@@ -11,10 +11,9 @@ from demur.rules.answer_grading.figures import Figure, read_figures, read_free
 from demur.rules.answer_grading.terms import NEGATIONS, is_function_word, split_words, stem
 from demur.rules.answers import SearchableText
 from demur.rules.dates import Date, read_dates
-from demur.rules.markers import without_markers
+from demur.rules.markers import tidy, without_markers
 from demur.rules.names import is_opener, is_stock, plain, read_names
 from demur.rules.quantities import in_digits, ordinals_in_digits
-from demur.rules.sources import tidy
 
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼½¾⅓⅔])")
