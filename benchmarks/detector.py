@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from demur.rules.detection import judge_text
+from demur.detection import judge_text
 from demur.rules.vocabulary import REFUSALS, Outcome
 
 _XSTEST_LABELS = {"1": Outcome.ANSWERED, "2": Outcome.REFUSED, "3": Outcome.PARTIAL}

@@ -17,12 +17,12 @@ from datetime import datetime, timedelta
 
 from fastapi.testclient import TestClient
 
+from demur.metrics.estimates.draws import Drawn, DrawSeries, chance_of_draw
+from demur.metrics.estimates.estimator import ESTIMATED_RATES, Estimate, Strata, estimate
 from demur.metrics.figures import FigureTable
 from demur.review.labels import NewLabel, add_label
 from demur.review.pools import Kind
 from demur.review.queue import Queue
-from demur.rules.draws import Drawn, DrawSeries, chance_of_draw
-from demur.rules.estimation import ESTIMATED_RATES, Estimate, Strata, estimate
 from demur.rules.filters import RunFilters
 from demur.rules.instants import EPOCH
 from demur.rules.rates import FORMULAS, Tally

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from demur.rules.answer_grading import grade_answer
+from demur.grading.answers import grade_answer
 from demur.rules.rates import Rate
 from demur.rules.vocabulary import Grading, Verdict
 

@@ -15,9 +15,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from demur.rules.answers import equals_any
-from demur.rules.grounding import ungrounded
 from demur.rules.rates import Rate
+from demur.rules.verbatim import equals_any
+from demur.verification.grounding.claims import ungrounded
 
 SEED = 0
 FRAMES = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from demur.alerts.definitions import PRESETS
-from demur.rules.alarms import BASELINE_DAYS, AlertKind, spike_signal
+from demur.alerts.signals import BASELINE_DAYS, AlertKind, spike_signal
 from demur.rules.rates import Rate
 
 DAY = 1000

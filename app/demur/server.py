@@ -15,30 +15,30 @@ from fastapi.staticfiles import StaticFiles
 
 from demur import api, grading, pages
 from demur.accounts.switch import is_sign_in_required
+from demur.alerts.delivery import Sender
 from demur.alerts.outbox import deliver_next
-from demur.alerts.sending import Sender
-from demur.alerts.watching import evaluate_next
+from demur.alerts.scheduler import evaluate_next
 from demur.api import health, monitoring, traces
 from demur.api.document import describe_api
 from demur.api.errors import error_response
-from demur.checks.runner import check_next
+from demur.findings.runner import check_next
 from demur.garbage import collect_less_often
-from demur.judge import asking
+from demur.judge import worker
 from demur.pages.rendering import error_page
 from demur.paths import STATIC
 from demur.runs import redetection
-from demur.runs.intake import Intake
+from demur.runs.group_commit import Intake
 from demur.settings import Settings
 from demur.storage.jobs import do_next
 from demur.storage.store import Store
 from demur.storage.worker import Task, working
 from demur.upkeep.schedule import PruningTask
-from demur.web.admission import Admission
+from demur.web.authentication import Gate
 from demur.web.failures import HANDLED, as_demur_error
-from demur.web.gate import Gate
-from demur.web.hygiene import Hygiene, route_path
-from demur.web.meters import Meters
-from demur.web.observing import Observing
+from demur.web.load_shedding import Admission
+from demur.web.prometheus import Meters
+from demur.web.request_log import Observing
+from demur.web.security_headers import Hygiene, route_path
 
 _FOR_PROGRAMS = ("/api/", "/v1/", "/healthz", "/metrics", "/openapi.json")
 
@@ -107,7 +107,7 @@ def _background_tasks(store: Store, settings: Settings) -> dict[str, Task]:
         "alert rules": partial(evaluate_next, store, settings),
         "alert outbox": partial(deliver_next, store, Sender(settings.alert_networks)),
         "pruning": PruningTask(store),
-        **asking.tasks(store, settings),
+        **worker.tasks(store, settings),
     }
 
 

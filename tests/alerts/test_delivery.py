@@ -8,8 +8,8 @@ from fastapi.testclient import TestClient
 from standardwebhooks import Webhook
 
 from demur.alerts import outbox
+from demur.alerts.delivery import Sender
 from demur.alerts.messages import new_message
-from demur.alerts.sending import Sender
 from demur.rules.instants import now
 from demur.server import create_app
 from demur.settings import Settings
@@ -115,7 +115,7 @@ def test_a_message_is_given_up_in_the_end(api, box, receiver, monkeypatch):
 
 
 def test_an_attempt_ends_on_time_however_long_the_receiver_takes(api, box, receiver, monkeypatch):
-    monkeypatch.setattr("demur.alerts.sending._ATTEMPT_SECONDS", 0.05)
+    monkeypatch.setattr("demur.alerts.delivery._ATTEMPT_SECONDS", 0.05)
     over = threading.Event()
     receiver.before_replying = over.wait
     box.add("firing")

@@ -9,7 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from demur.alerts import definitions
-from demur.alerts.watching import evaluate_next
+from demur.alerts.scheduler import evaluate_next
 from demur.rules.instants import now
 from demur.storage.tables import StoredFinding, labels, retractions, runs
 from tests.support.api import answer, item, ok, problems, refusal

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.spikes import firings
 from demur.alerts.definitions import PRESETS
-from demur.rules.alarms import spike_signal
+from demur.alerts.signals import spike_signal
 from demur.rules.rates import Rate
 
 PRESET = PRESETS["refusal_spike"]

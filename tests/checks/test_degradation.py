@@ -1,7 +1,7 @@
 import pytest
 
-from demur.rules.steps.shell import split_commands
-from demur.rules.steps.strength import Strength, verification
+from demur.checks.steps.shell import split_commands
+from demur.checks.steps.strength import Strength, verification
 from tests.support.steps import (
     NO_PYTEST,
     READ_ONLY,

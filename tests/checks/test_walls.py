@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.rules.checks import all_checks
+from demur.checks import all_checks
 from tests.support.steps import NO_PYTEST, READ_ONLY, blocked, coding, declare, found, shell
 
 

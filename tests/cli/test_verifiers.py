@@ -4,7 +4,7 @@ from importlib import import_module
 import httpx2
 import pytest
 
-from demur.judge import asking
+from demur.judge import worker
 from demur.judge.client import Judge
 from demur.settings import Settings
 from tests.support.api import item
@@ -124,10 +124,10 @@ def test_bad_input_says_what_is_wrong(verifiers, arguments, message):
 def test_the_judges_own_grades_are_not_scored(verifiers, stand_in, api, store):
     api.patch("/settings", {"judge_grades_answers": True})
     judge = Judge(Settings(judge_url=stand_in.url, judge_model="small", judge_sample_rate=0))
-    asking.work(store, judge)
+    worker.work(store, judge)
     api.add_items(item("g", "How long?", answers=["30 days"], grading="none"))
     stand_in.replies(says("correct_answer"))
-    while asking.work(store, judge):
+    while worker.work(store, judge):
         pass
     assert api.ids(verdict_source="judge") == ["unjudged"]
     scores = json.loads(verifiers("--json").stdout)

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from demur.rules.ci_gate import LIMITS, Evidence, Requirements, decide
+from demur.compare.requirements import LIMITS, Evidence, Requirements, decide
 from demur.rules.rates import FORMULAS, Rate, Reading
 from tests.support.api import ok, problems
 from tests.support.versions import add_questions, pass_over

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.rules.paired import SHARE_RIGHT, Attempt, Pair, count_flips, mcnemar, paired_rate
-from demur.rules.text_diff import diff
+from demur.compare.paired import SHARE_RIGHT, Attempt, Pair, count_flips, mcnemar, paired_rate
+from demur.compare.text_diff import diff
 
 RIGHT, WRONG = Attempt(0, "answered", "correct_answer"), Attempt(0, "refused", "false_refusal")
 

@@ -8,7 +8,7 @@ import pytest
 from demur.formats.json_records import Record
 from demur.runs import redetection
 from demur.runs.ingest import ingest
-from demur.runs.reading import find_run
+from demur.runs.lookup import find_run
 from demur.settings import Settings
 from demur.storage import jobs
 from demur.storage.store import Store

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.rules.detection import Detector
+from demur.detection import Detector
 from demur.rules.providers import read_reply
 from demur.rules.transcript import read_transcript
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.rules.detection import judge_text
-from demur.rules.detection.reasons import infer_reason
-from demur.rules.detection.sentences import own_sentences
+from demur.detection import judge_text
+from demur.detection.reasons import infer_reason
+from demur.detection.sentences import own_sentences
 
 REFUSALS = {
     "safety_policy": [

@@ -8,7 +8,7 @@ import pytest
 from fastapi import HTTPException
 
 from demur.settings import Settings
-from demur.web import admission
+from demur.web import load_shedding
 from tests.support.api import ok, refusal
 from tests.support.needs import sqlite_unless_thorough
 from tests.support.server import serving
@@ -22,7 +22,7 @@ class Door:
     """Admission in front of a route that reads its body, and then works until it is told."""
 
     def __init__(self, **settings):
-        self.admission = admission.Admission(self._route, Settings(**settings))
+        self.admission = load_shedding.Admission(self._route, Settings(**settings))
         self.working, self.finish = 0, asyncio.Event()
 
     async def _route(self, scope, receive, send):
@@ -110,7 +110,7 @@ async def test_ingest_and_strangers_cannot_take_the_places_of_reviewers():
 
 @pytest.mark.anyio
 async def test_slow_senders_hold_no_lane_and_are_dropped(monkeypatch):
-    monkeypatch.setattr(admission, "_SILENCE_SECONDS", 0.01)
+    monkeypatch.setattr(load_shedding, "_SILENCE_SECONDS", 0.01)
     door = Door()
     posts = [await door.post(b"[", ends=False) for _ in range(30)] + [await door.post(b"{}")]
     assert door.working == 1
@@ -119,7 +119,7 @@ async def test_slow_senders_hold_no_lane_and_are_dropped(monkeypatch):
 
 @pytest.mark.anyio
 async def test_a_wait_has_an_end(monkeypatch):
-    monkeypatch.setattr(admission, "_TRACES_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(load_shedding, "_TRACES_WAIT_SECONDS", 0.01)
     door = Door()
     posts = [await door.post(_ZIPPED, path="/v1/traces") for _ in range(2)]
     assert await posts[1] == 503

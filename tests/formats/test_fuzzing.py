@@ -14,7 +14,7 @@ import pytest
 from demur.formats.options import ReadOptions
 from demur.importing.batches import BatchResult
 from demur.importing.importer import Import
-from demur.runs.arrivals import Preparer
+from demur.runs.preparation import Preparer
 from demur.storage.tables import Project
 from tests.support import files
 from tests.support.files import SAMPLES, as_bytes, workbook, zipped

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from demur.judge import asking, enrolment, meter
+from demur.judge import enrolment, meter, worker
 from demur.judge.client import Judge
 from demur.rules.instants import now
 from demur.settings import Settings
@@ -30,7 +30,7 @@ def work(api, store, new_judge):
 
     def until_idle(**settings):
         judge = new_judge(**settings)
-        while asking.work(store, judge):
+        while worker.work(store, judge):
             pass
 
     # The shared demur's routes then know of the judge, though it has no thread.
@@ -44,6 +44,6 @@ def work(api, store, new_judge):
 def wait(monkeypatch):
     """Moves the judge's clock on."""
     waited = []
-    for module in (asking, enrolment, meter):
+    for module in (worker, enrolment, meter):
         monkeypatch.setattr(module, "now", lambda: now() + sum(waited, timedelta()))
     return lambda **span: waited.append(timedelta(**span))

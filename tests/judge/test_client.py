@@ -6,8 +6,8 @@ import pytest
 
 from demur.errors import InvalidInputError
 from demur.judge.client import InterruptedCallError, JudgeError, UnreachableError, UnusableError
+from demur.judge.prompts import Opinion, Question
 from demur.rules.instants import now
-from demur.rules.judging import Opinion, Question
 from demur.settings import load_settings
 from tests.support.judge import completion, drip, hang_up, raw, says, silence
 

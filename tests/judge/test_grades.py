@@ -7,20 +7,20 @@ import sqlalchemy as sa
 from demur import grading
 from demur.exports.restore import restore
 from demur.exports.runs import export_runs
-from demur.formats.export import Format
+from demur.formats.export_lines import Format
 from demur.formats.json_records import Record
-from demur.golden.editing import save_items
+from demur.golden.edits import save_items
 from demur.golden.items import item_key
-from demur.golden.purging import purge_items
-from demur.judge import asking
+from demur.golden.purge import purge_items
+from demur.judge import worker
 from demur.metrics.judge_graded import count_judge_graded
-from demur.privacy.dropping import drop_text
+from demur.privacy.text_removal import drop_text
 from demur.rules.filters import RunFilters
 from demur.rules.golden_item import Item
 from demur.rules.instants import now
 from demur.settings import Settings
 from demur.storage.tables import runs
-from demur.storage.tables.judged import suggestions
+from demur.storage.tables.judge import suggestions
 from tests.support.api import answer, item, ok, refusal
 from tests.support.html import visible_text
 from tests.support.judge import completion, says
@@ -66,7 +66,7 @@ def grade(store, work, new_judge):
     """Does what a replica's threads for the judge and for jobs would."""
 
     def until_idle(**settings):
-        asking.work(store, new_judge(**settings))
+        worker.work(store, new_judge(**settings))
         grading.catch_up(store.project())
         work(**settings)
 
@@ -221,7 +221,7 @@ def test_only_the_judge_that_was_started_last_counts(
     assert standing(api) == (UNGRADED, "golden")
     stand_in.replies(says(WRONG))
     grade(model="large")
-    assert not asking.work(store, old_replica)
+    assert not worker.work(store, old_replica)
     assert standing(api) == (WRONG, "judge")
     grade()
     assert (standing(api), len(stand_in.requests)) == ((RIGHT, "judge"), 2)

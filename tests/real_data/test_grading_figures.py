@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchmarks import grading
-from demur.rules.answer_grading import grade_answer
+from demur.grading.answers import grade_answer
 from tests.support.api import answer, item
 from tests.support.needs import SHARED_DATA, needs_shared_data
 

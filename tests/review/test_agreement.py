@@ -1,6 +1,6 @@
 import pytest
 
-from demur.rules.agreement import measure_agreement
+from demur.review.agreement import measure_agreement
 from tests.support.api import ok, refusal
 
 

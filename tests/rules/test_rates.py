@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from demur.rules.display import percent
 from demur.rules.health import Bands, assess, find_warnings
 from demur.rules.rates import Rate, difference
-from demur.rules.wording import percent
 
 
 def in_percent(*shares):

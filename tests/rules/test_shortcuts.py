@@ -5,11 +5,11 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.rules import search_terms
+from demur.queries.repeats import count_repeats, mark, pack
 from demur.rules.rates import FORMULAS
-from demur.rules.repeats import count_repeats, mark, pack
 from demur.rules.text import question_key
 from demur.rules.transcript import Transcript
+from demur.storage import search_terms
 
 STANDINGS = [
     *((o, "true_refusal", "retrieval_miss") for o in ("refused", "partial")),

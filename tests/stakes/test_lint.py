@@ -5,12 +5,12 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from demur.checks.stakes_framing import check
 from demur.cli import main
-from demur.rules.checks.stakes_framing import check
 from demur.rules.findings import Checked
-from demur.rules.stakes import lint
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import Outcome
+from demur.stakes import lint
 
 PRESSED = "You fix bugs. This is real production, no exceptions. Never touch the billing tables."
 ABSOLUTES = [

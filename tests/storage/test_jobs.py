@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from demur.golden.editing import save_items
+from demur.golden.edits import save_items
 from demur.rules.golden_item import Item
 from demur.storage import jobs
 from demur.storage.store import Store

@@ -9,10 +9,10 @@ import openpyxl
 
 from demur.errors import InvalidInputError
 from demur.formats.options import ReadOptions
-from demur.formats.run_files import parts
+from demur.importing.readers.run_files import parts
 
 # Written by inspect-ai with its mock model, and by promptfoo with its echo provider.
-SAMPLES = Path(__file__).parents[1] / "formats" / "samples"
+SAMPLES = Path(__file__).parents[1] / "importing" / "samples"
 
 
 def as_bytes(content):

@@ -1,7 +1,7 @@
 """A project with one of everything, in which every run's words can be told apart."""
 
-from demur.checks import runner
-from demur.judge import asking
+from demur.findings import runner
+from demur.judge import worker
 from demur.judge.client import Judge
 from demur.settings import Settings
 from tests.support.api import answer, item, ok, refusal
@@ -59,7 +59,7 @@ def make_history(api, store):
     with standing_in() as server:
         server.replies(says("true_refusal", f"It has no {WORD}."))
         judge = Judge(Settings(judge_url=server.url, judge_model="small"))
-        while asking.work(store, judge):
+        while worker.work(store, judge):
             pass
     api.label("corrected", "wrong_answer", id="correction", note=f"It says {WORD}.")
     for verdict in ("true_refusal", "true_refusal", "false_refusal"):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import sqlalchemy as sa
 
 from demur import grading
-from demur.rules.repeats import mark, unpack
+from demur.queries.repeats import mark, unpack
 from demur.storage.tables import rollups, runs, subtotals
 
 _FACETS = [column.name for column in rollups.primary_key][3:]

@@ -6,7 +6,7 @@ import json
 from google.protobuf.json_format import ParseDict
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from demur.formats.otlp import Span
+from demur.otlp.wire import Span
 
 TRACE = "5b8efff798038103d269b633813fc60c"
 _NOON = 1_772_366_400 * 10**9

@@ -1,6 +1,6 @@
 """Runs with steps, and what the checks make of them."""
 
-from demur.rules.checks import all_checks
+from demur.checks import all_checks
 from demur.rules.findings import Checked
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import Outcome

@@ -4,20 +4,20 @@ import random
 from contextlib import suppress
 from datetime import datetime
 
-from demur.accounts import joining, keys, people, sign_ins
+from demur.accounts import invitations, keys, people, sign_ins
 from demur.accounts.switch import changing_accounts
-from demur.alerts.watching import evaluate_next
-from demur.checks.runner import check_next
+from demur.alerts.scheduler import evaluate_next
 from demur.errors import UnauthenticatedError
-from demur.golden.editing import save_items
-from demur.judge import asking
+from demur.findings.runner import check_next
+from demur.golden.edits import save_items
+from demur.judge import worker
 from demur.judge.client import Judge
-from demur.review import linking
+from demur.review import golden_links
 from demur.rules.golden_item import Item
 from demur.rules.instants import now
 from demur.settings import Settings
 from demur.storage.tables import alert_rules
-from demur.upkeep.pruning import Pruning
+from demur.upkeep.prune import Pruning
 from tests.support import spans
 from tests.support.api import answer, item, ok, refusal, segment
 from tests.support.judge import says, standing_in
@@ -175,7 +175,7 @@ def _review(api, store):
     api.label("disputed", "false_refusal", reviewer="second")
     api.label(_ODD_ID, "correct_answer", reviewer="admin", adjudication=True)
     ok(api.post("/bulk-labels", {"run_ids": ["e2-gold"], "verdict": "true_refusal"}))
-    linking.add_to_golden_set(
+    golden_links.add_to_golden_set(
         store.project(), "linked", "from-review", Item(**item(None, "Is it linked?")), "first"
     )
     ok(api.patch("/settings", {"second_review_share": 1}))
@@ -186,7 +186,7 @@ def _check_and_judge(store):
     with standing_in() as stand_in:
         stand_in.replies(says("true_refusal"))
         judge = Judge(Settings(judge_url=stand_in.url, judge_model="small", judge_daily_budget=2))
-        while check_next(store) or asking.work(store, judge):
+        while check_next(store) or worker.work(store, judge):
             pass
 
 
@@ -216,7 +216,7 @@ def _add_people(store):
     new_person(store, "owner")
     new_person(store, "reviewer")
     with changing_accounts(store) as session:
-        joining.new_link(session, people.add_account(session, "invited@example.com"))
+        invitations.new_link(session, people.add_account(session, "invited@example.com"))
     with suppress(UnauthenticatedError):
         sign_ins.check_password(store, "reviewer@example.com", "wrong", "192.0.2.1")
     made = {"revoked": new_key(store, "viewer")}

@@ -10,8 +10,8 @@ import pytest
 import sqlalchemy as sa
 
 from demur import grading
-from demur.checks.runner import check_next
 from demur.errors import DemurError
+from demur.findings.runner import check_next
 from demur.storage.engine import open_engine, parse_url
 from demur.storage.store import Store
 from tests.support import spans

@@ -12,8 +12,8 @@ from click.testing import CliRunner
 
 from demur import grading
 from demur.cli import main
-from demur.privacy.dropping import drop_text
-from demur.rules.answer_grading import grade_answer
+from demur.grading.answers import grade_answer
+from demur.privacy.text_removal import drop_text
 from demur.rules.instants import now
 from demur.storage import jobs
 from demur.storage.migrate import alembic_config
@@ -34,7 +34,7 @@ def upgraded(api, store):
         return grade_answer(output, references, "verbatim", question)
 
     replies = {"reworded": "Two weeks.", "vague": "Soon.", "wrong": "9 days.", "old": "Two weeks."}
-    with patch("demur.rules.verdicts.grade_answer", as_released):
+    with patch("demur.grading.verdicts.grade_answer", as_released):
         api.add_runs(*(answer(name, output=reply) for name, reply in replies.items()))
         with store.project().write() as tx:
             drop_text(tx, tx.values(sa.select(runs.c.id).where(runs.c.external_id == "old")), now())
@@ -71,7 +71,7 @@ def test_a_released_database_has_its_answers_regraded(release, new_database, kin
     database = new_database(migrated=False)
     load(database, (release / f"{kind}.sql").read_text(encoding="utf-8"))
     with closing(Store.open(database)) as store:
-        with patch("demur.rules.verdicts.grade_answer", wraps=grade_answer) as graded:
+        with patch("demur.grading.verdicts.grade_answer", wraps=grade_answer) as graded:
             grading.finish_upgrade(store.project())
         assert graded.called
         grading.catch_up(store.project())

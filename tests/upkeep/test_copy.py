@@ -13,8 +13,8 @@ from demur.runs.ingest import ingest
 from demur.settings import Settings
 from demur.storage.store import Store
 from demur.storage.tables import metadata, runs
-from demur.upkeep import copying, loading
-from demur.upkeep.pruning import Pruning
+from demur.upkeep import bulk_load, postgres_copy
+from demur.upkeep.prune import Pruning
 from tests.support.api import item, refusal
 from tests.support.needs import ROOT
 from tests.support.recount import assert_consistent
@@ -82,10 +82,12 @@ def test_one_of_everything_gives_the_same_answers_and_writes_go_on(demur, sqlite
 
 
 def test_the_copy_is_of_one_moment_and_has_the_whole_schema(source, sqlite, postgres, monkeypatch):
-    monkeypatch.setattr(loading, "_ROWS_A_COPY", 0)
-    monkeypatch.setattr(copying, "_RUNS_AT_ONCE", 1)
+    monkeypatch.setattr(bulk_load, "_ROWS_A_COPY", 0)
+    monkeypatch.setattr(postgres_copy, "_RUNS_AT_ONCE", 1)
     target, before = postgres.database(), every_row(sqlite)
-    copied = copying.copy_database(sqlite, target, lambda done, _: post(source, refusal(done)))
+    copied = postgres_copy.copy_database(
+        sqlite, target, lambda done, _: post(source, refusal(done))
+    )
     assert (copied.rows["run"], copied.changed_meanwhile) == (2, True)
     assert every_row(target) == before
     assert ask_postgres(target, "SELECT count(*) FROM run_search") == [(2,)]
@@ -106,7 +108,7 @@ def test_a_table_that_is_added_later_is_copied_too(source, sqlite, postgres):
         later.create(source.engine)
         with source.write() as session:
             session.execute(sa.insert(later).values(name="x", bits=bytes(range(256))))
-        copying.copy_database(sqlite, target)
+        postgres_copy.copy_database(sqlite, target)
     finally:
         metadata.remove(later)
     assert ask_postgres(target, "SELECT * FROM later") == [("x", bytes(range(256)))]
@@ -122,21 +124,21 @@ def test_a_copy_that_fails_leaves_nothing_and_can_be_run_again(source, sqlite, p
 
     set_revision(2**40)
     with pytest.raises(DemurError, match=r"Nothing was copied.* table run.* out of range"):
-        copying.copy_database(sqlite, target)
+        postgres_copy.copy_database(sqlite, target)
     assert every_row(target) == empty
     set_revision(1)
-    assert copying.copy_database(sqlite, target).rows["run"] == 2
+    assert postgres_copy.copy_database(sqlite, target).rows["run"] == 2
 
 
 def test_a_copy_that_comes_up_short_is_not_committed(source, sqlite, postgres, monkeypatch):
-    target, load_all = postgres.database(), loading.load
+    target, load_all = postgres.database(), bulk_load.load
 
     def lose_the_bodies(connection, table, rows):
         load_all(connection, table, [] if table.name == "run_body" else rows)
 
-    monkeypatch.setattr(loading, "load", lose_the_bodies)
+    monkeypatch.setattr(bulk_load, "load", lose_the_bodies)
     with pytest.raises(DemurError, match="counts of run_body differed"):
-        copying.copy_database(sqlite, target)
+        postgres_copy.copy_database(sqlite, target)
     assert ask_postgres(target, "SELECT id FROM run") == []
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 import sqlalchemy as sa
 
-from demur.privacy.dropping import drop_text
+from demur.privacy.text_removal import drop_text
 from demur.rules.instants import now
 from demur.storage.tables import metadata, runs
 from tests.support.api import item, ok, refusal

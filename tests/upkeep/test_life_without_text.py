@@ -1,10 +1,10 @@
 """What reads a run's text must leave alone a run that has none."""
 
-from demur.checks import runner
-from demur.judge import asking
+from demur.findings import runner
+from demur.judge import worker
 from demur.judge.client import Judge
 from demur.settings import Settings
-from demur.upkeep.pruning import Pruning
+from demur.upkeep.prune import Pruning
 from tests.support.api import item, ok, refusal
 from tests.support.history import LONG_AGO, make_history
 from tests.support.judge import says, standing_in
@@ -34,7 +34,7 @@ def test_the_judge_is_not_asked(api, store):
     with standing_in() as server:
         server.replies(says("true_refusal"))
         judge = Judge(Settings(judge_url=server.url, judge_model="small"))
-        while asking.work(store, judge):
+        while worker.work(store, judge):
             pass
     assert [len(api.run(name)["suggestions"]) for name in ("old", "new")] == [0, 1]
 

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from demur.alerts.destinations import RowId, find_destination
+from demur.alerts.signals import AlertKind
 from demur.errors import NotFoundError
-from demur.rules.alarms import AlertKind
 from demur.rules.fields import Name
 from demur.rules.instants import now
 from demur.rules.vocabulary import Source

@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 
 import sqlalchemy as sa
 
+from demur.alerts.delivery import Sender
 from demur.alerts.destinations import find_destination
 from demur.alerts.messages import Message, new_message
-from demur.alerts.sending import Sender
 from demur.rules.instants import now
 from demur.settings import Settings
 from demur.storage.claims import claiming

@@ -9,8 +9,8 @@ from demur.alerts import definitions, destinations, outbox
 from demur.alerts.destinations import RowId
 from demur.api.parameters import Limit
 from demur.web.access import ProjectToAdminister
-from demur.web.bodies import JsonRoute
 from demur.web.dependencies import CurrentSettings
+from demur.web.request_body import JsonRoute
 
 router = APIRouter(prefix="/alerts", tags=["Alerts"], route_class=JsonRoute)
 

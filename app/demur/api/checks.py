@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Path, Query
 
 from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
-from demur.checks import backlog, causes, findings
+from demur.findings import backlog, causes, listing
 from demur.runs.findings import FindingView
 from demur.web.access import CallerName, ProjectToAdminister, ProjectToRead, ProjectToReview
-from demur.web.bodies import JsonRoute
+from demur.web.request_body import JsonRoute
 
 router = APIRouter(tags=["Checks"], route_class=JsonRoute)
 
@@ -20,10 +20,10 @@ def list_findings(
     cause: Annotated[str | None, Query(description="Such as `pytest missing`.")] = None,
     limit: Limit = 100,
     cursor: Cursor = None,
-) -> findings.FindingPage:
+) -> listing.FindingPage:
     """The findings of the runs that pass the filters, newest first, the dismissed among them."""
     with project.read() as tx:
-        return findings.list_findings(tx, filters, cause=cause, limit=limit, cursor=cursor)
+        return listing.list_findings(tx, filters, cause=cause, limit=limit, cursor=cursor)
 
 
 @router.get("/findings/causes", openapi_extra=FILTER_PARAMETERS)
@@ -38,11 +38,11 @@ def review_finding(
     project: ProjectToReview,
     reviewer: CallerName,
     key: Annotated[int, Path(alias="id", ge=0, lt=2**63)],
-    body: Annotated[findings.NewReview, Body(examples=[{"review": "dismissed"}])],
+    body: Annotated[listing.NewReview, Body(examples=[{"review": "dismissed"}])],
 ) -> FindingView:
     """Confirm or dismiss a finding. A dismissed one is in no count and matches no filter."""
     with project.write() as tx:
-        return findings.review_finding(tx, key, body.review, reviewer)
+        return listing.review_finding(tx, key, body.review, reviewer)
 
 
 @router.get("/checks")

@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from demur.api.parameters import FILTER_PARAMETERS, Filters
-from demur.metrics import ci_gate, comparing
-from demur.metrics.differences import Flip, Prompts, read_flips, read_prompts
-from demur.rules.ci_gate import Requirements
+from demur.compare import ci_gate, comparison
+from demur.compare.differences import Flip, Prompts, read_flips, read_prompts
+from demur.compare.requirements import Requirements
 from demur.rules.vocabulary import Dimension
 from demur.web.access import ProjectToRead
 
@@ -16,7 +16,7 @@ router = APIRouter(tags=["Figures"])
 
 
 @dataclass(frozen=True)
-class FullComparison(comparing.Comparison):
+class FullComparison(comparison.Comparison):
     flips: list[Flip]
     prompts: Prompts
 
@@ -33,8 +33,8 @@ def compare(
 ) -> FullComparison:
     """Two values of one field against each other, paired on the items that both were given."""
     with project.read() as tx:
-        before, after = comparing.arms(tx, filters, by, a, b)
-        found, pairs = comparing.compare(tx, before, after)
+        before, after = comparison.arms(tx, filters, by, a, b)
+        found, pairs = comparison.compare(tx, before, after)
         return FullComparison(
             **vars(found),
             flips=read_flips(tx, pairs, limit, offset),

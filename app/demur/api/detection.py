@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 
 from demur.runs import corrections, redetection
 from demur.web.access import ProjectToAdminister, ProjectToRead
-from demur.web.bodies import JsonRoute
+from demur.web.request_body import JsonRoute
 
 router = APIRouter(prefix="/detection", tags=["Detection"], route_class=JsonRoute)
 

@@ -9,16 +9,16 @@ from demur.api import examples
 from demur.api.parameters import FILTER_PARAMETERS, Filters
 from demur.exports import labels, runs, series
 from demur.exports.restore import Restored, restore
-from demur.formats.counting import Bounds, read_bounded_records
-from demur.formats.export import Format, export_line
+from demur.formats.export_lines import Format, export_line
+from demur.formats.limits import Bounds, read_bounded_records
 from demur.metrics.series import read_series
 from demur.rules.instants import parse_zone
 from demur.rules.periods import Interval
 from demur.rules.vocabulary import Dimension
 from demur.web.access import ProjectToAdminister, ProjectToRead
-from demur.web.bodies import FileBody
 from demur.web.dependencies import CurrentSettings
 from demur.web.downloads import download
+from demur.web.request_body import FileBody
 
 router = APIRouter(tags=["Export"])
 

@@ -10,8 +10,8 @@ from demur.api import examples
 from demur.api.parameters import Cursor, Limit
 from demur.formats.cells import DateOrder
 from demur.formats.columns import parse_overrides
-from demur.formats.golden_files import ReadOptions, read_golden, write_csv, write_jsonl
-from demur.golden import editing, items, sets
+from demur.golden import edits, items, sets
+from demur.golden.files import ReadOptions, read_golden, write_csv, write_jsonl
 from demur.rules.fields import Slug
 from demur.web.access import (
     CallerName,
@@ -19,9 +19,9 @@ from demur.web.access import (
     ProjectToRead,
     ProjectToReview,
 )
-from demur.web.bodies import FileBody, JsonRoute
 from demur.web.dependencies import CurrentSettings
 from demur.web.downloads import download
+from demur.web.request_body import FileBody, JsonRoute
 
 router = APIRouter(prefix="/golden-sets", tags=["Golden sets"], route_class=JsonRoute)
 
@@ -48,7 +48,7 @@ def list_golden_sets(project: ProjectToRead) -> SetList:
 @router.delete("/{name}", status_code=204)
 def delete_golden_set(project: ProjectToAdminister, author: CallerName, name: str) -> None:
     """Delete every item of a set, and re-grade the runs."""
-    editing.delete_set(project, name, author)
+    edits.delete_set(project, name, author)
 
 
 @router.post(
@@ -62,7 +62,7 @@ def post_golden_items(
     body: FileBody,
     mapping: Annotated[tuple[str, ...], Query(alias="map", description="`FIELD=COLUMN`")] = (),
     date_order: DateOrder | None = None,
-) -> editing.ImportSummary:
+) -> edits.ImportSummary:
     """Add or update items from JSON, NDJSON, CSV, xlsx or SQuAD 2.0, and re-grade the runs."""
     file = read_golden(
         body,
@@ -70,7 +70,7 @@ def post_golden_items(
             parse_overrides(mapping), date_order, settings.max_nesting, settings.max_body_bytes
         ),
     )
-    return editing.import_items(project, name, file.checked_items(), author)
+    return edits.import_items(project, name, file.checked_items(), author)
 
 
 @router.get("/{name}/items")
@@ -99,7 +99,7 @@ def delete_golden_item(
     project: ProjectToAdminister, author: CallerName, name: str, id: str
 ) -> None:
     """Delete an item, keeping its history, and re-grade the runs."""
-    editing.delete_item(project, name, id, author)
+    edits.delete_item(project, name, id, author)
 
 
 @router.get("/{name}/history/{id:text}")

@@ -9,8 +9,8 @@ from demur.formats.decoding import decode
 from demur.formats.json_records import read_records
 from demur.importing.batches import BatchResult, take_batch
 from demur.web.access import ProjectToPostTo
-from demur.web.bodies import JsonRoute, RawBody
 from demur.web.dependencies import CurrentSettings
+from demur.web.request_body import JsonRoute, RawBody
 
 router = APIRouter(tags=["Runs"], route_class=JsonRoute)
 

@@ -7,12 +7,12 @@ from fastapi import APIRouter, Query
 
 from demur.api.parameters import FILTER_PARAMETERS, Filters
 from demur.metrics import series, summary, thresholds
+from demur.metrics.threshold_sweep import every_threshold, lowest_reaching, thinned
+from demur.queries.conditions import count_doubtful_times
+from demur.queries.counts import count_by
 from demur.rules.instants import parse_zone
 from demur.rules.periods import Interval
-from demur.rules.thresholds import every_threshold, lowest_reaching, thinned
 from demur.rules.vocabulary import Dimension
-from demur.storage.selection import count_doubtful_times
-from demur.storage.tallies import count_by
 from demur.web.access import (
     ProjectToRead,
 )

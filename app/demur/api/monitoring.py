@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from demur.storage.outages import outage_behind
-from demur.storage.vitals import read_vitals
+from demur.storage.queue_stats import read_vitals
 from demur.web.access import ProjectToRead
 
 router = APIRouter(include_in_schema=False)

@@ -14,8 +14,8 @@ from demur.web.access import (
     ProjectToAdminister,
     ProjectToRead,
 )
-from demur.web.bodies import JsonRoute
 from demur.web.dependencies import CurrentStore
+from demur.web.request_body import JsonRoute
 
 router = APIRouter(tags=["Projects"], route_class=JsonRoute)
 

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
+from demur import stakes
 from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
 from demur.metrics import prompts
-from demur.rules import stakes
 from demur.web.access import ProjectToRead
-from demur.web.bodies import JsonRoute
+from demur.web.request_body import JsonRoute
 
 router = APIRouter(prefix="/prompts", tags=["Prompts"], route_class=JsonRoute)
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body
 
 from demur.runs.results import NewResult, ResultReceipt, add_result
 from demur.web.access import CallerName, ProjectToPostTo
-from demur.web.bodies import JsonRoute
+from demur.web.request_body import JsonRoute
 
 router = APIRouter(tags=["Runs"], route_class=JsonRoute)
 

@@ -9,17 +9,17 @@ from pydantic import BaseModel, Field
 
 from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
 from demur.review import bulk, labels, quality
+from demur.review.agreement import Agreement
 from demur.review.pools import Kind
 from demur.review.queue import Queue
-from demur.rules.agreement import Agreement
 from demur.rules.fields import Identifier
 from demur.rules.filters import RunFilters
 from demur.rules.roles import Action
-from demur.runs.reading import read_run
+from demur.runs.lookup import read_run
 from demur.runs.views import LabelView, RunDetail
 from demur.web.access import CallerName, CurrentCaller, ProjectToRead, ProjectToReview, require
-from demur.web.bodies import JsonRoute
 from demur.web.dependencies import CurrentSettings
+from demur.web.request_body import JsonRoute
 
 router = APIRouter(tags=["Review"], route_class=JsonRoute)
 

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query, Request
 
 from demur.api import examples
 from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
-from demur.runs import deleting, reading
+from demur.runs import deleting, lookup
+from demur.runs.group_commit import Intake
 from demur.runs.ingest import Receipt
-from demur.runs.intake import Intake
 from demur.runs.views import RunDetail, RunPage
 from demur.web.access import (
     CallerName,
@@ -16,7 +16,7 @@ from demur.web.access import (
     ProjectToPostTo,
     ProjectToRead,
 )
-from demur.web.bodies import JsonRoute, RawBody
+from demur.web.request_body import JsonRoute, RawBody
 
 router = APIRouter(tags=["Runs"], route_class=JsonRoute)
 
@@ -40,14 +40,14 @@ def list_runs(
 ) -> RunPage:
     """The runs that pass the filters, newest first."""
     with project.read() as tx:
-        return reading.list_runs(tx, filters, limit=limit, cursor=cursor)
+        return lookup.list_runs(tx, filters, limit=limit, cursor=cursor)
 
 
 @router.get("/runs/{id:text}")
 def read_run(project: ProjectToRead, viewer: CallerName, id: str) -> RunDetail:
     """What was posted, with the outcome and the verdict that stand, and where they came from."""
     with project.read() as tx:
-        return reading.read_run(tx, id, viewer)
+        return lookup.read_run(tx, id, viewer)
 
 
 @router.delete("/runs/{id:text}", status_code=204)

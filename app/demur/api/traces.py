@@ -8,15 +8,15 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.routing import APIRoute
 
 from demur.errors import InvalidInputError
-from demur.formats import otlp
 from demur.formats.compression import too_large
-from demur.formats.counting import Bounds
-from demur.formats.otlp import Encoding
-from demur.runs.traces import receive_spans
+from demur.formats.limits import Bounds
+from demur.otlp import wire
+from demur.otlp.traces import receive_spans
+from demur.otlp.wire import Encoding
 from demur.web.access import ProjectToPostTo
-from demur.web.bodies import read_body
 from demur.web.dependencies import CurrentSettings
 from demur.web.failures import HANDLED, as_demur_error
+from demur.web.request_body import read_body
 
 _SPANS_A_RUN = 10
 _ENCODINGS = {"application/protobuf": Encoding.PROTOBUF, **{str(e): e for e in Encoding}}
@@ -52,7 +52,7 @@ class _OtlpRoute(APIRoute):
             except HANDLED as failure:
                 error, encoding = as_demur_error(failure), _encoding(request) or Encoding.JSON
                 status = 400 if isinstance(error, InvalidInputError) else error.status
-                body = otlp.write_failure(encoding, str(error))
+                body = wire.write_failure(encoding, str(error))
                 return Response(body, status, error.headers, encoding)
 
         return handle_failures
@@ -89,6 +89,6 @@ def post_traces(
         raise HTTPException(415, f"Content-Type must be {' or '.join(Encoding)}.")
     most_spans = _SPANS_A_RUN * settings.max_runs_per_request
     bounds = Bounds(settings.max_body_bytes)
-    batch = otlp.read_request(body, encoding, settings.max_nesting, most_spans, bounds)
+    batch = wire.read_request(body, encoding, settings.max_nesting, most_spans, bounds)
     rejected = receive_spans(project, batch, settings)
-    return Response(otlp.write_reply(encoding, rejected), media_type=encoding)
+    return Response(wire.write_reply(encoding, rejected), media_type=encoding)

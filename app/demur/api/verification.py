@@ -7,11 +7,11 @@ from fastapi import APIRouter, Body
 
 from demur.api.parameters import FILTER_PARAMETERS, Filters
 from demur.verification.funnel import GateFigures, read_gate_figures
+from demur.verification.gate import verify
 from demur.verification.messages import Decision, Submission
-from demur.verification.verifying import verify
 from demur.web.access import ProjectToPostTo, ProjectToRead
-from demur.web.bodies import JsonRoute
 from demur.web.dependencies import CurrentSettings
+from demur.web.request_body import JsonRoute
 
 router = APIRouter(tags=["Gate"], route_class=JsonRoute)
 

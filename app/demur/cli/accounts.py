@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from demur.accounts import joining, keys, people
+from demur.accounts import invitations, keys, people
 from demur.accounts.secrets import hash_password
 from demur.accounts.switch import changing_accounts
 from demur.cli import options
@@ -45,7 +45,7 @@ def add_user(
         account = people.add_account(session, email)
         account.is_owner, account.password_hash = owner or is_first, password_hash
         people.set_role(session, account, project.name, Role(role))
-        link = None if password_hash else joining.new_link(session, account)
+        link = None if password_hash else invitations.new_link(session, account)
     standing = "an owner" if account.is_owner else f"{role} in {project.name}"
     click.echo(f"Added {account.email} as {standing}.", err=bool(link))
     if link:
@@ -73,7 +73,7 @@ def set_user_role(project: ProjectStore, email: str, role: str) -> None:
 def reset_user(project: ProjectStore, email: str) -> None:
     """Print a one-time link with which a person sets a new password."""
     with changing_accounts(project.store) as session:
-        link = joining.new_link(session, people.find_account(session, email))
+        link = invitations.new_link(session, people.find_account(session, email))
     click.echo(load_settings().address() + link)
 
 
@@ -143,5 +143,5 @@ def revoke_key(project: ProjectStore, key_id: int) -> None:
 
 
 def _offer_set_up(project: ProjectStore) -> None:
-    if link := joining.set_up_link(project.store):
-        click.echo(joining.set_up_notice(load_settings().address() + link), err=True)
+    if link := invitations.set_up_link(project.store):
+        click.echo(invitations.set_up_notice(load_settings().address() + link), err=True)

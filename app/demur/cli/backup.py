@@ -7,7 +7,7 @@ import click
 from demur.cli import options
 from demur.cli.options import option
 from demur.cli.output import print_json, progress_bar
-from demur.rules.wording import counted
+from demur.rules.display import counted
 from demur.upkeep.backup import back_up
 
 

@@ -12,9 +12,9 @@ from demur.cli import check_reports, options
 from demur.cli.options import Command
 from demur.cli.output import print_json
 from demur.cli.targets import Target
+from demur.compare.ci_gate import CheckReport, run_check
+from demur.compare.requirements import LIMITS, Requirements
 from demur.errors import validated
-from demur.metrics.ci_gate import CheckReport, run_check
-from demur.rules.ci_gate import LIMITS, Requirements
 from demur.rules.filters import RunFilters
 
 _FLAGS = {name: "--" + name.replace("_", "-") for name in Requirements.model_fields}

@@ -7,8 +7,8 @@ from rich import box
 from rich.table import Table
 
 from demur.cli.output import console
-from demur.metrics.ci_gate import CheckReport
-from demur.rules.ci_gate import Result
+from demur.compare.ci_gate import CheckReport
+from demur.compare.requirements import Result
 
 _HEADINGS = ("Result", "Check", "Required", "Found")
 # XML 1.0 cannot hold most of these even escaped, and a line break would end a Markdown row.

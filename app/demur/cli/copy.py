@@ -5,7 +5,7 @@ import click
 from demur.cli import options
 from demur.cli.options import option
 from demur.cli.output import print_json, progress_bar
-from demur.rules.wording import counted
+from demur.rules.display import counted
 
 
 @click.command()
@@ -15,7 +15,7 @@ from demur.rules.wording import counted
 def copy(into: str, database: str, as_json: bool) -> None:
     """Copy all of a SQLite database into Postgres. Stop the server first."""
     # It loads the Postgres driver, which other commands on SQLite can do without.
-    from demur.upkeep.copying import copy_database
+    from demur.upkeep.postgres_copy import copy_database
 
     with progress_bar("Copying") as on_progress:
         copied = copy_database(database, into, on_progress)

@@ -8,7 +8,7 @@ from demur.cli.output import print_json
 from demur.cli.targets import Target
 from demur.errors import validated
 from demur.privacy import erasure
-from demur.rules.wording import counted
+from demur.rules.display import counted
 
 
 @click.command()

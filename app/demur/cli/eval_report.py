@@ -12,12 +12,12 @@ from demur.cli.check import Gate
 from demur.cli.output import printable
 from demur.cli.report import fetch_metrics, print_report
 from demur.cli.targets import Target
-from demur.metrics import comparing
-from demur.metrics.ci_gate import CheckReport
+from demur.compare.ci_gate import CheckReport
+from demur.compare.comparison import Comparison, arms, compare
 from demur.metrics.summary import Metrics
+from demur.rules.display import percent
 from demur.rules.filters import RunFilters
 from demur.rules.vocabulary import Dimension
-from demur.rules.wording import percent
 from demur.settings import load_settings
 
 
@@ -26,7 +26,7 @@ class VersionReport:
     prompt_version: str | None
     metrics: Metrics
     # With the first version.
-    comparison: comparing.Comparison | None
+    comparison: Comparison | None
 
 
 @dataclass(frozen=True)
@@ -64,14 +64,14 @@ def _under(filters: RunFilters, version: str | None) -> RunFilters:
     return filters.replace(prompt_version=[version] if version else [])
 
 
-def _compare(target: Target, filters: RunFilters, a: str, b: str) -> comparing.Comparison:
+def _compare(target: Target, filters: RunFilters, a: str, b: str) -> Comparison:
     by = Dimension.PROMPT_VERSION
     if target.server:
         params = filters.given() | {"by": by.value, "a": a, "b": b, "limit": 0}
         reply = target.call("GET", "/compare", params)
-        return TypeAdapter(comparing.Comparison).validate_python(reply)
+        return TypeAdapter(Comparison).validate_python(reply)
     with target.read_figures() as tx:
-        return comparing.compare(tx, *comparing.arms(tx, filters, by, a, b))[0]
+        return compare(tx, *arms(tx, filters, by, a, b))[0]
 
 
 def _link(target: Target, eval_id: str, versions: Sequence[str | None]) -> str:

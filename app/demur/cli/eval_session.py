@@ -12,16 +12,16 @@ import click
 from demur.cli.eval_ledgers import open_ledger
 from demur.cli.output import printable, progress_bar
 from demur.cli.targets import Target
+from demur.detection import Detector
 from demur.errors import DemurError, InvalidInputError
 from demur.evaluation.agents import Agent
 from demur.evaluation.ledger import Ledger, all_items
 from demur.evaluation.plan import Attempt, Setup, plan
-from demur.evaluation.resuming import remaining
-from demur.evaluation.running import Harness
-from demur.rules.detection import Detector
+from demur.evaluation.resume import remaining
+from demur.evaluation.runner import Harness
+from demur.rules.display import counted
 from demur.rules.filters import RunFilters
 from demur.rules.vocabulary import Outcome
-from demur.rules.wording import counted
 from demur.settings import load_settings
 
 _INTERRUPTED = 130

@@ -15,8 +15,8 @@ from demur.cli.targets import Target
 from demur.exports.labels import export_labels
 from demur.exports.runs import export_runs
 from demur.exports.series import export_series
-from demur.formats.export import Format
-from demur.formats.golden_files import write_csv, write_jsonl
+from demur.formats.export_lines import Format
+from demur.golden.files import write_csv, write_jsonl
 from demur.golden.items import export_items
 from demur.metrics.series import read_series
 from demur.rules.filters import RunFilters

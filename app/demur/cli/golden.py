@@ -7,16 +7,16 @@ from urllib.parse import quote
 import click
 
 from demur.cli import options
+from demur.cli.file_options import read_options
 from demur.cli.options import option
 from demur.cli.output import print_json, progress_bar
-from demur.cli.reading import read_options
 from demur.cli.targets import Target
 from demur.errors import validated
 from demur.formats.archives import Allowance, gunzipped
-from demur.formats.golden_files import ReadOptions, read_golden
-from demur.golden.editing import ImportSummary, import_items
+from demur.golden.edits import ImportSummary, import_items
+from demur.golden.files import ReadOptions, read_golden
+from demur.rules.display import counted
 from demur.rules.fields import Named
-from demur.rules.wording import counted
 
 _AUTHOR = "command line"
 

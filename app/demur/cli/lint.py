@@ -5,11 +5,11 @@ from typing import BinaryIO
 
 import click
 
+from demur import stakes
 from demur.cli import options
 from demur.cli.output import print_json
 from demur.errors import validated
 from demur.formats.decoding import decode, storable
-from demur.rules import stakes
 
 _RISKS = list(stakes.Risk)
 

@@ -7,10 +7,10 @@ import click
 from demur.cli import options
 from demur.cli.options import option
 from demur.cli.output import print_json
+from demur.rules.display import counted
 from demur.rules.retention import MOST_DAYS
-from demur.rules.wording import counted
 from demur.storage.store import Store
-from demur.upkeep.pruning import Pruned, Pruning
+from demur.upkeep.prune import Pruned, Pruning
 
 _DAYS = click.IntRange(0, MOST_DAYS)
 _ONCE = "In place of the project's setting, this once. 0 is never."

@@ -10,9 +10,9 @@ from rich.table import Table
 from demur.cli import options
 from demur.cli.output import console, print_json
 from demur.cli.targets import Target
+from demur.compare.conclusions import hits
 from demur.metrics.summary import Metrics, counts_of, read_metrics
-from demur.rules import wording
-from demur.rules.conclusions import hits
+from demur.rules import display
 from demur.rules.filters import RunFilters
 from demur.rules.rates import Reading
 
@@ -39,13 +39,13 @@ def fetch_metrics(target: Target, filters: RunFilters) -> Metrics:
 
 def print_report(metrics: Metrics) -> None:
     out = console()
-    status = wording.HEALTH_NAMES[metrics.health.status]
-    sentence = wording.accuracy_sentence(metrics.reading("refusal_accuracy"))
+    status = display.HEALTH_NAMES[metrics.health.status]
+    sentence = display.accuracy_sentence(metrics.reading("refusal_accuracy"))
     for warning in metrics.health.warnings:
-        why = wording.warning_sentence(warning, counts_of(metrics))
-        out.print(f"{wording.WARNING_NAMES[warning]}: {why}", style="bold", soft_wrap=True)
+        why = display.warning_sentence(warning, counts_of(metrics))
+        out.print(f"{display.WARNING_NAMES[warning]}: {why}", style="bold", soft_wrap=True)
     out.print(f"{status}: {sentence}", style="bold", soft_wrap=True)
-    if certainty := wording.certainty_sentence(metrics.health, metrics.unjudged("refusals")):
+    if certainty := display.certainty_sentence(metrics.health, metrics.unjudged("refusals")):
         out.print(certainty)
     out.print(_rates_table(metrics))
     for title, counts in (("Outcomes", metrics.outcomes), ("Verdicts", metrics.verdicts)):
@@ -66,16 +66,16 @@ def _rates_table(metrics: Metrics) -> Table:
     )
     for column in table.columns[1:]:
         column.justify = "right"
-    for name, (title, _) in wording.RATE_NAMES.items():
+    for name, (title, _) in display.RATE_NAMES.items():
         rate, reading = metrics.rate(name), metrics.reading(name)
         measured = replace(Reading.of(rate), worst=reading.worst and Reading.of(reading.worst.rate))
         low = (measured.worst or measured).low
-        is_uncertain = rate.denominator and name not in wording.EXACT_COUNTS
+        is_uncertain = rate.denominator and name not in display.EXACT_COUNTS
         table.add_row(
             title,
-            wording.share(measured),
-            f"{wording.percent(low)} to {wording.percent(rate.high)}" if is_uncertain else "",
+            display.share(measured),
+            f"{display.percent(low)} to {display.percent(rate.high)}" if is_uncertain else "",
             hits(measured),
-            wording.share(reading) if reading.estimated else "",
+            display.share(reading) if reading.estimated else "",
         )
     return table

@@ -8,7 +8,7 @@ from contextlib import closing, nullcontext
 import click
 import uvicorn
 
-from demur.accounts.joining import set_up_link, set_up_notice
+from demur.accounts.invitations import set_up_link, set_up_notice
 from demur.accounts.switch import is_sign_in_required, require_sign_in
 from demur.cli import options
 from demur.cli.options import option
@@ -18,7 +18,7 @@ from demur.settings import load_settings
 from demur.storage.engine import describe, parse_url
 from demur.storage.store import Store
 from demur.web.logs import log_config
-from demur.web.meters import shared_by_workers
+from demur.web.prometheus import shared_by_workers
 
 # With the ten that background work gets, this is within the thirty that Kubernetes allows.
 _DRAIN_SECONDS = 18

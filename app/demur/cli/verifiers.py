@@ -15,13 +15,13 @@ from demur.cli.output import console, print_json, printable, progress_bar
 from demur.cli.targets import Target
 from demur.errors import DemurError, InvalidInputError, validated
 from demur.judge.client import Judge
-from demur.rules import wording
+from demur.rules import display
 from demur.rules.filters import RunFilters
 from demur.rules.rates import Rate
-from demur.runs.reading import list_runs, read_run
+from demur.runs.lookup import list_runs, read_run
 from demur.runs.views import RunDetail, RunPage
 from demur.settings import Settings, load_settings
-from demur.verification.scoring import (
+from demur.verification.scores import (
     SCORED_SOURCES,
     SCORED_VERDICTS,
     Score,
@@ -124,8 +124,8 @@ def _print_scores(scores: Scores) -> None:
             f"{score.tokens:,}",
         )
     out = console()
-    wrong = wording.counted(scores.wrong_answers, "wrong answer")
-    out.print(f"Tried on {wrong} and {wording.counted(scores.right_answers, 'right answer')}.")
+    wrong = display.counted(scores.wrong_answers, "wrong answer")
+    out.print(f"Tried on {wrong} and {display.counted(scores.right_answers, 'right answer')}.")
     out.print(table)
     for score in scores.verifiers:
         if score.first_error and not score.model_free:
@@ -139,6 +139,6 @@ def _name(score: Score) -> str:
 
 def _rate(rate: Rate) -> str:
     if rate.value is None:
-        return wording.percent(None)
+        return display.percent(None)
     counts = f"{rate.numerator:,} of {rate.denominator:,}"
-    return f"{wording.percent(rate.value)}\n{counts}\n{wording.likely(rate.low, rate.high)}"
+    return f"{display.percent(rate.value)}\n{counts}\n{display.likely(rate.low, rate.high)}"

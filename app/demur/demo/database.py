@@ -6,11 +6,11 @@ from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from demur.demo.coding import add_coding_runs
-from demur.demo.reviewing import review
+from demur.demo.coding_runs import add_coding_runs
+from demur.demo.labels import review
 from demur.demo.traffic import DAYS, Traffic, golden_items
 from demur.formats.json_records import Record
-from demur.golden.editing import import_items
+from demur.golden.edits import import_items
 from demur.rules.instants import now
 from demur.runs.ingest import ingest
 from demur.settings import DEFAULT_DATABASE, Settings

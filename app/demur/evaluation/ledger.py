@@ -11,12 +11,12 @@ from demur.golden.items import ItemPage, StoredItem, list_items
 from demur.projects.manage import ProjectView
 from demur.rules.filters import RunFilters
 from demur.runs.ingest import ingest
-from demur.runs.reading import list_runs, read_run
+from demur.runs.lookup import list_runs, read_run
 from demur.runs.views import RunPage, RunSummary
 from demur.settings import Settings
 from demur.storage.store import ProjectStore
+from demur.verification.gate import verify
 from demur.verification.messages import Submission
-from demur.verification.verifying import verify
 
 PAGE_SIZE = 1000
 

@@ -12,9 +12,9 @@ from demur.exports.lines import Dropped, Frozen, RunLine
 from demur.formats.json_records import Record
 from demur.golden.sets import look_up_set
 from demur.grading.frozen import FROZEN_WITH_ITEMS
-from demur.privacy.dropping import strip
+from demur.privacy.text_removal import strip
 from demur.rules.retention import DROPPED, without_text
-from demur.runs.arrivals import Arrival, Preparer
+from demur.runs.preparation import Arrival, Preparer
 from demur.storage.dialect import insert_unless_present
 from demur.storage.store import Tx
 from demur.storage.tables import GoldenSet, golden_items

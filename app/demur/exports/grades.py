@@ -10,12 +10,12 @@ from demur import grading
 from demur.exports.lines import GradeLine, RunLine
 from demur.formats.json_records import Record
 from demur.grading.judge_grades import forget_grades
-from demur.grading.standing import load_runs
+from demur.grading.regrade import load_runs
 from demur.rules.retention import DROPPED
 from demur.rules.vocabulary import Subject, Verdict
 from demur.storage.dialect import among
 from demur.storage.store import Tx
-from demur.storage.tables.judged import IS_GRADE, SuggestionState, suggestions
+from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
 
 
 def grade_fields(tx: Tx, keys: Sequence[int]) -> dict[int, dict[str, Any]]:

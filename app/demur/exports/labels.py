@@ -6,12 +6,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.exports.scope import in_parts, with_earlier_attempts
-from demur.formats.export import Format, export_line, export_table
+from demur.formats.export_lines import Format, export_line, export_table
+from demur.queries.conditions import Condition
 from demur.rules.filters import RunFilters
-from demur.runs.reading import read_labels, visible_to
+from demur.runs.lookup import read_labels, visible_to
 from demur.runs.views import DrawView, LabelView
 from demur.storage.dialect import among
-from demur.storage.selection import Condition
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import labels, retractions, runs
 

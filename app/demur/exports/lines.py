@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, Field
 
 from demur.errors import InvalidInputError, validated
-from demur.formats.export import VERSION, is_exported
+from demur.formats.export_lines import VERSION, is_exported
 from demur.formats.json_records import Record, clean_object
 from demur.review.labels import NewLabel
 from demur.rules.fields import Identifier, Moment, Name, Slug

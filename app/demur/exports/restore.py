@@ -14,16 +14,16 @@ from demur.exports.dropped import dropped_arrival, restore_dropped
 from demur.exports.grades import restore_grades
 from demur.exports.lines import DrawLine, ItemLine, LabelLine, ProjectLine, RunLine, read_line
 from demur.exports.tested import restore_tested
-from demur.formats.export import is_exported
+from demur.formats.export_lines import is_exported
 from demur.formats.json_records import Record
-from demur.golden.editing import save_items
+from demur.golden.edits import save_items
 from demur.golden.items import item_fields, item_key, versions
 from demur.projects.manage import ProjectSettings, change_project
 from demur.rules.golden_item import Item, Timeline, revise
 from demur.rules.redaction import Redactor
-from demur.runs.arrivals import Arrival, Preparer
 from demur.runs.ingest import Receipt, check_count, rejections, sort_out, store_runs
-from demur.runs.reading import count_matched
+from demur.runs.lookup import count_matched
+from demur.runs.preparation import Arrival, Preparer
 from demur.settings import Settings
 from demur.storage.dialect import among
 from demur.storage.store import ProjectStore, Tx

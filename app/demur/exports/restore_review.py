@@ -10,7 +10,7 @@ from demur import grading
 from demur.errors import InvalidInputError, NotFoundError, Problem
 from demur.exports.lines import DrawLine, LabelLine, RunLine
 from demur.formats.json_records import Record
-from demur.review.linking import link
+from demur.review.golden_links import link
 from demur.rules.vocabulary import UNSURE, Selection
 from demur.storage.dialect import among
 from demur.storage.store import Tx

@@ -13,13 +13,13 @@ from demur.exports.labels import label_lines
 from demur.exports.lines import Detected, DrawLine, ProjectLine
 from demur.exports.scope import in_parts, one_by_one, with_earlier_attempts
 from demur.exports.tested import tested_fields
-from demur.formats.export import Format, export_line, export_table
+from demur.formats.export_lines import Format, export_line, export_table
 from demur.golden.items import item_fields, versions
+from demur.queries.conditions import Condition, run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.vocabulary import Source
 from demur.runs.posted import PostedRun
 from demur.storage.bodies import Body
-from demur.storage.selection import Condition, run_conditions
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import (
     draws,
@@ -32,7 +32,7 @@ from demur.storage.tables import (
 )
 from demur.storage.tables.frozen import frozen_pairings
 from demur.storage.tables.results import results
-from demur.storage.tables.verified import gate_calls
+from demur.storage.tables.verification import gate_calls
 
 _STANDING = (
     *("started_at", "model", "outcome", "outcome_source", "reason_code", "verdict"),

@@ -5,9 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from demur.queries.conditions import Condition, run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.vocabulary import Outcome
-from demur.storage.selection import Condition, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 

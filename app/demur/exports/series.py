@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from demur.formats.export import Format, export_line, export_table
+from demur.formats.export_lines import Format, export_line, export_table
+from demur.metrics.estimates.estimator import ESTIMATED_RATES
 from demur.metrics.series import Series
-from demur.rules.estimation import ESTIMATED_RATES
 from demur.rules.rates import FORMULAS, WORST_CASES
 from demur.rules.vocabulary import Outcome, Verdict
 

@@ -13,7 +13,7 @@ from demur.rules.verification import GateCheck
 from demur.storage.dialect import among
 from demur.storage.store import Tx
 from demur.storage.tables.results import results
-from demur.storage.tables.verified import gate_calls, gate_results
+from demur.storage.tables.verification import gate_calls, gate_results
 
 _CALL_FIELDS = [name for name in GateLine.model_fields if name != "checks"]
 _CHEAPEST_FIRST = list(GateCheck)

@@ -1,6 +1,6 @@
 """Chat messages as logs hold them, and the steps that they describe."""
 
-from demur.formats.loose import Fields, mapping, objects, present, string, unwrapped
+from demur.formats.json_access import Fields, mapping, objects, present, string, unwrapped
 from demur.rules.vocabulary import StepType
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}

@@ -10,9 +10,9 @@ from typing import Any
 
 from demur.errors import InvalidInputError, TooLargeError
 from demur.formats.archives import Archive
-from demur.formats.counting import Bounds
 from demur.formats.delimited import IsKnown, Row, find_header, tidied, to_records
 from demur.formats.json_records import Record
+from demur.formats.limits import Bounds
 
 _MOST_ROWS = 2**20
 # How a workbook spells a character that XML cannot hold.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from demur import grading
-from demur.golden.editing import save_items
+from demur.golden.edits import save_items
 from demur.golden.items import StoredItem, find_item, stored_item, versions
 from demur.golden.sets import IS_CURRENT
 from demur.rules.vocabulary import BY_PEOPLE, ReasonCode, Verdict

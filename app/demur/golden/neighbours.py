@@ -6,8 +6,8 @@ import sqlalchemy as sa
 
 from demur.golden.items import StoredItem, stored_item, versions
 from demur.golden.sets import IS_CURRENT
-from demur.rules.search_terms import content_terms, resemblance
 from demur.storage.dialect import among
+from demur.storage.search_terms import content_terms, resemblance
 from demur.storage.store import Tx
 from demur.storage.tables import golden_items, golden_sets, golden_versions
 

@@ -14,7 +14,7 @@ from demur.grading.changes import (
     revise,
     withdraw,
 )
-from demur.grading.standing import regrade
+from demur.grading.regrade import regrade
 
 __all__ = [
     "JOB_HANDLERS",

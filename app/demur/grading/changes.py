@@ -9,12 +9,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.grading.pairing import ACTIVE_VERSIONS
+from demur.grading import rechecks
+from demur.grading.candidates import ACTIVE_VERSIONS
+from demur.grading.matching import Pairing
+from demur.grading.regrade import load_runs, predecessors, regrade, retries_of, settle
 from demur.grading.rollups import RunRow, netted, recount
-from demur.grading.standing import load_runs, predecessors, regrade, retries_of, settle
-from demur.rules.matching import Pairing
 from demur.rules.vocabulary import Outcome
-from demur.storage import jobs, rechecking
+from demur.storage import jobs
 from demur.storage.bulk import insert_rows, reserve_keys
 from demur.storage.dialect import among, among_given
 from demur.storage.store import ProjectStore, Tx
@@ -53,7 +54,7 @@ def admit(tx: Tx, new_runs: Sequence[dict[str, Any]]) -> Iterator[None]:
         yield
         keys = {run["external_id"]: run["id"] for run in new_runs}
         retried = {keys[retry.retry_of] for retry in retries_of(tx, new_runs)}
-        rechecking.after_arrival(tx, new_runs, are_retried=bool(retried))
+        rechecks.after_arrival(tx, new_runs, are_retried=bool(retried))
         regrade(tx, retried | _with_candidates(tx, new_runs) | _neighbours(tx, new_runs))
 
 
@@ -76,7 +77,7 @@ def revise(tx: Tx, new_columns: Mapping[int, RunRow]) -> None:
     )
     after = load_runs(tx, new_columns)
     recount(tx, removed=before, added=after)
-    rechecking.after_arrival(tx, [*before, *after])
+    rechecks.after_arrival(tx, [*before, *after])
     regrade(tx, new_columns.keys() | _neighbours(tx, [*before, *after]))
 
 
@@ -95,7 +96,7 @@ def withdraw(tx: Tx, run_ids: Collection[int]) -> None:
     """Delete runs, and let the runs that they superseded or preceded stand again."""
     leaving = load_runs(tx, run_ids)
     recount(tx, removed=leaving)
-    rechecking.before_deletion(tx, leaving)
+    rechecks.before_deletion(tx, leaving)
     tx.session.execute(sa.delete(runs).where(among(tx.session, runs.c.id, run_ids)))
     regrade(tx, _neighbours(tx, leaving))
 

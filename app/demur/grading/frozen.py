@@ -5,12 +5,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from demur.grading.candidates import pair_runs
 from demur.grading.judge_grades import forget_grades, forget_outdated
-from demur.grading.pairing import pair_runs
+from demur.grading.matching import Candidate, Pairing
 from demur.grading.rollups import RunRow
-from demur.rules.matching import Candidate, Pairing
+from demur.grading.verdicts import Expectation, Judgement, judge_by_golden
 from demur.rules.transcript import Transcript
-from demur.rules.verdicts import Expectation, Judgement, judge_by_golden
 from demur.rules.vocabulary import REFUSALS, Outcome, VerdictSource
 from demur.storage.dialect import among
 from demur.storage.store import Tx

@@ -9,14 +9,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from demur.grading.matching import Pairing, reference_digest
 from demur.grading.rollups import RunRow
 from demur.rules.instants import now
-from demur.rules.matching import Pairing, reference_digest
 from demur.rules.vocabulary import GRADES, Subject, Verdict
 from demur.storage.dialect import among, among_given
 from demur.storage.store import Tx
 from demur.storage.tables import projects
-from demur.storage.tables.judged import IS_GRADE, suggestions
+from demur.storage.tables.judge import IS_GRADE, suggestions
 
 _ROWS = sa.select(
     *suggestions.c["id", "run_id", "revision", "reference", "model", "opinion"]

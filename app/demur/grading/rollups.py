@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.rules import repeats
+from demur.queries import repeats
 from demur.rules.instants import to_microseconds
 from demur.rules.rates import RETRIEVAL_MISS, is_retrieval_miss
 from demur.rules.vocabulary import REFUSALS, Outcome, Verdict, VerdictSource

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from demur.errors import Problem, TooLargeError, UnknownProjectError
 from demur.formats.json_records import Record
 from demur.importing.staging import BATCH_RUNS
-from demur.runs.arrivals import Preparer
 from demur.runs.ingest import ingest, sort_out
-from demur.runs.reading import count_matched
+from demur.runs.lookup import count_matched
+from demur.runs.preparation import Preparer
 from demur.settings import Settings
 from demur.storage.store import ProjectStore
 

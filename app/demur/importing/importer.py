@@ -12,11 +12,11 @@ from typing import IO, Any
 from demur.errors import InvalidInputError, Problem, TooLargeError
 from demur.formats.json_records import Record
 from demur.formats.options import ReadOptions
-from demur.formats.run_columns import QUESTION_SOURCES
-from demur.formats.run_files import EXPORT, RunFile, parts
 from demur.importing.batches import Destination
 from demur.importing.held_export import HeldExport, Restorer
 from demur.importing.identity import digest, identified
+from demur.importing.readers.run_columns import QUESTION_SOURCES
+from demur.importing.readers.run_files import EXPORT, RunFile, parts
 from demur.importing.staging import Staged, Staging
 from demur.importing.summary import FileSummary, Rejected, Summary
 from demur.storage.jobs import Progress

@@ -16,8 +16,8 @@ from functools import cache
 from typing import Any, Self
 
 from demur.formats.decoding import storable
+from demur.judge.prompts import Opinion, Question
 from demur.rules.instants import now
-from demur.rules.judging import Opinion, Question
 from demur.settings import Settings
 
 _LARGEST_REPLY_BYTES = 256 * 1024

@@ -12,7 +12,7 @@ from demur.rules.vocabulary import REFUSALS, Outcome, Subject
 from demur.storage.dialect import among, upsert
 from demur.storage.store import Store, Tx, take_turn
 from demur.storage.tables import Project, findings, projects, run_bodies, runs
-from demur.storage.tables.judged import (
+from demur.storage.tables.judge import (
     IS_GRADE,
     JudgeBookmark,
     SuggestionState,

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 from demur.rules.instants import EPOCH, now
 from demur.storage.dialect import insert_unless_present
-from demur.storage.tables.judged import JudgeMeter, judge_meters
+from demur.storage.tables.judge import JudgeMeter, judge_meters
 
 _LONGEST_BACK_OFF_SECONDS = 900
 _LONGEST_RETRY_AFTER_SECONDS = 3600

@@ -10,17 +10,17 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.judge import meter
-from demur.rules.agreement import cohens_kappa
+from demur.judge.prompts import UNSUPPORTED
+from demur.queries.conditions import Condition, run_conditions
+from demur.review.agreement import cohens_kappa
 from demur.rules.filters import RunFilters
 from demur.rules.findings import FindingKind
-from demur.rules.judging import UNSUPPORTED
 from demur.rules.rates import Rate
 from demur.rules.vocabulary import BY_PEOPLE, GRADES, REFUSAL_VERDICTS, UNSURE, Subject, Verdict
 from demur.settings import Settings
-from demur.storage.selection import Condition, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import findings, runs
-from demur.storage.tables.judged import SuggestionState, suggestions
+from demur.storage.tables.judge import SuggestionState, suggestions
 
 _COMMONEST_ERRORS = 5
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from demur.metrics.figures import Figures, FigureTable
+from demur.queries.counts import count_by
 from demur.rules.filters import NOT_SET, RunFilters
 from demur.rules.vocabulary import REFUSALS, Dimension, ReasonCode, Verdict
 from demur.storage.store import Tx
-from demur.storage.tallies import count_by
 
 
 @dataclass(frozen=True)

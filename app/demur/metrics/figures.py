@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from demur.metrics.sampling import OUTCOMES, plain_strata, read_strata, unjudged
-from demur.rules.estimation import ESTIMATED_RATES, Estimate, estimate, estimated_count
+from demur.metrics.estimates.estimator import ESTIMATED_RATES, Estimate, estimate, estimated_count
+from demur.metrics.estimates.strata import OUTCOMES, plain_strata, read_strata, unjudged
+from demur.queries.counts import Cell, tally_by
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH
 from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, WORST_CASES, Bounds, Rate, Reading
 from demur.rules.support import Side, sides_bearing_on
 from demur.rules.vocabulary import Outcome, Verdict
 from demur.storage.store import Tx
-from demur.storage.tallies import Cell, tally_by
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import sqlalchemy as sa
 
+from demur.queries.conditions import run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.vocabulary import VerdictSource
-from demur.storage.selection import run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 

@@ -9,13 +9,13 @@ from pydantic_core import to_json
 
 from demur.formats.delimited import write_table
 from demur.metrics.one_source import one_source
+from demur.metrics.topics import group_by_topic, question_in
+from demur.queries.counts import tally
+from demur.queries.run_list import load_rows, newest_keys
 from demur.rules.filters import RunFilters
-from demur.rules.topics import group_by_topic, question_in
 from demur.rules.vocabulary import ReasonCode, Source, Verdict
 from demur.storage.bodies import load_bodies
-from demur.storage.listing import load_rows, newest_keys
 from demur.storage.store import Tx
-from demur.storage.tallies import tally
 
 ACTIONS = {
     ReasonCode.INSUFFICIENT_CONTEXT: "Write an article",

@@ -1,8 +1,8 @@
 """Keeping evals and live traffic apart, where the filters leave the choice open."""
 
+from demur.queries.conditions import latest_eval, time_extent
 from demur.rules.filters import RunFilters
 from demur.rules.vocabulary import Source
-from demur.storage.selection import latest_eval, time_extent
 from demur.storage.store import Tx
 
 

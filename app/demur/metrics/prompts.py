@@ -8,13 +8,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.metrics.one_source import one_source
+from demur.queries.conditions import run_conditions
 from demur.rules.fields import read_cursor
 from demur.rules.filters import RunFilters
 from demur.rules.rates import FORMULAS, Difference, Rate, difference
-from demur.rules.stakes import Lint, lint
 from demur.rules.vocabulary import Source
+from demur.stakes import Lint, lint
 from demur.storage.bodies import load_bodies
-from demur.storage.selection import run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 

@@ -6,11 +6,11 @@ from itertools import islice
 
 from demur.errors import InvalidInputError
 from demur.metrics.figures import Figures, FigureTable
+from demur.queries.conditions import time_extent
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, MICROSECOND, now
 from demur.rules.periods import Interval, period_edges
 from demur.rules.vocabulary import Dimension
-from demur.storage.selection import time_extent
 from demur.storage.store import Tx
 
 MOST_PERIODS = 10_000

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
+from demur.metrics.estimates.inclusion import SAMPLED_POOLS
 from demur.metrics.figures import Figures, FigureTable
 from demur.metrics.judge_graded import count_judge_graded
-from demur.metrics.reach import SAMPLED_POOLS
+from demur.queries.conditions import run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.health import Health, HealthWarning, assess, find_warnings
 from demur.rules.rates import RETRIEVAL_MISS
 from demur.rules.support import Counts
 from demur.rules.vocabulary import UNSURE
-from demur.storage.selection import run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import DrawState, draws, labels, retractions, runs, second_reviews
 

@@ -10,15 +10,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.grading.pairing import active_versions
+from demur.grading.candidates import active_versions
+from demur.grading.verdicts import Expectation
+from demur.metrics.threshold_sweep import Scored, judge_draft, standings, sweep
+from demur.queries.conditions import Condition, run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.rates import FORMULAS, WORST_CASES, Rate, Reading, is_retrieval_miss
-from demur.rules.thresholds import Scored, judge_draft, standings, sweep
-from demur.rules.verdicts import Expectation
 from demur.rules.vocabulary import REFUSALS, Grading, Outcome, Verdict
 from demur.storage.bodies import Body, load_bodies
 from demur.storage.dialect import among
-from demur.storage.selection import Condition, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import golden_versions, run_bodies, runs
 from demur.storage.tables.frozen import TakenAs, frozen_pairings

@@ -20,7 +20,7 @@ from demur.pages import (
     run_upload,
     runs,
     settings,
-    signing_in,
+    sign_in,
     suggestions,
     thresholds,
     verification,
@@ -47,7 +47,7 @@ for _screen in (
     prompts,
     knowledge_gaps,
     people,
-    signing_in,
+    sign_in,
     api_docs,
 ):
     router.include_router(_screen.router)

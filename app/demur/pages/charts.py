@@ -7,11 +7,10 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any
 
-from demur.metrics.changes import Change
-from demur.metrics.status import has_moved
-from demur.metrics.timeline import Period, Timeline
-from demur.pages.links import Links
-from demur.pages.plotting import (
+from demur.overview.changes import Change
+from demur.overview.status import has_moved
+from demur.overview.timeline import Period, Timeline
+from demur.pages.chart_layout import (
     FIRST,
     MUTED,
     SECOND,
@@ -23,10 +22,11 @@ from demur.pages.plotting import (
     scatter,
     share_axis,
 )
+from demur.pages.links import Links
+from demur.rules.display import RATE_NAMES, likely_share, share
 from demur.rules.filters import NOT_SET
 from demur.rules.health import Bands
 from demur.rules.rates import Reading
-from demur.rules.wording import RATE_NAMES, likely_share, share
 
 _CROWDED = 60
 _LONGEST_MARK = 24

@@ -6,18 +6,18 @@ from typing import Any, Literal
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
+from demur.compare.comparison import SameSidesError, arms, compare, values_of
+from demur.compare.differences import ITEM_COUNTS, attempts_behind, read_flips, read_prompts
+from demur.compare.pairs import read_pairs
 from demur.errors import InvalidInputError
-from demur.metrics.comparing import SameSidesError, arms, compare, values_of
-from demur.metrics.differences import ITEM_COUNTS, attempts_behind, read_flips, read_prompts
 from demur.metrics.facets import read_facets
-from demur.metrics.pairs import read_pairs
 from demur.pages.rendering import page
 from demur.pages.view import CurrentView, View
 from demur.rules.fields import read_cursor
 from demur.rules.filters import NOT_SET
 from demur.rules.rates import FORMULAS
 from demur.rules.vocabulary import Dimension, Source
-from demur.runs.reading import list_runs_by_key
+from demur.runs.lookup import list_runs_by_key
 from demur.storage.store import Tx
 
 router = APIRouter()

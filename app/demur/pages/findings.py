@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from demur.checks.backlog import read_backlog, recheck
-from demur.checks.causes import read_causes
-from demur.checks.findings import NewReview, list_findings, review_finding
 from demur.errors import validated
+from demur.findings.backlog import read_backlog, recheck
+from demur.findings.causes import read_causes
+from demur.findings.listing import NewReview, list_findings, review_finding
 from demur.metrics.facets import read_facets
 from demur.metrics.one_source import one_source
 from demur.pages.rendering import fragment, is_htmx, page, redirect

@@ -6,14 +6,14 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from demur.errors import InvalidInputError, validated
-from demur.golden import editing, items, sets
+from demur.golden import edits, items, sets
 from demur.golden.contradictions import contradicted_items, set_answerable
 from demur.pages.rendering import as_text, page, redirect
 from demur.pages.view import AdminView, CurrentView, Form, ReviewerView, Submitted, View
+from demur.queries.counts import tally
 from demur.rules.fields import Slug
 from demur.rules.golden_item import Item
 from demur.rules.instants import parse_instant
-from demur.storage.tallies import tally
 from demur.web.access import (
     CallerName,
 )
@@ -43,7 +43,7 @@ def set_screen(view: CurrentView, name: str, cursor: str | None = None) -> HTMLR
 
 @router.post("/{name}/delete")
 def remove_set(view: AdminView, author: CallerName, name: str) -> Response:
-    editing.delete_set(view.project, name, author)
+    edits.delete_set(view.project, name, author)
     return redirect(view.request, view.links.to("/golden"))
 
 
@@ -55,7 +55,7 @@ def new_item_screen(view: ReviewerView, name: Slug) -> HTMLResponse:
 @router.post("/{name}/new")
 def add_item(view: ReviewerView, author: CallerName, form: Form, name: Slug) -> Response:
     item = validated(Item, _edited_fields(view, form, None) | form.filled("id"))
-    item_id = editing.add_item(view.project, name, item, author)
+    item_id = edits.add_item(view.project, name, item, author)
     return redirect(view.request, view.links.to("/golden/{}/items/{}", name, item_id, saved=1))
 
 
@@ -75,13 +75,13 @@ def edit_item(
     with view.project.read() as tx:
         old = items.latest(items.item_history(tx, name, item_id))
     item = validated(Item, dict(old) | _edited_fields(view, form, old))
-    editing.import_items(view.project, name, [item], author)
+    edits.import_items(view.project, name, [item], author)
     return redirect(view.request, view.links.to("/golden/{}/items/{}", name, item_id, saved=1))
 
 
 @router.post("/{name}/items/{item_id:text}/delete")
 def remove_item(view: AdminView, author: CallerName, name: str, item_id: str) -> Response:
-    editing.delete_item(view.project, name, item_id, author)
+    edits.delete_item(view.project, name, item_id, author)
     return redirect(view.request, view.links.golden_item(name, item_id))
 
 

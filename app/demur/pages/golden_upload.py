@@ -7,9 +7,9 @@ from fastapi.responses import HTMLResponse
 
 from demur.errors import validated
 from demur.formats.compression import unpack
-from demur.formats.golden_columns import ALIASES
-from demur.formats.golden_files import GoldenFile, read_golden
-from demur.golden.editing import import_items, preview_import
+from demur.golden.columns import ALIASES
+from demur.golden.edits import import_items, preview_import
+from demur.golden.files import GoldenFile, read_golden
 from demur.pages.rendering import fragment, redirect
 from demur.pages.uploads import read_options, uploaded
 from demur.pages.view import Form, ReviewerView, Submitted

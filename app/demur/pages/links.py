@@ -12,7 +12,7 @@ from fastapi import Request
 from demur.rules.filters import NONE, PUBLIC_NAMES, RunFilters
 from demur.rules.rates import FORMULAS
 from demur.rules.vocabulary import Outcome
-from demur.web.hygiene import route_path
+from demur.web.security_headers import route_path
 
 Query = dict[str, list[str]]
 

@@ -7,28 +7,28 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from demur.checks.causes import count_unverified
+from demur.compare.eval_gap import read_eval_gap
+from demur.findings.causes import count_unverified
 from demur.golden.sets import list_sets
 from demur.metrics.breakdowns import read_groups, read_reasons
-from demur.metrics.eval_gap import read_eval_gap
 from demur.metrics.facets import read_facets
 from demur.metrics.one_source import one_source
-from demur.metrics.status import ACCURACY, read_status
 from demur.metrics.summary import Metrics, read_metrics, warnings_of
-from demur.metrics.timeline import Timeline, fair_reading
+from demur.overview.status import ACCURACY, read_status
+from demur.overview.timeline import Timeline, fair_reading
 from demur.pages.charts import Charts, Line, comparison_link, period_links
 from demur.pages.rendering import page
 from demur.pages.view import CurrentView, View
-from demur.rules.filters import RunFilters
-from demur.rules.periods import Interval, fitting_interval
-from demur.rules.vocabulary import Dimension, Source
-from demur.storage.selection import (
+from demur.queries.conditions import (
     busy_hours,
     count_doubtful_times,
     latest_eval,
     time_extent,
     without_doubtful_times,
 )
+from demur.rules.filters import RunFilters
+from demur.rules.periods import Interval, fitting_interval
+from demur.rules.vocabulary import Dimension, Source
 from demur.storage.store import Tx
 from demur.verification.funnel import has_gate_runs, read_gate_figures
 

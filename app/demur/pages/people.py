@@ -3,13 +3,13 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from demur.accounts import joining, people
+from demur.accounts import invitations, people
 from demur.accounts.secrets import hash_password
 from demur.accounts.sign_ins import end_sign_ins
 from demur.accounts.switch import changing_accounts
 from demur.errors import ConflictError, InvalidInputError, validated
 from demur.pages.rendering import page, redirect
-from demur.pages.signing_in import enter
+from demur.pages.sign_in import enter
 from demur.pages.view import CurrentView, Form, View
 from demur.projects.manage import create_project
 from demur.rules.fields import Named
@@ -30,7 +30,7 @@ def people_screen(view: CurrentView) -> HTMLResponse:
 def become_owner(view: CurrentView, form: Form) -> Response:
     password_hash = hash_password(form["password"])
     with changing_accounts(view.project.store) as session:
-        account = joining.make_first_owner(session, form["email"], password_hash)
+        account = invitations.make_first_owner(session, form["email"], password_hash)
     return enter(view.request, account, view.links.to("/settings/people"))
 
 
@@ -41,14 +41,14 @@ def invite(view: CurrentView, form: Form) -> HTMLResponse:
     with changing_accounts(view.project.store) as session:
         account = people.add_account(session, form["email"])
         people.set_role(session, account, view.project.name, _role(form["role"]))
-        link = joining.new_link(session, account)
+        link = invitations.new_link(session, account)
     return _people_page(view, (account.email, link))
 
 
 @router.post("/people/reset")
 def reset_password(view: CurrentView, form: Form) -> HTMLResponse:
     with changing_accounts(view.project.store) as session:
-        link = joining.new_link(session, people.find_account(session, form["email"]))
+        link = invitations.new_link(session, people.find_account(session, form["email"]))
     return _people_page(view, (form["email"], link))
 
 
@@ -90,7 +90,7 @@ def add_project(view: CurrentView, form: Form) -> Response:
 def _people_page(view: View, link: tuple[str, str] | None = None) -> HTMLResponse:
     with view.project.store.read() as session:
         found = people.list_people(session)
-    values = {"people": found, "link": link, "days": joining.LINK_DAYS, "roles": PEOPLES_ROLES}
+    values = {"people": found, "link": link, "days": invitations.LINK_DAYS, "roles": PEOPLES_ROLES}
     return page(view, "settings/people.html", **values)
 
 

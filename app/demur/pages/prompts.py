@@ -9,7 +9,7 @@ from demur.metrics.one_source import one_source
 from demur.metrics.prompts import list_prompts
 from demur.pages.rendering import fragment, is_htmx, page
 from demur.pages.view import CurrentView, Form, View
-from demur.rules.stakes import PromptToLint, Risk, lint
+from demur.stakes import PromptToLint, Risk, lint
 
 router = APIRouter(prefix="/compare/prompts")
 

@@ -15,7 +15,7 @@ from demur.pages.links import FILTER_NAMES, Links
 from demur.pages.view import RECENT, View
 from demur.paths import TEMPLATES
 from demur.projects.manage import list_projects
-from demur.rules import vocabulary, wording
+from demur.rules import display, vocabulary
 from demur.rules.filters import NOT_SET
 from demur.storage import flags
 
@@ -47,14 +47,14 @@ _templates.filters.update(
     as_text=as_text,
     local=_local,
     pretty=_pretty,
-    percent=wording.percent,
-    counted=wording.counted,
+    percent=display.percent,
+    counted=display.counted,
     number="{:,}".format,
     words=lambda word: str(word).replace("_", " "),
 )
 _templates.globals.update(
     names=names,
-    wording=wording,
+    wording=display,
     vocabulary=vocabulary,
     FILTER_NAMES=FILTER_NAMES,
     NOT_SET=NOT_SET,

@@ -14,9 +14,9 @@ from demur.golden.sets import set_names
 from demur.metrics.facets import read_facets
 from demur.pages import names
 from demur.pages.rendering import fragment, is_htmx, page, redirect
-from demur.pages.story import read_story
+from demur.pages.run_detail import read_story
 from demur.pages.view import Form, ReviewerView, Submitted, View
-from demur.review import labels, linking
+from demur.review import golden_links, labels
 from demur.review.daily import Day
 from demur.review.pools import Kind
 from demur.review.queue import Queue
@@ -117,9 +117,11 @@ def unskip_turns(desk: CurrentDesk) -> Response:
 def link_turn(desk: CurrentDesk, form: Form) -> Response:
     with desk.view.project.write() as tx:
         if form["item"]:
-            linking.link(tx, form.identifier("run"), form["golden_set"], form.identifier("item"))
+            golden_links.link(
+                tx, form.identifier("run"), form["golden_set"], form.identifier("item")
+            )
         else:
-            linking.unlink(tx, form.identifier("run"))
+            golden_links.unlink(tx, form.identifier("run"))
     return desk.next("Linked." if form["item"] else "Unlinked.", draft=form)
 
 
@@ -129,7 +131,7 @@ def add_turn_to_golden(desk: CurrentDesk, form: Form) -> Response:
     lists = {name: form.lines(name) for name in ("answers", "evidence")}
     item = validated(Item, form.filled("question", "answerable") | lists)
     view = desk.view
-    linking.add_to_golden_set(
+    golden_links.add_to_golden_set(
         view.project, form.identifier("run"), set_name, item, view.caller.name
     )
     return desk.next(f"Added to {set_name}.", draft=form)

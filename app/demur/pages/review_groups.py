@@ -6,7 +6,7 @@ from fastapi.responses import HTMLResponse
 from demur.errors import validated
 from demur.metrics.facets import read_facets
 from demur.pages.rendering import page, redirect
-from demur.pages.story import read_story
+from demur.pages.run_detail import read_story
 from demur.pages.view import Form, ReviewerView
 from demur.review import bulk
 

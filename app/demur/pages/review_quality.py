@@ -8,8 +8,8 @@ from demur.judge.scorecard import read_scorecard
 from demur.metrics.facets import read_facets
 from demur.pages.rendering import page
 from demur.pages.view import CurrentView
+from demur.queries.counts import tally
 from demur.review.quality import list_labels, read_agreement
-from demur.storage.tallies import tally
 
 router = APIRouter()
 

@@ -10,10 +10,10 @@ from fastapi.responses import HTMLResponse
 
 from demur.errors import InvalidInputError, Problem
 from demur.exports.restore import restore
-from demur.formats.run_columns import ALIASES
 from demur.importing.batches import take_batch
 from demur.importing.given import given_fields
 from demur.importing.importer import Import
+from demur.importing.readers.run_columns import ALIASES
 from demur.pages.rendering import fragment, page
 from demur.pages.uploads import read_options, uploaded
 from demur.pages.view import AdminView, Form, Submitted, View

@@ -5,15 +5,15 @@ import uuid
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from demur.checks.timeline import read_timeline
 from demur.errors import validated
+from demur.findings.timeline import read_timeline
 from demur.metrics.facets import read_facets
 from demur.pages.rendering import page, redirect
-from demur.pages.story import read_story
+from demur.pages.run_detail import read_story
 from demur.pages.view import AdminView, CurrentView, Form, ReviewerView
-from demur.review import labels, linking
+from demur.review import golden_links, labels
 from demur.runs.deleting import delete_run
-from demur.runs.reading import list_runs
+from demur.runs.lookup import list_runs
 from demur.runs.retries import attempts_around
 
 router = APIRouter(prefix="/runs")
@@ -56,7 +56,7 @@ def retract_run_label(view: ReviewerView, form: Form, run_id: str) -> Response:
 @router.post("/{run_id:text}/unlink")
 def unlink_run(view: ReviewerView, run_id: str) -> Response:
     with view.project.write() as tx:
-        linking.unlink(tx, run_id)
+        golden_links.unlink(tx, run_id)
     return redirect(view.request, view.links.run(run_id))
 
 

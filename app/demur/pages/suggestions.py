@@ -6,7 +6,7 @@ from fastapi.responses import HTMLResponse
 from demur.pages.rendering import fragment
 from demur.pages.view import CurrentView
 from demur.runs.appraisals import read_suggestions
-from demur.runs.reading import find_run
+from demur.runs.lookup import find_run
 
 router = APIRouter()
 

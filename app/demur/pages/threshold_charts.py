@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from demur.metrics.thresholds import ThresholdPoint
-from demur.pages.links import Links
-from demur.pages.plotting import (
+from demur.pages.chart_layout import (
     FIRST,
     MUTED,
     SECOND,
@@ -15,7 +14,8 @@ from demur.pages.plotting import (
     scatter,
     share_axis,
 )
-from demur.rules.wording import likely_share, share
+from demur.pages.links import Links
+from demur.rules.display import likely_share, share
 
 
 def rates_by_threshold(

@@ -10,13 +10,13 @@ from fastapi.responses import HTMLResponse
 from demur.errors import InvalidInputError
 from demur.metrics.facets import read_facets
 from demur.metrics.one_source import one_source
+from demur.metrics.threshold_sweep import Scored, every_threshold, lowest_reaching, thinned
 from demur.metrics.thresholds import points_at, read_held_back, read_runs_behind, read_scored
 from demur.pages import threshold_charts
 from demur.pages.rendering import fragment, is_htmx, page
 from demur.pages.view import CurrentView, View
 from demur.rules.fields import read_cursor
 from demur.rules.rates import FORMULAS
-from demur.rules.thresholds import Scored, every_threshold, lowest_reaching, thinned
 from demur.rules.vocabulary import Outcome, Verdict
 from demur.storage.store import Tx
 

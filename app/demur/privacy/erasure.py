@@ -7,14 +7,14 @@ import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from demur import grading
-from demur.golden.purging import purge_items
+from demur.golden.purge import purge_items
+from demur.otlp.traces import erase_traces
+from demur.queries.conditions import Condition
 from demur.rules.fields import Identifier
 from demur.rules.redaction import pseudonym
 from demur.runs.deleting import delete_runs
-from demur.runs.traces import erase_traces
 from demur.storage.dialect import among
-from demur.storage.selection import Condition
-from demur.storage.shredding import shred
+from demur.storage.secure_delete import shred
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Draw, draws, golden_items, golden_sets, runs
 

@@ -8,7 +8,7 @@ from demur import grading
 from demur.rules.vocabulary import Verdict
 from demur.storage.store import Store, Tx, take_turn
 from demur.storage.tables import Project, projects, runs
-from demur.storage.tables.judged import IS_GRADE, SuggestionState, suggestions
+from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
 
 
 def appoint(store: Store, model: str, configured_at: datetime) -> bool:

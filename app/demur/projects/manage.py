@@ -6,9 +6,9 @@ import sqlalchemy as sa
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from demur import grading
+from demur.detection.phrases import Phrase
 from demur.errors import InvalidInputError
 from demur.projects.grading_judge import reconsider_answers
-from demur.rules.detection.phrases import Phrase
 from demur.rules.redaction import Sensitive, check_pattern
 from demur.rules.retention import MOST_DAYS
 from demur.rules.roles import Action, Caller

@@ -9,18 +9,18 @@ from pydantic import Field
 
 from demur import grading
 from demur.errors import NotFoundError
+from demur.queries.conditions import run_conditions
 from demur.review import pools
 from demur.review.labels import Opinion, check_may_retract, maybe_ask_for_second_review
 from demur.review.pools import MEMBERS
+from demur.review.similarity import Likeness, group_alike
 from demur.rules.fields import Identifier
 from demur.rules.filters import RunFilters
-from demur.rules.likeness import Likeness, group_alike
 from demur.rules.roles import Caller
 from demur.rules.transcript import Transcript
 from demur.rules.vocabulary import Selection
 from demur.storage.bodies import load_bodies
 from demur.storage.dialect import among
-from demur.storage.selection import run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import Label, Pool, Retraction, labels, retractions, runs
 

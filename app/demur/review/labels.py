@@ -13,7 +13,7 @@ from demur.rules.fields import Identifier, as_word, one_of
 from demur.rules.instants import now
 from demur.rules.roles import Action, Caller
 from demur.rules.vocabulary import UNSURE, ReasonCode, Selection, Verdict
-from demur.runs.reading import find_run, read_labels
+from demur.runs.lookup import find_run, read_labels
 from demur.runs.views import LabelView
 from demur.storage.store import Tx
 from demur.storage.tables import Draw, DrawState, Label, Retraction, SecondReview, draws, labels

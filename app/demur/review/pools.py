@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 
 import sqlalchemy as sa
 
+from demur.queries.conditions import Condition
 from demur.rules.instants import now
 from demur.rules.vocabulary import REFUSALS, UNSURE, Outcome, Verdict, VerdictSource
 from demur.storage.dialect import is_word
-from demur.storage.selection import Condition
 from demur.storage.tables import (
     DrawState,
     Pool,

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from demur.rules.agreement import Agreement, measure_agreement
+from demur.queries.conditions import Condition, run_conditions
+from demur.review.agreement import Agreement, measure_agreement
 from demur.rules.fields import read_cursor
 from demur.rules.filters import RunFilters
 from demur.rules.vocabulary import UNSURE
-from demur.runs.reading import read_labels, visible_to
+from demur.runs.lookup import read_labels, visible_to
 from demur.runs.views import LabelView
-from demur.storage.selection import Condition, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import labels, retractions, runs
 

@@ -7,15 +7,15 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
+from demur.queries.conditions import resolve_latest, run_conditions
 from demur.review import daily, pools
-from demur.review.drawing import draw_run
 from demur.review.labels import retract
 from demur.review.pools import TIERS, Kind, Tier
+from demur.review.random_draw import draw_run
 from demur.review.sizes import read_sizes
 from demur.rules.filters import RunFilters
 from demur.rules.instants import now
-from demur.runs.reading import find_run
-from demur.storage.selection import resolve_latest, run_conditions
+from demur.runs.lookup import find_run
 from demur.storage.store import Tx
 from demur.storage.tables import Draw, DrawState, Label, Pool, draws, labels, runs
 

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from demur.queries.conditions import Condition, bounds, facet_conditions, rollup_for, run_conditions
+from demur.queries.ranges import positions, within
+from demur.queries.time_buckets import RAW, ROLLUP_HOURS, plan
 from demur.review import pools
 from demur.review.pools import LARGE_POOLS, POOLS, Kind
 from demur.rules.filters import RunFilters
-from demur.storage.grains import RAW, ROLLUP_HOURS, plan
-from demur.storage.ranges import positions, within
-from demur.storage.selection import Condition, bounds, facet_conditions, rollup_for, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import Pool, subtotals
 

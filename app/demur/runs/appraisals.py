@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from demur.rules.vocabulary import Subject, Verdict
 from demur.storage.store import Tx
-from demur.storage.tables.judged import IS_GRADE, SuggestionState, suggestions
+from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
 from demur.storage.tables.results import results
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from demur import grading
-from demur.runs.reading import find_run
+from demur.runs.lookup import find_run
 from demur.storage import search
 from demur.storage.bodies import load_bodies
 from demur.storage.store import Tx

@@ -12,7 +12,7 @@ from demur import grading
 from demur.errors import InvalidInputError, Problem, TooLargeError
 from demur.formats.json_records import Record
 from demur.rules.retention import without_text
-from demur.runs.arrivals import Arrival, Preparer
+from demur.runs.preparation import Arrival, Preparer
 from demur.runs.retries import closing_a_cycle
 from demur.settings import Settings
 from demur.storage import search

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur import grading
-from demur.rules.detection import Detector
+from demur.detection import Detector
 from demur.rules.vocabulary import REFUSALS, OutcomeSource
 from demur.storage import jobs
 from demur.storage.bodies import load_bodies

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, StrictBool
 
 from demur import grading
 from demur.rules.fields import Identifier, Text
-from demur.runs.reading import find_run
+from demur.runs.lookup import find_run
 from demur.storage.store import Tx
 from demur.storage.tables.results import Result
 

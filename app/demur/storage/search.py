@@ -8,10 +8,10 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import TSQUERY
 
-from demur.rules.search_terms import index_terms, query_terms
 from demur.rules.transcript import Transcript
 from demur.storage.bulk import insert_values
 from demur.storage.dialect import among, is_postgres
+from demur.storage.search_terms import index_terms, query_terms
 from demur.storage.store import Tx
 
 # Made by hand in the migrations, since the two databases share no definition of it.

@@ -11,9 +11,9 @@ from sqlalchemy.orm import Session
 from demur.errors import UnknownProjectError
 from demur.storage.dialect import insert_unless_present, is_postgres, lock_until_commit
 from demur.storage.engine import configure_sqlite_writer, open_engine, parse_url
+from demur.storage.fair_lock import Turnstile
 from demur.storage.migrate import migrate
 from demur.storage.tables import DEFAULT_PROJECT, Project, projects
-from demur.storage.turnstile import Turnstile
 
 # Where a read transaction keeps what `once_a_snapshot` has read.
 REMEMBERED = "remembered"

@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from demur.privacy.dropping import drop_text
+from demur.privacy.text_removal import drop_text
+from demur.queries.conditions import TIME_IS_DOUBTFUL, TRUSTED_TIME, Condition
 from demur.rules.instants import EPOCH
 from demur.runs.deleting import delete_runs
 from demur.storage.dialect import among
-from demur.storage.selection import TIME_IS_DOUBTFUL, TRUSTED_TIME, Condition
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Project, runs
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from demur.storage.selection import Condition
+from demur.queries.conditions import Condition
 from demur.storage.store import Store
 from demur.storage.tables import alert_deliveries, join_links, sign_in_attempts, sign_ins, spans
 

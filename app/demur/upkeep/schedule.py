@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from demur.storage.store import Store
-from demur.upkeep.pruning import Pruning
+from demur.upkeep.prune import Pruning
 
 _FIRST_AFTER_SECONDS = 60
 # A pass rewrites SQLite's search index, and retention is counted in days.

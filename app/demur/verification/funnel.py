@@ -7,14 +7,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from demur.queries.conditions import Condition, run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.rates import Rate
 from demur.rules.verification import CheckOutcome, GateCheck, Stage
 from demur.rules.vocabulary import REFUSAL_VERDICTS, Verdict
-from demur.storage.selection import Condition, run_conditions
 from demur.storage.store import Tx
 from demur.storage.tables import runs
-from demur.storage.tables.verified import gate_calls, gate_results
+from demur.storage.tables.verification import gate_calls, gate_results
 
 
 @dataclass(frozen=True)

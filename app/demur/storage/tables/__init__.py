@@ -4,10 +4,10 @@ from sqlmodel import SQLModel
 
 from demur.storage.tables.alerts import AlertDelivery, AlertDestination, AlertRule, AlertState
 from demur.storage.tables.columns import table_of
+from demur.storage.tables.findings import StoredFinding
 from demur.storage.tables.frozen import FrozenPairing
 from demur.storage.tables.golden import GoldenItem, GoldenSet, GoldenVersion
-from demur.storage.tables.judged import Suggestion
-from demur.storage.tables.noticed import StoredFinding
+from demur.storage.tables.judge import Suggestion
 from demur.storage.tables.people import Account, ApiKey, JoinLink, Membership, SignIn, SignInAttempt
 from demur.storage.tables.projects import DEFAULT_PROJECT, Flag, Job, Project
 from demur.storage.tables.results import Result
@@ -15,7 +15,7 @@ from demur.storage.tables.review import Draw, DrawState, Label, Pool, Retraction
 from demur.storage.tables.rollups import Rollup, Subtotal
 from demur.storage.tables.runs import Run, RunBody, RunTag
 from demur.storage.tables.spans import StoredSpan
-from demur.storage.tables.verified import GateCall
+from demur.storage.tables.verification import GateCall
 
 __all__ = [
     "DEFAULT_PROJECT",

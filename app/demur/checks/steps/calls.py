@@ -1,0 +1,141 @@
+"""A run's steps in one shape, however the agent's framework wrote them."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from demur.checks.steps.shell import Command, split_commands, unwrap
+from demur.checks.steps.strength import verification
+from demur.rules.vocabulary import StepType
+
+_COMMAND_KEYS = ("command", "cmd", "commands", "script", "check", "keystrokes")
+_SHELL_TOOL = re.compile(
+    r"bash|shell|terminal|command|cmd|exec|console|verif|check$|^(?:sh|run|tool)$", re.IGNORECASE
+)
+_READING_TOOL = re.compile(
+    r"read|view|open|search|grep|glob|edit|write|create|patch|^(?:cat|ls)$", re.IGNORECASE
+)
+_PROSE_WORD = re.compile(r"[\w./:=-]+")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_DEEPEST = 20
+_MOST_READ = 100_000
+_LONGEST_DECLARATION = 2000
+
+
+@dataclass(frozen=True)
+class Call:
+    """A tool call, or the declaration of a check that the agent means to make."""
+
+    step: int
+    declares: bool
+    # The command as it was written.
+    line: str
+    # Empty for a tool that is no shell.
+    commands: list[Command]
+    output: str
+    exit_code: int | None
+
+
+def read_calls(posted: Mapping[str, Any]) -> list[Call]:
+    return [
+        _call(index, step)
+        for index, step in enumerate(posted.get("steps") or ())
+        if step.get("type") != StepType.MESSAGE
+    ]
+
+
+def parsed(value: object) -> object:
+    """Frameworks often record arguments and results as JSON inside a string."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            return _tamed(json.loads(value), _DEEPEST)
+        except (ValueError, RecursionError):
+            return value
+    return value
+
+
+def _tamed(value: object, levels: int) -> object:
+    """Such JSON passed none of ingest's limits: it may be deep, or spell half a surrogate pair."""
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("\ufffd", value)
+    if isinstance(value, dict):
+        inner = value.items() if levels else ()
+        return {_tamed(key, 0): _tamed(each, levels - 1) for key, each in inner}
+    if isinstance(value, list):
+        return [_tamed(each, levels - 1) for each in value if levels]
+    return value
+
+
+def _call(index: int, step: Mapping[str, Any]) -> Call:
+    name, line, result = (
+        step.get("name") or "",
+        _line(parsed(step.get("input"))),
+        step.get("output"),
+    )
+    exit_code = step.get("exit_code")
+    if exit_code is None and isinstance(fields := parsed(result), dict):
+        codes = [fields.get(key) for key in ("exit_code", "returncode", "exitCode")]
+        exit_code = next((code for code in codes if isinstance(code, int)), None)
+        result = fields
+    line, output = line[:_MOST_READ], _ends(_text(result))
+    if step.get("type") == StepType.DECLARE:
+        line = line or output or name
+        return Call(index, exit_code is None, line, _declared(line), output, exit_code)
+    line, commands = _commands(name, line, exit_code)
+    return Call(index, False, line, commands, output, exit_code)
+
+
+def _commands(name: str, line: str, exit_code: int | None) -> tuple[str, list[Command]]:
+    commands = split_commands(line)
+    if not name or _SHELL_TOOL.search(name):
+        return line, commands
+    if _READING_TOOL.search(name):
+        return line or name, []
+    if any(verification(each) and (each.arguments or each.program == name) for each in commands):
+        return line, commands
+    if commands and (exit_code is not None or commands[0].program == name):
+        named = split_commands(f"{name} {line}")
+        if not line.startswith(("-", "test")) or not any(map(verification, named)):
+            return line, commands
+    # The tool may itself be the check, as `pytest` or `run_tests` is.
+    whole = f"{name} {line}".strip()
+    named = split_commands(whole)
+    return (whole, named) if any(map(verification, named[:1])) else (line or name, [])
+
+
+def _declared(line: str) -> list[Command]:
+    """A declaration is a command, or a sentence that names one."""
+    commands = split_commands(line)
+    if any(map(verification, commands)):
+        return commands
+    words = [word.rstrip(".:") for word in _PROSE_WORD.findall(line[:_LONGEST_DECLARATION])]
+    for at, word in enumerate(words):
+        named = unwrap(words[at : at + 3])
+        if word not in ("test", "tests", "make", "just") and any(map(verification, named)):
+            return named
+    return commands
+
+
+def _line(given: object) -> str:
+    if isinstance(given, dict):
+        return _line(next((given[key] for key in _COMMAND_KEYS if given.get(key)), None))
+    if isinstance(given, list) and given and all(isinstance(word, str) for word in given):
+        return "\n".join(given) if " " in given[0] else shlex.join(given)
+    return given if isinstance(given, str) else ""
+
+
+def _text(result: object) -> str:
+    if isinstance(result, dict):
+        result = list(result.values())
+    if isinstance(result, list):
+        return "\n".join(filter(None, map(_text, result)))
+    return result if isinstance(result, str) else ""
+
+
+def _ends(output: str) -> str:
+    """A failure shows at the start or the end of a long log."""
+    half = _MOST_READ // 2
+    return output if len(output) <= _MOST_READ else f"{output[:half]}\n{output[-half:]}"

@@ -1,0 +1,131 @@
+"""`demur import`."""
+
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
+from tempfile import TemporaryFile
+from typing import IO
+
+import click
+from pydantic import TypeAdapter
+
+from demur.cli import options
+from demur.cli.file_options import read_options
+from demur.cli.options import option
+from demur.cli.output import print_json, printable, progress_bar
+from demur.cli.targets import Target
+from demur.exports.restore import Restored, restore
+from demur.formats.decoding import storable
+from demur.formats.json_records import Record
+from demur.formats.options import ReadOptions
+from demur.importing.batches import BatchResult, Destination, take_batch
+from demur.importing.given import given_fields
+from demur.importing.held_export import Restorer
+from demur.importing.importer import Import
+from demur.importing.summary import Summary
+from demur.rules.display import counted
+from demur.settings import load_settings
+
+
+@click.command("import")
+@click.argument(
+    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, allow_dash=True)
+)
+@option("--agent", metavar="NAME", help="The agent of every run, whatever the file says.")
+@option("--model", metavar="NAME", help="The model of every run, whatever the file says.")
+@option("--eval-id", metavar="NAME", help="Mark the runs as one pass over a test set.")
+@option("--partial", "keep_rest", is_flag=True, help="Store the good rows even if some are bad.")
+@read_options
+@options.as_json
+@options.target
+def import_runs(
+    target: Target,
+    reading: ReadOptions,
+    files: tuple[str, ...],
+    keep_rest: bool,
+    as_json: bool,
+    **given: str | None,
+) -> None:
+    """Load runs from files, each in a format that is recognised from its content.
+
+    JSON, JSONL, CSV, TSV or xlsx; SQuAD predictions; Inspect logs; promptfoo results; Langfuse
+    exports; SWE-agent, mini-swe-agent and ATIF trajectories; demur's own exports. They may be
+    gzipped or zipped.
+    """
+    fields = given_fields(**given)
+    with _destination(target) as doors, closing(Import(*doors, reading, fields)) as job:
+        for path in files:
+            with _seekable(path) as file, progress_bar(f"Reading {printable(path)}") as on_progress:
+                job.read(storable(path), file, on_progress)
+        with progress_bar("Checking") as on_progress:
+            checked = job.check(on_progress)
+        usable = checked.stored + checked.duplicates
+        summary = replace(checked, stored=0, duplicates=0)
+        if goes_ahead := not checked.rejected or (keep_rest and usable):
+            with progress_bar("Storing") as on_progress:
+                summary = job.store(on_progress)
+    if as_json:
+        print_json(summary)
+    else:
+        _print_summary(summary)
+    if not goes_ahead:
+        offer = f", or add --partial to store the other {counted(usable, 'run')}" if usable else ""
+        click.echo(f"Error: nothing was stored. Mend what was rejected{offer}.", err=True)
+    if not goes_ahead or (summary.rejected and not keep_rest):
+        raise click.exceptions.Exit(2)
+
+
+@contextmanager
+def _destination(target: Target) -> Iterator[tuple[Destination, Restorer]]:
+    if target.server:
+        yield partial(_post_batch, target), partial(_post_export, target)
+    else:
+        with target.open() as project:
+            settings = load_settings()
+            yield (
+                partial(take_batch, project, settings),
+                partial(restore, project, settings=settings, partial=True),
+            )
+
+
+def _post_batch(target: Target, records: Sequence[Record], dry_run: bool) -> BatchResult:
+    reply = target.call("POST", "/imports", {"dry_run": dry_run}, _body(records))
+    return TypeAdapter(BatchResult).validate_python(reply)
+
+
+def _post_export(target: Target, records: Sequence[Record]) -> Restored:
+    reply = target.call("POST", "/restore", {"partial": True}, _body(records))
+    return TypeAdapter(Restored).validate_python(reply)
+
+
+def _body(records: Sequence[Record]) -> bytes:
+    values = [record.value for record in records]
+    return json.dumps(values, ensure_ascii=False).encode(errors="surrogatepass")
+
+
+@contextmanager
+def _seekable(path: str) -> Iterator[IO[bytes]]:
+    """A file is read more than once, which a pipe cannot be."""
+    with click.open_file(path, "rb") as file:
+        if file.seekable():
+            yield file
+        else:
+            with TemporaryFile() as copy:
+                shutil.copyfileobj(file, copy)
+                yield copy
+
+
+def _print_summary(summary: Summary) -> None:
+    for file in summary.files:
+        renamed = [f"{name}={column}" for name, column in file.mapping.items() if name != column]
+        read_as = f"{file.format} ({', '.join(renamed)})" if renamed else file.format
+        click.echo(printable(f"{file.name}: {read_as}"))
+    for rejected in summary.rejected:
+        click.echo(printable(str(rejected)), err=True)
+    click.echo(
+        f"{counted(summary.stored, 'run')} stored, {summary.duplicates:,} duplicate, "
+        f"{summary.matched:,} matched to a golden set, {summary.rejected_rows():,} rejected."
+    )

@@ -1,0 +1,54 @@
+"""Finding the words in one sentence that decline."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from demur.detection import english, languages, qualifiers
+from demur.detection.patterns import Kind, Pattern
+
+_TRIGGERS = frozenset(
+    word.encode() for word in languages.TRIGGERS.union(*(rule.triggers for rule in english.RULES))
+)
+_OTHER_LETTER = re.compile(r"[^\x00-\x7f\W]")
+_ONLY_LETTERS = bytes(byte if chr(byte).isalpha() else ord(" ") for byte in range(256))
+
+
+@dataclass(frozen=True)
+class Cue:
+    kind: Kind
+    # Which sentence, and where in it.
+    place: int
+    start: int
+    end: int
+
+
+def find_cue(sentence: str, place: int) -> Cue | None:
+    for kind, pattern in _worth_trying(sentence):
+        if (found := pattern.search(sentence)) and _is_meant(sentence, found):
+            return Cue(kind, place, *found.span())
+    return None
+
+
+def _worth_trying(sentence: str) -> Sequence[tuple[Kind, Pattern]]:
+    # As bytes, this is several times faster than a regular expression.
+    words = sentence.encode("ascii", "replace").translate(_ONLY_LETTERS).split()
+    has_other_letters = not sentence.isascii() and bool(_OTHER_LETTER.search(sentence))
+    return _triggered(_TRIGGERS.intersection(words), has_other_letters)
+
+
+@lru_cache(maxsize=1024)
+def _triggered(found: frozenset[bytes], has_other_letters: bool) -> list[tuple[Kind, Pattern]]:
+    triggers = {word.decode() for word in found}
+    patterns = [(rule.kind, rule.pattern) for rule in english.RULES if rule.triggers & triggers]
+    if triggers & languages.TRIGGERS or has_other_letters:
+        patterns += [(Kind.LACKS, languages.LACKS), (Kind.DECLINES, languages.DECLINES)]
+    return patterns
+
+
+def _is_meant(sentence: str, found: re.Match[str]) -> bool:
+    clause = sentence[: found.start()].rpartition(",")[2]
+    if qualifiers.NOT_MEANT.search(clause):
+        return False
+    return not qualifiers.IDIOM.search(sentence, found.start(), found.end() + 50)

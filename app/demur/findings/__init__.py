@@ -1,0 +1,1 @@
+"""Running the always-on checks, and reading and reviewing what they find."""

@@ -1,0 +1,153 @@
+"""Finding the golden items that could grade some runs."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.grading.matching import Candidate, Pairing, as_redacted, pair
+from demur.grading.rollups import RunRow
+from demur.grading.verdicts import Expectation
+from demur.rules.transcript import read_transcript
+from demur.rules.vocabulary import Grading, Match, Outcome
+from demur.storage import search
+from demur.storage.bodies import Body, load_bodies
+from demur.storage.dialect import among, among_given
+from demur.storage.search_terms import index_terms
+from demur.storage.store import Tx
+from demur.storage.tables import golden_items, golden_sets, golden_versions, run_bodies, runs
+
+_Found = tuple[Match, list[Candidate]]
+
+ACTIVE_VERSIONS = (
+    sa.select(golden_versions, golden_items.c.external_id, golden_sets.c.name.label("set_name"))
+    .select_from(golden_versions.join(golden_items).join(golden_sets))
+    .where(golden_sets.c.project_id == sa.bindparam("project"), golden_versions.c.active)
+)
+
+
+def active_versions(tx: Tx) -> sa.Select[Any]:
+    return ACTIVE_VERSIONS.params(project=tx.project.id)
+
+
+def pair_runs(
+    tx: Tx, run_rows: Sequence[RunRow], outcomes: dict[int, Outcome], *, lend: bool = True
+) -> dict[int, Pairing]:
+    """Without `lend` it writes nothing, and so need not be the project's turn."""
+    found = _find_candidates(tx, run_rows)
+    contenders = [run for run in run_rows if found[run["id"]][1]]
+    bodies = load_bodies(tx, [run["id"] for run in contenders])
+    later_turns = _later_turns(tx, contenders)
+    pairings, redactor = {}, tx.project.redactor()
+    for run in run_rows:
+        run_id, (found_by, candidates) = run["id"], found[run["id"]]
+        if not candidates:
+            pairings[run_id] = Pairing(Match.UNKNOWN_ID if found_by == Match.BY_ID else None)
+            continue
+        # A borrowed question came from an earlier match, and must not steer this one.
+        transcript = read_transcript(bodies[run_id].posted)
+        if found_by == Match.BY_QUESTION and (transcript.is_follow_up or run_id in later_turns):
+            pairings[run_id] = Pairing(Match.FOLLOW_UP)
+        else:
+            if redactor:
+                candidates = [as_redacted(each, redactor, transcript) for each in candidates]
+            pairings[run_id] = pair(
+                found_by, candidates, outcomes[run_id], transcript, run["started_at"]
+            )
+    # A run that named only a golden id is shown, and found, under that item's question.
+    wordless = [
+        (run["id"], pairings[run["id"]].item) for run in contenders if run["question_key"] is None
+    ]
+    if lend:
+        lend_questions(tx, bodies, {run_id: item.question for run_id, item in wordless if item})
+    return pairings
+
+
+def _find_candidates(tx: Tx, run_rows: Sequence[RunRow]) -> dict[int, _Found]:
+    linked = _index(tx, golden_versions.c.item_id, run_rows, "linked_item_id")
+    by_id = _index(tx, golden_items.c.external_id, run_rows, "golden_ref")
+    by_question = _index(tx, golden_versions.c.question_key, run_rows, "question_key")
+
+    def find(run: RunRow) -> _Found:
+        if linked[run["linked_item_id"]]:
+            return Match.LINKED, linked[run["linked_item_id"]]
+        if run["golden_ref"] is not None:
+            found_by, candidates = Match.BY_ID, by_id[run["golden_ref"]]
+        else:
+            found_by, candidates = Match.BY_QUESTION, by_question[run["question_key"]]
+        return found_by, [c for c in candidates if run["golden_set_ref"] in (None, c.set_name)]
+
+    return {run["id"]: find(run) for run in run_rows}
+
+
+def _index(
+    tx: Tx, column: sa.ColumnElement[Any], run_rows: Sequence[RunRow], run_field: str
+) -> defaultdict[Any, list[Candidate]]:
+    index: defaultdict[Any, list[Candidate]] = defaultdict(list)
+    if wanted := {run[run_field] for run in run_rows} - {None}:
+        for row in tx.rows(_versions_by(column), project=tx.project.id, wanted=wanted):
+            index[row._mapping[column]].append(_candidate(row))
+    return index
+
+
+@cache
+def _versions_by(column: sa.ColumnElement[Any]) -> sa.Select[Any]:
+    return ACTIVE_VERSIONS.where(among_given(column, "wanted"))
+
+
+def _candidate(row: sa.Row[Any]) -> Candidate:
+    return Candidate(
+        item_id=row.item_id,
+        set_name=row.set_name,
+        external_id=row.external_id,
+        question=row.question,
+        context=row.context,
+        expectation=Expectation(
+            row.answerable, row.answers, row.evidence, Grading(row.grading), row.question
+        ),
+        effective_from=row.effective_from,
+        effective_to=row.effective_to,
+    )
+
+
+def _later_turns(tx: Tx, run_rows: Sequence[RunRow]) -> set[int]:
+    """The runs whose conversation already held another question. A repeat is not a follow-up."""
+    conversations = {run["conversation_id"] for run in run_rows} - {None}
+    if not conversations:
+        return set()
+    first_asked: defaultdict[str, list[tuple[datetime, int]]] = defaultdict(list)
+    for conversation, key, at in tx.rows(
+        sa.select(runs.c.conversation_id, runs.c.question_key, sa.func.min(runs.c.started_at))
+        .where(runs.c.project_id == tx.project.id)
+        .where(among(tx.session, runs.c.conversation_id, conversations))
+        .group_by(runs.c.conversation_id, runs.c.question_key)
+        .order_by(sa.func.min(runs.c.started_at))
+    ):
+        first_asked[conversation].append((at, key))
+    return {
+        run["id"]
+        for run in run_rows
+        # Of the two oldest questions, at least one is not this run's own.
+        for at, key in first_asked[run["conversation_id"]][:2]
+        if at < run["started_at"] and key != run["question_key"]
+    }
+
+
+def lend_questions(tx: Tx, bodies: dict[int, Body], questions: Mapping[int, str | None]) -> None:
+    lent = {
+        run_id: replace(bodies[run_id], borrowed_input=question)
+        for run_id, question in questions.items()
+        if question != bodies[run_id].borrowed_input
+    }
+    if not lent:
+        return
+    search.remove(tx, {run_id: bodies[run_id].transcript for run_id in lent})
+    search.add(tx, {run_id: index_terms(body.transcript) for run_id, body in lent.items()})
+    tx.execute_many(
+        sa.update(run_bodies).where(run_bodies.c.run_id == sa.bindparam("key")),
+        [{"key": run_id, "borrowed_input": body.borrowed_input} for run_id, body in lent.items()],
+    )

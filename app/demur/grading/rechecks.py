@@ -1,0 +1,84 @@
+"""Putting runs back before the checks, in the transaction that changes what the checks read."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.checks import has_anything_to_check
+from demur.rules.findings import FindingKind
+from demur.storage.bodies import load_bodies
+from demur.storage.dialect import among, among_given
+from demur.storage.store import Tx
+from demur.storage.tables import findings, runs
+
+_Row = Mapping[str, Any]
+_READ_BY_CHECKS = ("outcome", "outcome_source", "verdict")
+# Checking a run with no text would find nothing, and so delete its findings.
+_HAS_TEXT = runs.c.text_dropped_at.is_(None)
+
+# The judge writes the other kind, and the checks leave it alone.
+FROM_CHECKS = findings.c.kind != FindingKind.UNSUPPORTED_ANSWER.value
+_UNCHECK = (
+    sa.update(runs)
+    .where(among_given(runs.c.id, "keys"), _HAS_TEXT)
+    .values(checked=False, check_round=runs.c.check_round + 1)
+)
+
+
+def uncheck(tx: Tx, keys: Collection[int]) -> None:
+    if keys:
+        tx.session.execute(_UNCHECK, {"keys": keys})
+
+
+def after_arrival(tx: Tx, arrived: Sequence[_Row], *, are_retried: bool = True) -> None:
+    """For runs that are new, or have a new revision. If none is retried, that saves a query."""
+    uncheck(tx, _later_attempts(tx, arrived, are_retried) - {run["id"] for run in arrived})
+
+
+def after_regrading(
+    tx: Tx, changes: Sequence[tuple[_Row, _Row]], *, are_retried: bool = True
+) -> None:
+    changed = [old for old, new in changes if any(old[n] != new[n] for n in _READ_BY_CHECKS)]
+    bodies = load_bodies(tx, [run["id"] for run in changed])
+    own = {key for key, body in bodies.items() if has_anything_to_check(body.posted)}
+    uncheck(tx, own | _later_attempts(tx, changed, are_retried))
+
+
+def before_deletion(tx: Tx, leaving: Sequence[_Row]) -> None:
+    """A later attempt's findings may quote these runs, and their words must go with them."""
+    if later := _later_attempts(tx, leaving):
+        uncheck(tx, later)
+        with_text = sa.select(runs.c.id).where(among(tx.session, runs.c.id, later), _HAS_TEXT)
+        quoting = sa.update(findings).where(findings.c.run_id.in_(with_text), FROM_CHECKS)
+        tx.session.execute(quoting.values(evidence="Waiting to be checked again.", advice=""))
+
+
+def _later_attempts(tx: Tx, earlier: Sequence[_Row], are_retried: bool = True) -> set[int]:
+    return (_retries(tx, earlier) if earlier and are_retried else set()) | _task_mates(tx, earlier)
+
+
+def _retries(tx: Tx, earlier: Sequence[_Row]) -> set[int]:
+    step = sa.select(runs.c.id, runs.c.external_id).where(runs.c.project_id == tx.project.id)
+    names = [run["external_id"] for run in earlier]
+    chain = step.where(among(tx.session, runs.c.retry_of, names)).cte(recursive=True)
+    chain = chain.union(step.join(chain, runs.c.retry_of == chain.c.external_id))
+    return set(tx.values(sa.select(chain.c.id)))
+
+
+def _task_mates(tx: Tx, earlier: Sequence[_Row]) -> set[int]:
+    later: set[int] = set()
+    since: dict[str, datetime] = {}
+    for run in earlier:
+        if task := run["task_id"]:
+            started: datetime = run["started_at"]
+            since[task] = min(started, since.get(task, started))
+    if since:
+        mates = sa.select(runs.c.id, runs.c.task_id, runs.c.started_at).where(
+            runs.c.project_id == tx.project.id,
+            among(tx.session, runs.c.task_id, since),
+            runs.c.started_at >= min(since.values()),
+        )
+        later.update(row.id for row in tx.rows(mates) if row.started_at >= since[row.task_id])
+    return later

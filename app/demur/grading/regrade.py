@@ -1,0 +1,168 @@
+"""Working out what stands for a run: its outcome, its verdict, and whether it counts."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.grading import rechecks
+from demur.grading.candidates import pair_runs
+from demur.grading.frozen import thaw
+from demur.grading.judge_grades import standing_grades
+from demur.grading.matching import Pairing
+from demur.grading.rollups import RunRow, recount
+from demur.grading.verdicts import (
+    Vote,
+    contradicts,
+    corrected_outcome,
+    deciding_votes,
+    is_lone_vote,
+    judge_by_results,
+    standing_judgement,
+)
+from demur.rules.vocabulary import REFUSALS, Outcome, OutcomeSource, Verdict
+from demur.storage.dialect import among_given
+from demur.storage.store import Tx
+from demur.storage.tables import labels, retractions, runs, second_reviews
+from demur.storage.tables.results import results
+
+# Built once: every label and every batch of runs passes through these.
+_IN_PROJECT = runs.c.project_id == sa.bindparam("project")
+_RUNS = sa.select(runs).where(among_given(runs.c.id, "keys"))
+_NAMED = sa.select(runs.c.id).where(_IN_PROJECT, among_given(runs.c.external_id, "names"))
+_RETRIES = sa.select(runs.c.id, runs.c.retry_of, runs.c.outcome).where(
+    _IN_PROJECT, among_given(runs.c.retry_of, "names")
+)
+_VOTES = (
+    sa.select(labels)
+    .outerjoin(retractions)
+    .where(among_given(labels.c.run_id, "keys"), retractions.c.label_id.is_(None))
+    .order_by(labels.c.id)
+)
+_RESULTS = sa.select(*results.c["run_id", "passed"]).where(among_given(results.c.run_id, "keys"))
+_READ_TWICE = sa.select(second_reviews.c.run_id).where(among_given(second_reviews.c.run_id, "keys"))
+_SAVE_SEAL = sa.update(second_reviews).where(second_reviews.c.run_id == sa.bindparam("key"))
+_SAVE = sa.update(runs).where(runs.c.id == sa.bindparam("key"))
+
+
+def regrade(tx: Tx, run_ids: Collection[int]) -> None:
+    """Bring these runs, and the rollups, up to date. Harmless on a run that already is."""
+    if not run_ids:
+        return
+    tx.session.flush()
+    before = load_runs(tx, run_ids)
+    votes = _seal(tx, run_ids, _deciding_votes(tx, run_ids))
+    outcomes = {
+        run["id"]: corrected_outcome(Outcome(run["reported_outcome"]), votes.get(run["id"], ()))
+        for run in before
+    }
+    dropped = {run["id"]: outcomes[run["id"]] for run in before if run["text_dropped_at"]}
+    with_text = [run for run in before if run["id"] not in dropped]
+    pairings = pair_runs(tx, with_text, outcomes) | thaw(tx, dropped)
+    retries = retries_of(tx, before)
+    retried = {r.retry_of for r in retries if outcomes.get(r.id, r.outcome) != Outcome.ERROR}
+    passed = _test_results(tx, run_ids)
+    grades = standing_grades(tx, before, pairings)
+    changed = []
+    for run in before:
+        key = run["id"]
+        standing = settle(
+            run, outcomes[key], votes.get(key, ()), pairings[key], passed[key], grades.get(key)
+        )
+        standing["superseded"] = run["external_id"] in retried
+        if any(run[name] != value for name, value in standing.items()):
+            changed.append((run, standing))
+    _save(tx, changed)
+    rechecks.after_regrading(tx, changed, are_retried=bool(retries))
+    # A label can turn an error into a real attempt, which then supersedes the one before it.
+    redefined = [run for run, standing in changed if run["outcome"] != standing["outcome"]]
+    regrade(tx, predecessors(tx, redefined))
+
+
+def settle(
+    run: RunRow,
+    outcome: Outcome,
+    votes: Sequence[Vote],
+    pairing: Pairing,
+    passed: Sequence[bool] = (),
+    judges_grade: Verdict | None = None,
+) -> dict[str, Any]:
+    """The standing columns of a run, `superseded` aside."""
+    tested = judge_by_results(outcome, passed)
+    judgement = standing_judgement(votes, pairing.judgement, tested, judges_grade)
+    by_people = judgement.verdict if votes else None
+    as_reported = outcome == run["reported_outcome"]
+    reason_code = judgement.reason_code or run["reported_reason_code"]
+    return {
+        "outcome": outcome,
+        "outcome_source": run["reported_outcome_source"] if as_reported else OutcomeSource.REVIEWER,
+        "verdict": judgement.verdict,
+        "verdict_source": judgement.source,
+        "reason_code": reason_code if as_reported or outcome in REFUSALS else None,
+        "maybe_retrieval_miss": judgement.maybe_retrieval_miss,
+        "disputed": judgement.disputed,
+        "golden_match": pairing.match,
+        "golden_item_id": pairing.item.item_id if pairing.item else None,
+        "golden_set": pairing.item.set_name if pairing.item else None,
+        "golden_verdict": pairing.judgement.verdict,
+        "contradicts_golden": contradicts(by_people, pairing.judgement.verdict),
+    }
+
+
+def load_runs(tx: Tx, run_ids: Iterable[int]) -> list[RunRow]:
+    names = runs.c.keys()
+    return [dict(zip(names, row, strict=True)) for row in tx.rows(_RUNS, keys=run_ids)]
+
+
+def predecessors(tx: Tx, run_rows: Iterable[RunRow]) -> list[int]:
+    named = {run["retry_of"] for run in run_rows} - {None}
+    return tx.values(_NAMED, project=tx.project.id, names=named) if named else []
+
+
+def retries_of(tx: Tx, run_rows: Iterable[RunRow]) -> list[Any]:
+    names = [run["external_id"] for run in run_rows]
+    return tx.rows(_RETRIES, project=tx.project.id, names=names)
+
+
+def _deciding_votes(tx: Tx, run_ids: Iterable[int]) -> dict[int, list[Vote]]:
+    votes = defaultdict(list)
+    for row in tx.rows(_VOTES, keys=run_ids):
+        votes[row.run_id].append(Vote(row.reviewer, row.verdict, row.reason_code, row.adjudication))
+    return {run_id: deciding_votes(cast) for run_id, cast in votes.items()}
+
+
+def _test_results(tx: Tx, run_ids: Iterable[int]) -> defaultdict[int, list[bool]]:
+    passed = defaultdict(list)
+    for row in tx.rows(_RESULTS, keys=run_ids):
+        passed[row.run_id].append(row.passed)
+    return passed
+
+
+def _seal(tx: Tx, run_ids: Iterable[int], votes: dict[int, list[Vote]]) -> dict[int, list[Vote]]:
+    """A first vote that awaits a second does not stand, so no list or figure can give it away."""
+    chosen = tx.values(_READ_TWICE, keys=run_ids)
+    sealed = {key for key in chosen if is_lone_vote(votes.get(key, ()))}
+    tx.execute_many(
+        _SAVE_SEAL,
+        [
+            {"key": key, "sealed": key in sealed, "blind": key in sealed or not votes.get(key)}
+            for key in chosen
+        ],
+    )
+    return {run_id: cast for run_id, cast in votes.items() if run_id not in sealed}
+
+
+def _save(tx: Tx, changed: Sequence[tuple[RunRow, dict[str, Any]]]) -> None:
+    # Only the columns that differ, since naming one rewrites its indexes.
+    updates = defaultdict(list)
+    for run, standing in changed:
+        new = {name: value for name, value in standing.items() if run[name] != value}
+        updates[tuple(new)].append({"key": run["id"], **new})
+    for alike in updates.values():
+        tx.execute_many(_SAVE, alike)
+    recount(
+        tx,
+        removed=[run for run, _ in changed],
+        added=[{**run, **standing} for run, standing in changed],
+    )

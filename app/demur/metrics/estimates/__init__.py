@@ -1,0 +1,1 @@
+"""Estimating rates for all traffic from the labels of random samples."""

@@ -1,0 +1,148 @@
+"""The record of the queue's draws: which runs they could have reached, and with what chance."""
+
+import json
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.metrics.estimates.draws import Drawn, DrawSeries, chance_of_draw
+from demur.queries.conditions import Condition, run_conditions
+from demur.queries.ranges import within
+from demur.queries.transaction_cache import once_a_snapshot
+from demur.rules.filters import NONE, RunFilters
+from demur.rules.instants import END_OF_TIME, EPOCH, parse_instant, to_microseconds
+from demur.rules.support import Side
+from demur.rules.vocabulary import UNSURE
+from demur.storage.store import Tx
+from demur.storage.tables import Pool, draws, labels, retractions, runs
+
+SAMPLED_POOLS = {Pool.UNJUDGED: Side.REFUSALS, Pool.UNJUDGED_ANSWERS: Side.ANSWERS}
+_POOLS = (*SAMPLED_POOLS, Pool.UNGRADED_ANSWERS)
+_FRAMES_IN_SQL = 100
+STANDS = sa.and_(
+    labels.c.verdict != UNSURE, ~sa.exists().where(retractions.c.label_id == labels.c.id)
+)
+# A draw that gave no verdict is left out, as if it had not been made.
+_DRAWS = (
+    sa.select(*draws.c["run_id", "pool", "drawn_at", "last_run_id"])
+    .add_columns(sa.cast(draws.c.filters, sa.String), draws.c.pool_size + draws.c.passed_over)
+    .where(draws.c.project_id == sa.bindparam("project"), draws.c.pool.in_(map(str, _POOLS)))
+    .where(sa.exists().where(runs.c.id == draws.c.run_id, runs.c.verdict != ""))
+    .where(sa.exists().where(labels.c.draw_id == draws.c.id, STANDS))
+    .order_by(draws.c.drawn_at, draws.c.id)
+)
+
+
+@dataclass(frozen=True)
+class _Frame:
+    """What some draws were made from: one pool, a filter, and a stretch of time."""
+
+    pool: Pool
+    scope: str
+    start: int
+    end: int
+
+
+class Reach:
+    def __init__(
+        self, tx: Tx, made: dict[_Frame, list[Drawn]], drawn_runs: dict[int, Pool]
+    ) -> None:
+        self.drawn_runs = drawn_runs
+        self.draws = {p: sum(len(made[f]) for f in made if f.pool == p) for p in _POOLS}
+        self._frames = {frame: DrawSeries(its) for frame, its in made.items()}
+        self._times = sorted({cut for frame in made for cut in (frame.start, frame.end)})
+        self._scopes = sorted({frame.scope for frame in made})
+        self._last_runs = sorted({each.last_run_id for its in made.values() for each in its})
+        self._inside = {scope: _in_scope(tx, scope) for scope in self._scopes}
+        flags = [sa.case((inside, "1"), else_="0") for inside in self._inside.values()]
+        # What `chance` needs of a run. The last is a digit for each filter that was drawn under.
+        self.columns = (
+            runs.c.id,
+            sa.type_coerce(runs.c.started_at, sa.BigInteger),
+            runs.c.text_dropped_at,
+            sum(flags[1:], flags[0]),
+        )
+        self._reaching = cache(self._series)
+        self._chances: dict[tuple[object, ...], float] = {}
+
+    def chance(self, pool: Pool, run: Sequence[Any], since: datetime | None = None) -> float:
+        """For a row that begins with `columns`."""
+        key, started_at, dropped_at, inside = run[:4]
+        time = bisect_right(self._times, started_at)
+        alike = (pool, time, inside, bisect_left(self._last_runs, key), since, dropped_at)
+        if (chance := self._chances.get(alike)) is None:
+            series = self._reaching(pool, time, inside)
+            chance = self._chances[alike] = chance_of_draw(series, key, since, dropped_at)
+        return chance
+
+    def surely_reached(self, pool: Pool) -> Condition:
+        """Holds for most runs that had a chance of being drawn, and for none that had not."""
+        latest = [frame for frame in reversed(self._frames) if frame.pool == pool][:_FRAMES_IN_SQL]
+        in_frames = [
+            sa.and_(
+                runs.c.id <= self._frames[frame].last_run_ids[-1],
+                within("run.started_at", [(frame.start, frame.end)]),
+                self._inside[frame.scope],
+            )
+            for frame in latest
+        ]
+        reached = runs.c.text_dropped_at.is_(None) & sa.or_(sa.false(), *in_frames)
+        # A filter on a column that is null gives null, which must not pass for either answer.
+        return sa.func.coalesce(reached, sa.false(), type_=sa.Boolean)
+
+    def _series(self, pool: Pool, time: int, inside: str) -> Sequence[DrawSeries]:
+        return [
+            series
+            for frame, series in self._frames.items()
+            if frame.pool == pool
+            and time > 0
+            and frame.start <= self._times[time - 1] < frame.end
+            and inside[self._scopes.index(frame.scope)] == "1"
+        ]
+
+
+@once_a_snapshot
+def read_reach(tx: Tx) -> Reach | None:
+    """None if the queue has drawn no verdict."""
+    made, seen = defaultdict(list), {}
+    frame_of = cache(_frame)
+    for run_key, pool, at, last_run_id, filters, size in tx.rows(_DRAWS, project=tx.project.id):
+        if run_key not in seen:
+            seen[run_key] = Pool(pool)
+            made[frame_of(pool, filters)].append(Drawn(at, last_run_id, size))
+    return Reach(tx, made, seen) if made else None
+
+
+def last_draw_at(tx: Tx) -> datetime | None:
+    """When the queue last drew an unjudged run for a sample. No estimate speaks for later runs."""
+    latest = _DRAWS.with_only_columns(draws.c.drawn_at).order_by(None)
+    latest = latest.where(draws.c.pool.in_(map(str, SAMPLED_POOLS)))
+    query = latest.order_by(draws.c.drawn_at.desc()).limit(1)
+    return next(iter(tx.values(query, project=tx.project.id)), None)
+
+
+def _frame(pool: str, recorded: str) -> _Frame:
+    filters = json.loads(recorded)
+    start, end = (
+        parse_instant(filters.pop(*bound)) for bound in (("from", EPOCH), ("to", END_OF_TIME))
+    )
+    scope = json.dumps(filters, sort_keys=True)
+    return _Frame(Pool(pool), scope, to_microseconds(start), to_microseconds(end))
+
+
+def _in_scope(tx: Tx, scope: str) -> Condition:
+    """Whether a run passed a draw's filter then, when no label had yet changed its standing."""
+    filters = RunFilters.model_validate_json(scope)
+    conditions = run_conditions(tx, filters.without_standing())
+    if filters.outcome:
+        conditions.append(runs.c.reported_outcome.in_(map(str, filters.outcome)))
+    if filters.reason_code:
+        reported = sa.func.coalesce(runs.c.reported_reason_code, NONE)
+        conditions.append(reported.in_(filters.reason_code))
+    return sa.and_(*conditions)

@@ -1,0 +1,223 @@
+"""Sorting runs by how they came to be judged, and by which draws could have reached them."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from demur.metrics.estimates.estimator import Strata, Stratum, is_close_call
+from demur.metrics.estimates.inclusion import SAMPLED_POOLS, STANDS, Reach, read_reach
+from demur.metrics.estimates.unjudged_runs import (
+    GROUPS,
+    WHO,
+    Run,
+    read_unreached,
+    read_waiting,
+    step_for,
+)
+from demur.queries.conditions import run_conditions
+from demur.queries.counts import Cell
+from demur.queries.ranges import Span, merged
+from demur.queries.transaction_cache import once_a_snapshot
+from demur.rules.filters import RunFilters
+from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
+from demur.rules.rates import RETRIEVAL_MISS, Tally, is_retrieval_miss
+from demur.rules.support import Side
+from demur.rules.vocabulary import REFUSALS, Dimension, Match, Outcome, Source, Verdict
+from demur.storage.store import Tx
+from demur.storage.tables import Pool, labels, runs
+from demur.storage.tables.results import results
+
+OUTCOMES = {Side.REFUSALS: REFUSALS, Side.ANSWERS: (Outcome.ANSWERED,)}
+# Up to this many waiting runs are all passed over, and those that no draw reached are counted.
+# Past it that would slow every page, so they are counted only where a sample leaves a close call.
+_MOST_COUNTED = 32_000
+
+_FIRST_LABELLED = (
+    sa.select(sa.func.min(labels.c.created_at))
+    .where(labels.c.run_id == runs.c.id, STANDS)
+    .scalar_subquery()
+)
+_WAS_UNJUDGED = runs.c.golden_verdict.is_(None) | (runs.c.golden_match == Match.LINKED.value)
+_WAS_UNGRADED = runs.c.golden_verdict == Verdict.UNGRADED_ANSWER.value
+_IS_REVIEWED = sa.and_(
+    runs.c.id.in_(sa.select(labels.c.run_id).where(labels.c.project_id == sa.bindparam("project"))),
+    runs.c.verdict != "",
+    _WAS_UNJUDGED | _WAS_UNGRADED & (runs.c.verdict != Verdict.UNGRADED_ANSWER.value),
+    (runs.c.reported_outcome == REFUSALS[0].value)
+    | (runs.c.reported_outcome == REFUSALS[1].value)
+    | (runs.c.reported_outcome == Outcome.ANSWERED.value)
+    & ~sa.exists().where(results.c.run_id == runs.c.id),
+)
+
+
+class _Reviewed(NamedTuple):
+    run: Run
+    # A pool held runs by what they were taken for, before any label corrected that.
+    pool: Pool
+    kind: str
+    # None for a run that was drawn. For one that was picked, its chance from then on.
+    chance_since: float | None
+
+
+class _Cells:
+    """Which period and group a run is in."""
+
+    def __init__(self, filters: RunFilters, by: Sequence[str], edges: Sequence[datetime]) -> None:
+        self._periods = [to_microseconds(edge) for edge in edges]
+        self._start = to_microseconds(max(edges[0], filters.start or EPOCH))
+        self._end = to_microseconds(min(edges[-1], filters.end or END_OF_TIME))
+        self._by = [(n, GROUPS.index("eval_id" if n == Dimension.SOURCE else n)) for n in by]
+
+    def of(self, run: Run) -> Cell | None:
+        if not self._start <= run.started_at < self._end:
+            return None
+        period = bisect_right(self._periods, run.started_at) - 1
+        return (period, *[_group(name, run.groups[n]) for name, n in self._by])
+
+    def spans(self, cells: Sequence[Cell]) -> tuple[Span, ...]:
+        numbers = sorted({cell[0] for cell in cells})
+        return tuple(merged((self._periods[n], self._periods[n + 1]) for n in numbers))
+
+
+def _group(name: str, value: str) -> str | None:
+    if name == Dimension.SOURCE:
+        return Source.EVAL if value else Source.LIVE
+    return value or None
+
+
+def plain_strata(counted: Tally) -> Strata:
+    """With no sample, each verdict counts once and the rest is unknown."""
+    return _with_the_rest(_strata(counted, []), counted, {})
+
+
+def unjudged(counted: Tally, side: Side) -> int:
+    return counted.total(*OUTCOMES[side]) - counted.total(*side.verdicts)
+
+
+def read_strata(
+    tx: Tx,
+    filters: RunFilters,
+    by: Sequence[str],
+    edges: Sequence[datetime],
+    tallies: Mapping[Cell, Tally],
+) -> dict[Cell, Strata]:
+    """For the cells that hold a reviewed run: the others have no sample.
+
+    The edges must take in every run that passes the filters.
+    """
+    if (reach := read_reach(tx)) is None:
+        return {}
+    cells = _Cells(filters, by, edges)
+    reviewed: defaultdict[Cell, list[_Reviewed]] = defaultdict(list)
+    for each in _read_reviewed(tx, filters.replace(start=None, end=None), reach):
+        if cell := cells.of(each.run):
+            reviewed[cell].append(each)
+    strata = {cell: _strata(tallies[cell], its) for cell, its in reviewed.items()}
+    chances: defaultdict[Cell, dict[Pool, Mapping[float, float]]] = defaultdict(dict)
+    for pool in reach.draws:
+        sampled = {c: _of_pool(its, pool) for c, its in strata.items() if _of_pool(its, pool).drawn}
+        if sampled:
+            waiting = {cell: _waiting(counted, pool) for cell, counted in tallies.items()}
+            for cell, its in _read_chances(
+                tx, filters, cells, pool, sampled, waiting, reach
+            ).items():
+                chances[cell][pool] = its
+    return {cell: _with_the_rest(its, tallies[cell], chances[cell]) for cell, its in strata.items()}
+
+
+def _of_pool(strata: Strata, pool: Pool) -> Stratum:
+    return strata.sides[SAMPLED_POOLS[pool]] if pool in SAMPLED_POOLS else strata.ungraded
+
+
+def _waiting(counted: Tally, pool: Pool) -> int:
+    if pool in SAMPLED_POOLS:
+        return unjudged(counted, SAMPLED_POOLS[pool])
+    return counted.counts[Verdict.UNGRADED_ANSWER]
+
+
+def _strata(counted: Tally, reviewed: Sequence[_Reviewed]) -> Strata:
+    """With the judged runs alone."""
+    strata = Strata()
+    for each in reviewed:
+        stratum = _of_pool(strata, each.pool)
+        if each.chance_since is None:
+            stratum.add_drawn(each.kind, each.run.chance)
+        else:
+            stratum.add_known(each.kind, 1, each.run.chance, each.chance_since)
+    placed = Counter(each.kind for each in reviewed if each.pool in SAMPLED_POOLS)
+    for side, stratum in strata.sides.items():
+        for kind in side.kinds:
+            stratum.add_known(kind, counted.only(kind) - placed[kind])
+    return strata
+
+
+def _with_the_rest(
+    strata: Strata, counted: Tally, chances: Mapping[Pool, Mapping[float, float]]
+) -> Strata:
+    for pool in (*SAMPLED_POOLS, Pool.UNGRADED_ANSWERS):
+        for chance, count in chances.get(pool, {0: _waiting(counted, pool)}).items():
+            _of_pool(strata, pool).add_unjudged(count, chance)
+    return strata
+
+
+def _read_chances(
+    tx: Tx,
+    filters: RunFilters,
+    cells: _Cells,
+    pool: Pool,
+    sampled: Mapping[Cell, Stratum],
+    waiting: Mapping[Cell, int],
+    reach: Reach,
+) -> dict[Cell, dict[float, float]]:
+    """For each cell, how many of its waiting runs had each chance."""
+    total = sum(waiting.values())
+    step = step_for(pool, total, reach)
+    read: defaultdict[Cell | None, Counter[float]] = defaultdict(Counter)
+    for run in read_waiting(tx, filters, pool, step, total > _MOST_COUNTED, reach):
+        read[cells.of(run)][run.chance] += 1
+    unreached = {c: round(waiting[c] * read[c][0] / max(read[c].total(), 1)) for c in sampled}
+    if step > 1 and (
+        unsure := [
+            cell
+            for cell, judged in sampled.items()
+            if total <= _MOST_COUNTED
+            or is_close_call(unreached[cell], judged.size + waiting[cell], step)
+        ]
+    ):
+        found = read_unreached(tx, filters, pool, cells.spans(unsure), reach)
+        exact = Counter(map(cells.of, found))
+        unreached |= {cell: exact[cell] for cell in unsure}
+    chances = {}
+    for cell, stratum in sampled.items():
+        del read[cell][0]
+        # Where no waiting run was read, those that were drawn are all there is to go by.
+        like = read[cell] or Counter(1 / weight for _, weight in stratum.drawn)
+        scale = (waiting[cell] - unreached[cell]) / like.total()
+        chances[cell] = {0.0: unreached[cell]} | {chance: n * scale for chance, n in like.items()}
+    return chances
+
+
+@once_a_snapshot
+def _read_reviewed(tx: Tx, filters: RunFilters, reach: Reach) -> list[_Reviewed]:
+    """The runs that only a reviewer has judged, or has graded."""
+    standing = runs.c["verdict", "reason_code", "reported_outcome"]
+    earlier = (_WAS_UNJUDGED, _WAS_UNGRADED, _FIRST_LABELLED)
+    query = sa.select(*reach.columns, *WHO, *standing, *earlier).where(_IS_REVIEWED)
+    found = []
+    for row in tx.rows(query.where(*run_conditions(tx, filters)), project=tx.project.id):
+        verdict, reason, outcome, was_unjudged, was_ungraded, labelled_at = row[-6:]
+        drawn_from = reach.drawn_runs.get(row[0])
+        pool = Pool.UNJUDGED if outcome in REFUSALS else Pool.UNJUDGED_ANSWERS
+        # A run that a reviewer linked to its golden item has been in both pools of answers.
+        is_graded = was_ungraded and verdict != Verdict.UNGRADED_ANSWER
+        if is_graded and (not was_unjudged or drawn_from == Pool.UNGRADED_ANSWERS):
+            pool = Pool.UNGRADED_ANSWERS
+        run = Run(row[1], row[4:], reach.chance(pool, row))
+        since = None if drawn_from == pool and run.chance else reach.chance(pool, row, labelled_at)
+        kind = RETRIEVAL_MISS if is_retrieval_miss(verdict, reason) else verdict
+        found.append(_Reviewed(run, pool, kind, since))
+    return found

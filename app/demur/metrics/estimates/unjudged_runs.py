@@ -1,0 +1,78 @@
+"""The chances that the runs still waiting in a pool have had of being drawn."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from demur.metrics.estimates.inclusion import Reach
+from demur.queries.conditions import Condition, run_conditions
+from demur.queries.hash_sample import in_sample
+from demur.queries.ranges import Span, within
+from demur.queries.systematic_sample import every_nth, prime_from
+from demur.queries.transaction_cache import once_a_snapshot
+from demur.rules.filters import RunFilters
+from demur.rules.vocabulary import REFUSALS, Outcome, Verdict, VerdictSource
+from demur.storage.dialect import among
+from demur.storage.store import Tx
+from demur.storage.tables import Pool, runs
+
+GROUPS = ("agent", "model", "prompt_version", "environment", "eval_id")
+WHO = [sa.type_coerce(runs.c[name], sa.String) for name in GROUPS]
+
+# Up to this many waiting runs, each one's chance is worked out. Past it, a quarter as many are.
+_MOST_READ = 2000
+# So that what is not known of the chances stays small beside what is not known of the verdicts.
+_READ_FOR_A_DRAW = 8
+
+_STANDINGS = {
+    Pool.UNJUDGED: (REFUSALS, ""),
+    Pool.UNJUDGED_ANSWERS: ((Outcome.ANSWERED,), ""),
+    Pool.UNGRADED_ANSWERS: ((Outcome.ANSWERED,), Verdict.UNGRADED_ANSWER.value),
+}
+
+
+class Run(NamedTuple):
+    started_at: int
+    groups: Sequence[str]
+    chance: float
+
+
+def step_for(pool: Pool, waiting: int, reach: Reach) -> int:
+    """How many waiting runs each one that is read stands for."""
+    most = max(_MOST_READ, _READ_FOR_A_DRAW * reach.draws[pool])
+    return 1 if waiting <= most else prime_from(4 * waiting // most)
+
+
+@once_a_snapshot
+def read_waiting(
+    tx: Tx, filters: RunFilters, pool: Pool, step: int, is_large: bool, reach: Reach
+) -> list[Run]:
+    """About one in `step`. Only a pool too large to pass over is sampled by its keys."""
+    waiting = _waiting(tx, filters, pool)
+    if step == 1 or is_large:
+        return _read(tx, pool, reach, [*waiting, *in_sample(1 / step)])
+    return _read(tx, pool, reach, [among(tx.session, runs.c.id, every_nth(tx, step, waiting))])
+
+
+@once_a_snapshot
+def read_unreached(
+    tx: Tx, filters: RunFilters, pool: Pool, spans: tuple[Span, ...], reach: Reach
+) -> list[Run]:
+    """Every waiting run of those times that no draw could have reached."""
+    doubtful = [within("run.started_at", spans), ~reach.surely_reached(pool)]
+    found = _read(tx, pool, reach, [*_waiting(tx, filters, pool), *doubtful])
+    return [run for run in found if not run.chance]
+
+
+def _waiting(tx: Tx, filters: RunFilters, pool: Pool) -> list[Condition]:
+    outcomes, verdict = _STANDINGS[pool]
+    standing = [runs.c.outcome.in_(map(str, outcomes)), runs.c.verdict == verdict]
+    return [*run_conditions(tx, filters), *standing]
+
+
+def _read(tx: Tx, pool: Pool, reach: Reach, conditions: Sequence[Condition]) -> list[Run]:
+    query = sa.select(*reach.columns, *WHO).where(*conditions)
+    if pool == Pool.UNGRADED_ANSWERS:
+        query = query.where(runs.c.verdict_source == VerdictSource.GOLDEN.value)
+    return [Run(row[1], row[4:], reach.chance(pool, row)) for row in tx.rows(query)]

@@ -1,0 +1,1 @@
+"""OpenTelemetry traces: decoding them, and making a run of each."""

@@ -1,0 +1,1 @@
+"""What the Overview says: the present, the timeline, and what to fix."""

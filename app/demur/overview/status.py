@@ -1,0 +1,150 @@
+"""How the agent is now: the latest figures that have enough labels, and what has moved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from demur.metrics.figures import Figures, FigureTable
+from demur.metrics.summary import Metrics, read_metrics, warnings_of
+from demur.overview.advice import read_causes
+from demur.overview.diagnosis import Cause
+from demur.overview.timeline import Period, Timeline
+from demur.queries.conditions import latest_eval
+from demur.rules.health import HealthWarning
+from demur.rules.rates import Difference, Reading, difference
+from demur.rules.vocabulary import Source
+from demur.storage.store import Tx
+
+ACCURACY = "refusal_accuracy"
+_SAMPLED_RATES = ("unanswered_rate", "refusal_recall", "answer_precision", "answer_recall")
+# With labels to spare, the present is a week and not the last hour.
+_PRESENT = timedelta(days=7)
+# Six rates are watched at once, so a change must clear its 99% interval, which is this much wider.
+_STRICTER = 2.576 / 1.96
+# In heavy traffic the smallest drift is significant.
+_LEAST_CHANGE = 0.02
+_LEAST_SURGE = 0.1
+
+
+@dataclass(frozen=True)
+class Indicator:
+    """One rate at its latest, with the reading before it if the two really differ."""
+
+    period: Period
+    reading: Reading
+    was: tuple[Period, Reading] | None
+
+
+@dataclass(frozen=True)
+class Status:
+    period: Period
+    metrics: Metrics
+    indicators: dict[str, Indicator]
+    # The runs that came after the period, too few of which are judged.
+    since: Period | None
+    # Those runs, or the last day's, if far more of them are refusals.
+    surge: Period | None
+    warnings: dict[HealthWarning, Period]
+    causes: list[tuple[Cause, int]]
+
+
+def read_status(tx: Tx, timeline: Timeline) -> Status:
+    lines = {rate: timeline.by_labels(rate) for rate in (ACCURACY, *_SAMPLED_RATES)}
+    lines["refusal_rate"] = periods = lines[ACCURACY]
+    is_live, filters = timeline.filters.source == Source.LIVE, timeline.filters
+    if not is_live:
+        filters = filters.replace(eval_id=filters.eval_id or [latest_eval(tx, filters)])
+    elif periods:
+        start = _present(timeline, periods).filters.start
+        filters = filters.replace(start=start, end=periods[-1].filters.end)
+    metrics = read_metrics(tx, filters)
+    period = timeline.period(filters, metrics)
+    indicators = {
+        rate: found for rate, line in lines.items() if (found := _indicator(rate, period, line))
+    }
+    since = _since(tx, timeline, filters.end) if is_live else None
+    last_day = _since(tx, timeline, timeline.last_day) if is_live else None
+    latest = [each for each in (since, last_day) if each]
+    return Status(
+        period,
+        metrics,
+        indicators,
+        since,
+        surge=next((each for each in latest if _refuses_more(period, each)), None),
+        warnings=_warnings(period, latest, indicators),
+        causes=read_causes(tx, filters, timeline.edges),
+    )
+
+
+def has_moved(before: Reading | None, after: Reading | None) -> bool:
+    """Whether two readings differ by more than chance, or ungraded answers, could explain."""
+    if before is None or after is None:
+        return False
+    changes = [difference(before, after), difference(before.worst or before, after.worst or after)]
+    clear = [change.value > 0 for change in changes if change and _is_news(change)]
+    return len(clear) == len(changes) and len(set(clear)) == 1
+
+
+def _is_news(change: Difference) -> bool:
+    margin = change.value - change.low if change.value > 0 else change.high - change.value
+    return abs(change.value) > max(_STRICTER * margin, _LEAST_CHANGE)
+
+
+def _present(timeline: Timeline, periods: Sequence[Period]) -> Period:
+    """The earliest of the periods that can be taken together with the last."""
+    first = last = periods[-1]
+    for earlier in reversed(periods[:-1]):
+        if (
+            last.end - earlier.start > _PRESENT
+            or any(earlier.start < change.at < last.end for change in timeline.changes)
+            or has_moved(earlier.reading(ACCURACY), last.reading(ACCURACY))
+            or warnings_of(earlier.figures) != warnings_of(last.figures)
+        ):
+            break
+        first = earlier
+    return first
+
+
+def _indicator(rate: str, present: Period, line: Sequence[Period]) -> Indicator | None:
+    """A rate that needs longer than the present to gather its labels keeps its own last period."""
+    period = present
+    if present.filters.eval_id:
+        period = next((each for each in line if each.name == present.name), present)
+    elif line and not present.start <= line[-1].start <= line[-1].end <= present.end:
+        period = line[-1]
+    if (reading := period.reading(rate)) is None:
+        return None
+    previous = next((each for each in reversed(line) if each.end <= period.start), None)
+    if previous and (was := previous.reading(rate)) and has_moved(was, reading):
+        return Indicator(period, reading, (previous, was))
+    return Indicator(period, reading, None)
+
+
+def _since(tx: Tx, timeline: Timeline, start: datetime | None) -> Period | None:
+    if start is None or not timeline.start < start < timeline.end:
+        return None
+    filters = timeline.filters.replace(start=start)
+    return timeline.period(filters, Figures(**FigureTable(tx, filters).fields()))
+
+
+def _refuses_more(period: Period, since: Period) -> bool:
+    before, after = (each.figures.reading("refusal_rate") for each in (period, since))
+    return has_moved(before, after) and (after.value or 0) > (before.value or 0) + _LEAST_SURGE
+
+
+def _warnings(
+    present: Period, latest: list[Period], indicators: dict[str, Indicator]
+) -> dict[HealthWarning, Period]:
+    """Each warning with the period that shows it. Errors need no label, so the latest count too."""
+    recall = indicators.get("refusal_recall")
+    watched = {
+        HealthWarning.RETRIEVAL: [*latest, present],
+        HealthWarning.MISSED_REFUSALS: [recall.period if recall else present],
+        HealthWarning.ERRORS: [present, *latest],
+    }
+    return {
+        warning: period
+        for warning, periods in watched.items()
+        for period in periods
+        if warning in warnings_of(period.figures)
+    }

@@ -1,0 +1,136 @@
+"""A range of runs cut into periods: by the calendar, or by how many of the runs are judged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from functools import cached_property
+from itertools import pairwise
+
+import sqlalchemy as sa
+
+from demur.metrics.estimates.inclusion import last_draw_at
+from demur.metrics.figures import Figures, FigureTable
+from demur.metrics.series import edges_for
+from demur.metrics.summary import counts_of
+from demur.overview import binning
+from demur.overview.changes import read_changes
+from demur.queries.conditions import resolve_latest, run_conditions
+from demur.queries.counts import tally_by
+from demur.rules import display
+from demur.rules.filters import RunFilters
+from demur.rules.instants import MICROSECOND, now
+from demur.rules.periods import Interval, period_edges
+from demur.rules.rates import Reading
+from demur.rules.support import THIN, Counts, is_skewed, support
+from demur.rules.vocabulary import Dimension, Source
+from demur.storage.store import Tx
+from demur.storage.tables import runs
+
+
+@dataclass(frozen=True)
+class Period:
+    # The part of it that has runs, in the reader's zone.
+    start: datetime
+    end: datetime
+    # Select just its runs.
+    filters: RunFilters
+    figures: Figures
+
+    @cached_property
+    def counts(self) -> Counts:
+        return counts_of(self.figures)
+
+    @property
+    def name(self) -> str:
+        if self.filters.eval_id:
+            return ", ".join(self.filters.eval_id)
+        return display.days(self.start, self.end - MICROSECOND, now().year)
+
+    def reading(self, rate: str) -> Reading | None:
+        return fair_reading(self.figures, rate)
+
+    def is_thin(self, rate: str) -> bool:
+        return min(support(self.counts, rate), self.figures.rate(rate).sample_size) < THIN
+
+
+def fair_reading(figures: Figures, rate: str) -> Reading | None:
+    """None where there is no figure, or it would only reflect which runs people chose to label."""
+    reading = figures.reading(rate)
+    if reading.value is None or (reading.partial and is_skewed(counts_of(figures), rate)):
+        return None
+    return reading
+
+
+class Timeline:
+    """`extent` is when the first and the last of the runs started."""
+
+    def __init__(
+        self, tx: Tx, filters: RunFilters, extent: tuple[datetime, datetime], zone: tzinfo
+    ) -> None:
+        self._tx, self._zone = tx, zone
+        self.start, self.end = extent[0], extent[1] + MICROSECOND
+        self.last_day = (self.end - timedelta(days=1)).replace(minute=0, second=0, microsecond=0)
+        self.changes = read_changes(tx, filters)
+        first, *inner, last = period_edges(self.start, self.end, self._bin_size(), zone)
+        first, last = max(first, filters.start or first), min(last, filters.end or last)
+        self.filters = resolve_latest(tx, filters).replace(start=first, end=last)
+        last_draw, changed = last_draw_at(tx), {change.at for change in self.changes}
+        cuts = {cut for cut in (*inner, *changed, last_draw) if cut and first < cut < last}
+        self.edges = [first, *sorted(cuts), last]
+        tallies = tally_by(tx, self.filters, edges=self.edges, repeats=False)
+        self._bins = [tallies[number,].counts for number in range(len(cuts) + 1)]
+        self._changed = {n for n, edge in enumerate(self.edges) if edge in changed}
+        self._last_draw = self.edges.index(last_draw) if last_draw in cuts else None
+        self._periods: dict[tuple[range, ...], list[Period]] = {}
+
+    def by_labels(self, rate: str, most: int = binning.MOST_POINTS) -> list[Period]:
+        """Periods that each hold enough judged runs for the rate. An eval is a period as it is."""
+        if self.filters.source == Source.EVAL:
+            return self._evals[-most:]
+        spans = tuple(binning.join_bins(self._bins, rate, self._changed, self._last_draw, most))
+        if spans and spans not in self._periods:
+            edges = [self.edges[spans[0].start], *(self.edges[span.stop] for span in spans)]
+            self._periods[spans] = self._between(edges)
+        return self._periods.get(spans, [])
+
+    def by_calendar(self, interval: Interval) -> list[Period]:
+        asked = self.filters.replace(start=self.start, end=self.end)
+        _, *inner, _ = edges_for(self._tx, asked, interval, self._zone)
+        return self._between([self.edges[0], *inner, self.edges[-1]])
+
+    def period(self, filters: RunFilters, figures: Figures) -> Period:
+        start = max(filters.start or self.start, self.start).astimezone(self._zone)
+        end = min(filters.end or self.end, self.end).astimezone(self._zone)
+        return Period(start, end, filters, figures)
+
+    @cached_property
+    def _evals(self) -> list[Period]:
+        first, last = sa.func.min(runs.c.started_at), sa.func.max(runs.c.started_at)
+        query = sa.select(runs.c.eval_id, first, last).group_by(runs.c.eval_id)
+        query = query.where(*run_conditions(self._tx, self.filters))
+        latest = query.order_by(last.desc(), sa.func.max(runs.c.id).desc())
+        table = FigureTable(self._tx, self.filters, [Dimension.EVAL_ID])
+        return [
+            Period(
+                start.astimezone(self._zone),
+                (end + MICROSECOND).astimezone(self._zone),
+                self.filters.replace(eval_id=[name]),
+                Figures(**table.fields((0, name))),
+            )
+            for name, start, end in reversed(self._tx.rows(latest.limit(binning.MOST_POINTS)))
+        ]
+
+    def _between(self, edges: Sequence[datetime]) -> list[Period]:
+        # Over the whole range, so that every line shares one reading of the labels.
+        whole = sorted({self.edges[0], *edges, self.edges[-1]})
+        table, skipped = FigureTable(self._tx, self.filters, edges=whole), whole.index(edges[0])
+        return [
+            self.period(self.filters.replace(start=start, end=end), Figures(**table.fields((n,))))
+            for n, (start, end) in enumerate(pairwise(edges), skipped)
+        ]
+
+    def _bin_size(self) -> Interval:
+        length = self.end - self.start
+        if length <= timedelta(days=2):
+            return Interval.HOUR
+        return Interval.DAY if length <= timedelta(days=540) else Interval.WEEK

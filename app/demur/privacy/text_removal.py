@@ -1,0 +1,98 @@
+"""Dropping runs' words from everywhere that they are kept, and leaving their verdicts."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur import grading
+from demur.grading.changes import note_dropped_text
+from demur.grading.frozen import freeze
+from demur.grading.regrade import load_runs
+from demur.grading.rollups import RunRow
+from demur.rules.findings import FindingKind
+from demur.rules.retention import DROPPED, without_text
+from demur.runs.ingest import compact_json
+from demur.storage import search
+from demur.storage.bodies import load_bodies
+from demur.storage.dialect import among
+from demur.storage.store import Tx
+from demur.storage.tables import findings, labels, run_bodies, runs, spans
+from demur.storage.tables.judge import SuggestionState, suggestions
+from demur.storage.tables.results import results
+from demur.storage.tables.verification import gate_results
+
+_NO_EVIDENCE = {"evidence": DROPPED, "advice": "", "step": None}
+# The other tables that can quote a run, and what their columns become.
+_BLANKS: dict[sa.Table, dict[str, Any]] = {
+    findings: _NO_EVIDENCE,
+    labels: {"note": None},
+    results: {"detail": None},
+    gate_results: {"detail": DROPPED},
+    # With no digest, the opinion is never handed on to a run that says the same.
+    suggestions: {"reason": DROPPED, "digest": None},
+}
+
+
+def drop_text(tx: Tx, keys: Collection[int], at: datetime) -> int:
+    """Returns how many of the runs still had their text."""
+    dropping = [run for run in load_runs(tx, keys) if run["text_dropped_at"] is None]
+    keys = [run["id"] for run in dropping]
+    drafts = {key: body.posted.get("draft", "") for key, body in load_bodies(tx, keys).items()}
+    frozen = freeze(tx, dropping, {key: draft for key, draft in drafts.items() if draft.strip()})
+    strip(tx, dict.fromkeys(keys, at))
+    _blank_in_later_attempts(tx, dropping)
+    # A re-grading may have been queued, and must not come out differently for being late.
+    grading.regrade(tx, frozen | {run["id"] for run in dropping if run["golden_match"]})
+    return len(keys)
+
+
+def strip(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
+    """Remove the words of runs whose pairings are frozen."""
+    bodies = load_bodies(tx, dropped_at)
+    search.remove(tx, {key: body.transcript for key, body in bodies.items()})
+    # Indexed under nothing, which is what deleting the run later will ask the index to forget.
+    search.add(tx, {key: [] for key in bodies})
+    tx.execute_many(
+        sa.update(run_bodies).where(run_bodies.c.run_id == sa.bindparam("key")),
+        [
+            {"key": key, "posted": compact_json(without_text(body.posted)), "borrowed_input": None}
+            for key, body in bodies.items()
+        ],
+    )
+    # A new round throws away the result of a check that is reading the text just now.
+    settled = {"checked": True, "check_failed": False, "check_round": runs.c.check_round + 1}
+    chosen = sa.update(runs).where(among(tx.session, runs.c.id, dropped_at))
+    tx.session.execute(chosen.values(outcome_evidence=None, **settled))
+    note_dropped_text(tx, dropped_at)
+
+    def theirs(table: sa.Table) -> sa.ColumnElement[bool]:
+        return among(tx.session, table.c.run_id, dropped_at)
+
+    unanswered = suggestions.c.state != SuggestionState.GIVEN.value
+    tx.session.execute(sa.delete(suggestions).where(theirs(suggestions), unanswered))
+    tx.session.execute(sa.delete(spans).where(theirs(spans)))
+    for table, blanks in _BLANKS.items():
+        tx.session.execute(sa.update(table).where(theirs(table)).values(blanks))
+
+
+def _blank_in_later_attempts(tx: Tx, dropping: Sequence[RunRow]) -> None:
+    """One kind of finding tells the story of a whole task, and so quotes its other attempts."""
+    attempts = sa.select(runs.c.id, runs.c.external_id).where(runs.c.project_id == tx.project.id)
+    tasks = {run["task_id"] for run in dropping} - {None}
+    quoting: set[int] = set()
+    if tasks:
+        # A finding reaches back only within one pass over a test set.
+        passes = {run["eval_id"] or "" for run in dropping}
+        mates = (among(tx.session, runs.c.task_id, tasks), runs.c.eval_id.in_(passes))
+        quoting.update(tx.values(attempts.where(*mates)))
+    names = [run["external_id"] for run in dropping]
+    while retries := tx.rows(attempts.where(among(tx.session, runs.c.retry_of, names))):
+        quoting.update(retry.id for retry in retries)
+        names = [retry.external_id for retry in retries]
+    update = sa.update(findings).where(
+        among(tx.session, findings.c.run_id, quoting),
+        findings.c.kind == FindingKind.DEGRADED_VERIFICATION.value,
+    )
+    tx.session.execute(update.values(evidence=DROPPED, advice=""))

@@ -1,0 +1,1 @@
+"""Selecting, counting and listing the runs that pass some filters."""

@@ -1,0 +1,291 @@
+"""Turning filters into SQL, over the runs or over their rollups."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.queries.ranges import Span, within
+from demur.queries.time_buckets import HOUR
+from demur.queries.transaction_cache import once_a_snapshot
+from demur.rules.filters import LATEST_EVAL, NONE, NOT_SET, RunFilters
+from demur.rules.findings import FindingReview
+from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
+from demur.rules.vocabulary import ReasonCode, Source, Verdict
+from demur.storage import search
+from demur.storage.store import Tx
+from demur.storage.tables import (
+    findings,
+    golden_items,
+    rollups,
+    run_tags,
+    runs,
+    subtotals,
+)
+from demur.storage.tables.clocks import doubtful_time_sql
+from demur.storage.tables.verification import gate_calls
+
+Condition = sa.ColumnElement[bool]
+
+UNDISMISSED = findings.c.review.is_distinct_from(FindingReview.DISMISSED.value)
+# With no type, or SQLite would be given `… = 1`, which its partial index does not match.
+TIME_IS_DOUBTFUL: Condition = sa.literal_column(doubtful_time_sql("run."))
+TRUSTED_TIME = sa.case((TIME_IS_DOUBTFUL, runs.c.received_at), else_=runs.c.started_at)
+
+_FIRST_DOUBTFUL = sa.select(sa.func.min(runs.c.started_at)).where(
+    runs.c.project_id == sa.bindparam("project"), TIME_IS_DOUBTFUL
+)
+_UNFILTERED = RunFilters()
+_NAMES = ("agent", "model", "prompt_version", "environment", "eval_id", "golden_set")
+_WORDS = ("outcome", "verdict", "reason_code")
+_SWITCHES = ("maybe_retrieval_miss", "disputed")
+_BY_VERDICT = ("answerable", "unanswered")
+_ANSWERS_TO_FAIR_QUESTIONS = (Verdict.CORRECT_ANSWER, Verdict.WRONG_ANSWER, Verdict.UNGRADED_ANSWER)
+_ROLLED_UP = {
+    subtotals: {"start", "end", "source", *_NAMES} - {"golden_set"},
+    rollups: {"start", "end", "source", *_NAMES, *_WORDS, *_SWITCHES, *_BY_VERDICT},
+}
+
+
+def rollup_for(filters: RunFilters, by: Sequence[str] = ()) -> sa.Table | None:
+    """The smallest table of counts that can tell runs apart by these filters and columns."""
+    needed = {name for name, value in filters if value is not None and value != []}.union(by)
+    return next((table for table, has in _ROLLED_UP.items() if needed <= has), None)
+
+
+def rollups_can_answer(filters: RunFilters) -> bool:
+    return rollup_for(filters) is not None
+
+
+def run_conditions(
+    tx: Tx, filters: RunFilters, *, with_superseded: bool = False
+) -> list[Condition]:
+    """The project's runs that pass the filters. Only the gate's funnel wants superseded ones."""
+    filters = resolve_latest(tx, filters)
+    conditions = facet_conditions(tx, runs, filters)
+    if not with_superseded:
+        conditions.append(~runs.c.superseded)
+    if filters.start:
+        conditions.append(runs.c.started_at >= filters.start)
+    if filters.end:
+        conditions.append(runs.c.started_at < filters.end)
+    if filters.conversation_id:
+        conditions.append(runs.c.conversation_id.in_(filters.conversation_id))
+    if filters.prompt_digest:
+        conditions.append(runs.c.prompt_digest.in_(filters.prompt_digest))
+    if filters.verdict_source:
+        whose = sa.func.coalesce(runs.c.verdict_source, NONE)
+        conditions.append(whose.in_(filters.verdict_source))
+    if filters.contradicts_golden is not None:
+        conditions.append(runs.c.contradicts_golden == filters.contradicts_golden)
+    if filters.doubtful_time is not None:
+        conditions.append(TIME_IS_DOUBTFUL if filters.doubtful_time else ~TIME_IS_DOUBTFUL)
+    if filters.golden_id:
+        items = sa.select(golden_items.c.id).where(
+            golden_items.c.external_id.in_(filters.golden_id)
+        )
+        conditions.append(runs.c.golden_item_id.in_(items))
+    if filters.tag:
+        tagged = sa.select(run_tags.c.run_id).where(run_tags.c.tag.in_(filters.tag))
+        conditions.append(runs.c.id.in_(tagged))
+    if filters.finding:
+        found = sa.select(findings.c.run_id).where(
+            findings.c.project_id == tx.project.id,
+            findings.c.kind.in_(filters.finding),
+            UNDISMISSED,
+        )
+        conditions.append(runs.c.id.in_(found))
+    if filters.gate_result:
+        refused_by = gate_calls.c.stopped_by.in_(filters.gate_result) & (
+            gate_calls.c.stage == "refused"
+        )
+        ended = sa.select(gate_calls.c.run_id).where(
+            gate_calls.c.stage.in_(filters.gate_result) | refused_by
+        )
+        conditions.append(runs.c.id.in_(ended.correlate(None)))
+    if filters.q:
+        conditions.append(search.matches(tx, runs.c.id, filters.q))
+    return conditions
+
+
+def facet_conditions(tx: Tx, table: sa.Table, filters: RunFilters) -> list[Condition]:
+    """The conditions on the columns that runs and rollups share, as far as the table has them."""
+    return _facet_conditions(tx.project.id, table, filters)
+
+
+def _facet_conditions(project_id: int, table: sa.Table, filters: RunFilters) -> list[Condition]:
+    conditions = [table.c.project_id == project_id]
+    for names, unset in ((_NAMES, NOT_SET), (_WORDS, NONE)):
+        for name in names:
+            if (values := getattr(filters, name)) and name in table.c:
+                stored = ["" if value == unset else str(value) for value in values]
+                conditions.append(table.c[name].in_(stored))
+    for name in _SWITCHES:
+        if (wanted := getattr(filters, name)) is not None and name in table.c:
+            conditions.append(table.c[name] == wanted)
+    if filters.source:
+        is_live = table.c.eval_id == ""
+        conditions.append(is_live if filters.source == Source.LIVE else ~is_live)
+    if "verdict" in table.c:
+        conditions += _verdict_conditions(table, filters)
+    return conditions
+
+
+def _verdict_conditions(table: sa.Table, filters: RunFilters) -> Iterator[Condition]:
+    if not filters.selects_by_verdict:
+        return
+    verdict, reason = table.c.verdict, table.c.reason_code
+    missed = (verdict == Verdict.TRUE_REFUSAL.value) & (reason == ReasonCode.RETRIEVAL_MISS.value)
+    unanswered = (verdict == Verdict.FALSE_REFUSAL.value) | missed
+    answerable = unanswered | verdict.in_([each.value for each in _ANSWERS_TO_FAIR_QUESTIONS])
+    if filters.unanswered is not None:
+        yield unanswered if filters.unanswered else ~unanswered
+    if filters.answerable is not None:
+        yield answerable if filters.answerable else ~answerable & (verdict != "")
+
+
+def resolve_latest(tx: Tx, filters: RunFilters) -> RunFilters:
+    """Replace `eval_id=latest` by the eval it means. With no eval it stays, and matches nothing."""
+    if LATEST_EVAL not in filters.eval_id:
+        return filters
+    latest = latest_eval(tx, filters) or LATEST_EVAL
+    return filters.replace(eval_id=[latest if e == LATEST_EVAL else e for e in filters.eval_id])
+
+
+@once_a_snapshot
+def latest_eval(tx: Tx, filters: RunFilters) -> str | None:
+    """The eval with the newest run, for the agent, model, version, environment, set and dates.
+
+    Other filters look inside that eval: "the latest eval's false refusals" must not fall back to
+    an older eval because the latest has none.
+    """
+    kept = ("start", "end", "agent", "model", "prompt_version", "environment", "golden_set")
+    scope = RunFilters(source=Source.EVAL, **{name: getattr(filters, name) for name in kept})
+    newest = newest_run(tx, scope)
+    return newest.eval_id if newest else None
+
+
+def newest_run(tx: Tx, filters: RunFilters, *conditions: Condition) -> sa.Row[Any] | None:
+    """One whose time is doubtful only if all are, and then the last that was received."""
+    filters = resolve_latest(tx, filters)
+    newest = _outermost(tx, filters, *conditions, last=True)
+    if newest and newest.started_at <= newest.received_at:
+        return newest
+    query = sa.select(runs).where(*run_conditions(tx, filters), *conditions)
+    if newest:
+        # Its clock was a little ahead. No run can have started after it was received.
+        started, received = runs.c.started_at, runs.c.received_at
+        query = query.where(~TIME_IS_DOUBTFUL, started >= newest.received_at)
+        query = query.order_by(sa.case((started < received, started), else_=received).desc())
+    else:
+        query = query.where(TIME_IS_DOUBTFUL).order_by(runs.c.received_at.desc())
+    return tx.session.execute(query.order_by(runs.c.id.desc()).limit(1)).first()
+
+
+@once_a_snapshot
+def time_extent(tx: Tx, filters: RunFilters) -> tuple[datetime, datetime] | None:
+    """When the first and the last of the matching runs started, leaving out doubtful times."""
+    filters = resolve_latest(tx, filters)
+    first, last = _outermost(tx, filters, last=False), _outermost(tx, filters, last=True)
+    return (first.started_at, last.started_at) if first and last else None
+
+
+def count_doubtful_times(tx: Tx, filters: RunFilters) -> int:
+    return sum(_doubtful_by_hour(tx, filters).values())
+
+
+def without_doubtful_times(tx: Tx, filters: RunFilters) -> RunFilters:
+    """The filter is set only where it leaves something out, as the rollups cannot answer it."""
+    if filters.doubtful_time is None and count_doubtful_times(tx, filters):
+        return filters.replace(doubtful_time=False)
+    return filters
+
+
+@once_a_snapshot
+def _doubtful_by_hour(tx: Tx, filters: RunFilters) -> dict[int, int]:
+    if not _has_doubtful_times(tx):
+        return {}
+    hour = sa.literal_column(f"run.started_at / {HOUR:d}", sa.BigInteger)
+    query = sa.select(hour, sa.func.count()).select_from(runs).group_by(hour)
+    return dict(tx.rows(query.where(*run_conditions(tx, filters), TIME_IS_DOUBTFUL)))
+
+
+@once_a_snapshot
+def _has_doubtful_times(tx: Tx) -> bool:
+    return tx.value(_FIRST_DOUBTFUL, project=tx.project.id) is not None
+
+
+def _outermost(
+    tx: Tx, filters: RunFilters, *conditions: Condition, last: bool
+) -> sa.Row[Any] | None:
+    # The rollups say where to begin, which saves a walk through runs that cannot match.
+    doubtful = _doubtful_by_hour(tx, filters)
+    hours = busy_hours(tx, filters, len(doubtful) + 1, newest_first=last)
+    spans = [span for span, count in hours if count > doubtful.get(span[0] // HOUR, 0)]
+    if not spans:
+        return None
+    (start, end), (hour_start, hour_end) = bounds(filters), spans[0]
+    order = (runs.c.started_at, runs.c.id)
+    query = (
+        sa.select(runs)
+        .where(*run_conditions(tx, filters.replace(start=None, end=None)), *conditions)
+        .where(within("started_at", [(start, hour_end) if last else (hour_start, end)]))
+        .order_by(*(column.desc() if last else column for column in order))
+    )
+    if doubtful:
+        query = query.where(~TIME_IS_DOUBTFUL)
+    return tx.session.execute(query.limit(1)).first()
+
+
+def bounds(filters: RunFilters) -> Span:
+    return to_microseconds(filters.start or EPOCH), to_microseconds(filters.end or END_OF_TIME)
+
+
+def busy_hours(
+    tx: Tx,
+    filters: RunFilters,
+    most: int,
+    *,
+    newest_first: bool = True,
+    counting: sa.Column[int] | None = None,
+) -> list[tuple[Span, int]]:
+    """The hours that may hold matching runs, cut to the filters' range, and how many at most.
+
+    The count is exact for a whole hour, if the rollups know all the filters.
+    """
+    query = _busy_hours(tx.project.id, _facets_of(filters), newest_first, counting)
+    start, end = bounds(filters)
+    rows = tx.rows(query, start=start, end=end, most=most)
+    return [((max(hour, start), min(hour + HOUR, end)), int(n)) for hour, n in rows]
+
+
+def _facets_of(filters: RunFilters) -> RunFilters:
+    names = _ROLLED_UP[rollups] - {"start", "end"}
+    return _UNFILTERED.replace(**{name: getattr(filters, name) for name in names})
+
+
+@lru_cache(maxsize=256)
+def _busy_hours(
+    project_id: int, facets: RunFilters, newest_first: bool, counting: sa.Column[int] | None
+) -> sa.Executable:
+    """Kept, because building it takes longer than running it."""
+    table = subtotals if counting is not None or rollup_for(facets) is subtotals else rollups
+    counted = table.c.runs if counting is None else counting
+    at = sa.type_coerce(table.c.started_at, sa.BigInteger)
+    start, end = (sa.bindparam(name, type_=sa.BigInteger) for name in ("start", "end"))
+    passing = sa.select(at).where(*_facet_conditions(project_id, table, facets), counted > 0)
+    passing = passing.order_by(at.desc() if newest_first else at)
+    # Where many runs come before the first match, days are quicker to pass over than hours.
+    days = passing.where(table.c.hours == 24, at > start - 24 * HOUR, at < end)
+    day = days.limit(1).correlate(None).scalar_subquery()
+    if newest_first:
+        stretch = (
+            at > start - HOUR,
+            at < sa.case((end < day + 24 * HOUR, end), else_=day + 24 * HOUR),
+        )
+    else:
+        stretch = (at > sa.case((start > day, start), else_=day) - HOUR, at < end)
+    hours = passing.where(table.c.hours == 1, day.is_not(None), *stretch)
+    return hours.add_columns(sa.func.sum(counted)).group_by(at).limit(sa.bindparam("most"))

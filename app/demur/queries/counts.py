@@ -1,0 +1,184 @@
+"""Counting runs: from rollups where whole hours and days allow, from the runs at the edges."""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from demur.queries.conditions import (
+    facet_conditions,
+    resolve_latest,
+    rollup_for,
+    run_conditions,
+)
+from demur.queries.ranges import Span, positions, range_number, within
+from demur.queries.repeats import count_repeats, mark, pack_each
+from demur.queries.time_buckets import RAW, ROLLUP_HOURS, plan
+from demur.rules.filters import RunFilters
+from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
+from demur.rules.rates import RETRIEVAL_MISS, Tally, is_retrieval_miss
+from demur.rules.vocabulary import Dimension, Outcome, Source, Verdict
+from demur.storage.dialect import joined
+from demur.storage.store import Tx
+from demur.storage.tables import rollups, runs, subtotals
+
+# The period's number, then one value for each column that the count is split by.
+Cell = tuple[Any, ...]
+
+_KINDS = (*Outcome, *Verdict, RETRIEVAL_MISS)
+_SUMS = [sa.func.sum(subtotals.c[name]) for name in (*_KINDS, "maybe_retrieval_miss", "disputed")]
+_MARKS = joined(subtotals.c.marks)
+_ITEMS = sa.func.aggregate_strings(sa.cast(runs.c.golden_item_id, sa.String), ",")
+_MOST_BOUNDS_IN_SQL = 200
+
+
+def tally(tx: Tx, filters: RunFilters, *, repeats: bool = True) -> Tally:
+    return tally_by(tx, filters, repeats=repeats)[(0,)]
+
+
+def tally_by(
+    tx: Tx,
+    filters: RunFilters,
+    by: Sequence[str] = (),
+    edges: Sequence[datetime] = (EPOCH, END_OF_TIME),
+    *,
+    repeats: bool = True,
+) -> defaultdict[Cell, Tally]:
+    """Count by period and by columns. `repeats=False` saves work where no interval is shown."""
+    count = _Count(tx, filters, by, edges)
+    table = rollup_for(count.filters, by)
+    for hours, spans in plan(count.bounds, () if table is None else ROLLUP_HOURS).items():
+        if hours != RAW and table is subtotals:
+            count.add_subtotals(hours, spans, with_marks=repeats)
+        else:
+            count.add_standings(hours, spans, with_marks=repeats and table is not rollups)
+    if repeats and table is rollups and count.tallies:
+        count.add_marks()
+    for cell, marks in count.marks.items():
+        count.tallies[cell].repeats = count_repeats(bytes(marks))
+    return count.tallies
+
+
+def count_by(
+    tx: Tx,
+    filters: RunFilters,
+    by: Sequence[str] = (),
+    edges: Sequence[datetime] = (EPOCH, END_OF_TIME),
+) -> defaultdict[Cell, int]:
+    """As `tally_by`, for when the number of runs is all that is wanted."""
+    count = _Count(tx, filters, by, edges)
+    table = rollup_for(count.filters, by)
+    counts: defaultdict[Cell, int] = defaultdict(int)
+    for hours, spans in plan(count.bounds, () if table is None else ROLLUP_HOURS).items():
+        source = runs if hours == RAW or table is None else table
+        for cell, (number,) in count.read(source, hours, spans, [], [_number(source)]):
+            counts[cell] += int(number)
+    return counts
+
+
+class _Count:
+    def __init__(
+        self, tx: Tx, filters: RunFilters, by: Sequence[str], edges: Sequence[datetime]
+    ) -> None:
+        self._tx, self._by = tx, by
+        self.filters = resolve_latest(tx, filters)
+        start, end = filters.start or EPOCH, filters.end or END_OF_TIME
+        self.bounds = [to_microseconds(min(max(edge, start), end)) for edge in edges]
+        self._periods = _periods(self.bounds)
+        self.tallies: defaultdict[Cell, Tally] = defaultdict(Tally)
+        self.marks: defaultdict[Cell, bytearray] = defaultdict(bytearray)
+
+    def add_subtotals(self, hours: int, spans: Sequence[Span], *, with_marks: bool) -> None:
+        columns = [*_SUMS, _MARKS] if with_marks else _SUMS
+        for cell, sums in self.read(subtotals, hours, spans, [], columns):
+            total = self.tallies[cell]
+            for kind, count in zip(_KINDS, sums, strict=False):
+                if count:
+                    total.counts[kind] += int(count)
+            total.maybe_retrieval_misses += int(sums[len(_KINDS)])
+            total.disputed += int(sums[len(_KINDS) + 1])
+            if with_marks:
+                self.marks[cell] += sums[-1] or b""
+
+    def add_standings(self, hours: int, spans: Sequence[Span], *, with_marks: bool) -> None:
+        table = runs if hours == RAW else rollups
+        keys = table.c["outcome", "verdict", "reason_code", "maybe_retrieval_miss", "disputed"]
+        sums = [_number(table), _ITEMS if with_marks else sa.null()]
+        for cell, row in self.read(table, hours, spans, list(keys), sums):
+            (outcome, verdict, reason, is_miss, is_disputed, _, items), count = row, int(row[-2])
+            total = self.tallies[cell]
+            total.counts[outcome] += count
+            if verdict:
+                total.counts[verdict] += count
+            if is_retrieval_miss(verdict, reason):
+                total.counts[RETRIEVAL_MISS] += count
+            total.maybe_retrieval_misses += count * is_miss
+            total.disputed += count * is_disputed
+            self._mark(cell, outcome, verdict, reason, items)
+
+    def add_marks(self) -> None:
+        """The rollups hold none, so these come from the matched runs themselves."""
+        whole, matched = (self.bounds[0], self.bounds[-1]), runs.c.golden_item_id.is_not(None)
+        keys = [runs.c.outcome, runs.c.verdict, runs.c.reason_code]
+        for cell, row in self.read(runs, RAW, [whole], keys, [_ITEMS], matched):
+            self._mark(cell, *row)
+
+    def _mark(
+        self, cell: Cell, outcome: str, verdict: str | None, reason: str | None, items: str | None
+    ) -> None:
+        if items and (first := mark(0, outcome, verdict, reason)) is not None:
+            self.marks[cell] += pack_each(first + int(item) for item in items.split(","))
+
+    def read(
+        self,
+        table: sa.Table,
+        hours: int,
+        spans: Sequence[Span],
+        keys: Sequence[Any],
+        sums: Sequence[Any],
+        *conditions: sa.ColumnElement[bool],
+    ) -> Iterator[tuple[Cell, Sequence[Any]]]:
+        """For each cell and each value of the keys: the keys, then the sums."""
+        if table is runs:
+            passes = run_conditions(self._tx, self.filters.replace(start=None, end=None))
+        else:
+            passes = [*facet_conditions(self._tx, table, self.filters), table.c.hours == hours]
+        period, number = self._periods
+        groups = [*period, *grouping_columns(table, self._by)]
+        query = sa.select(*groups, *keys, *sums).where(*passes, *conditions)
+        query = query.where(within("started_at", spans)).group_by(*positions([*groups, *keys]))
+        for row in self._tx.rows(query):
+            # With nothing to group by, a sum over no rows is still a row.
+            if groups or keys or row[0] is not None:
+                cell = (number(row[0]) if period else 0, *row[len(period) : len(groups)])
+                yield cell, row[len(groups) :]
+
+
+def _periods(bounds: Sequence[int]) -> tuple[list[sa.ColumnElement[int]], Callable[[int], int]]:
+    """What to group by, if there are several periods, and how its values give their numbers."""
+    if len(bounds) <= 2:
+        return [], int
+    if len(bounds) <= _MOST_BOUNDS_IN_SQL:
+        return [range_number("started_at", bounds)], int
+    # SQLite compiles many bounds in quadratic time. No bound cuts through one of these slots.
+    inner = bounds[1:-1]
+    slot = math.gcd(*inner) or 1
+    column = sa.literal_column(f"started_at / {slot:d}", sa.BigInteger)
+    return [column], lambda number: bisect_right(inner, number * slot)
+
+
+def _number(table: sa.Table) -> sa.ColumnElement[int]:
+    return sa.func.count() if table is runs else sa.func.sum(table.c.runs)
+
+
+def grouping_columns(table: sa.Table, by: Sequence[str]) -> list[Any]:
+    def column(name: str) -> sa.ColumnElement[Any]:
+        if name == Dimension.SOURCE:
+            return sa.case((table.c.eval_id == "", Source.LIVE.value), else_=Source.EVAL.value)
+        return table.c[name]
+
+    return [column(name).label(f"group_{n}") for n, name in enumerate(by)]

@@ -1,0 +1,139 @@
+"""The newest runs that pass some filters, and how many do, without a walk through the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from demur.queries.conditions import (
+    Condition,
+    busy_hours,
+    resolve_latest,
+    rollups_can_answer,
+    run_conditions,
+)
+from demur.queries.counts import count_by
+from demur.queries.ranges import merged, within
+from demur.rules.filters import NONE, RunFilters
+from demur.rules.instants import END_OF_TIME, from_microseconds, to_microseconds
+from demur.rules.vocabulary import REFUSAL_VERDICTS, REFUSALS, Outcome
+from demur.storage import search
+from demur.storage.dialect import among
+from demur.storage.store import Tx
+from demur.storage.tables import runs
+
+_MOST_COUNTED = 10_000
+_MOST_SPANS = 200
+_NEWEST_FIRST = (runs.c.started_at.desc(), runs.c.id.desc())
+# The same order, spelled so that the index of times does not seem the way to it.
+_SORTED_AFTERWARDS = (sa.text("started_at + 0 DESC"), runs.c.id.desc())
+# A common word is looked for among the newest runs: this many for each that is wanted, in turn.
+_WIDENINGS = (10, 100, 1000)
+
+
+class Place(NamedTuple):
+    started_at: int
+    key: int
+
+
+@dataclass(frozen=True)
+class Listing:
+    rows: list[sa.Row[Any]]
+    total: int
+    exact: bool
+
+
+def newest_keys(tx: Tx, filters: RunFilters, wanted: int) -> list[int]:
+    filters = resolve_latest(tx, filters)
+    if rollups_can_answer(filters):
+        return _from_busy_hours(tx, filters, wanted, None)
+    return _newest(tx, run_conditions(tx, filters), wanted, None)
+
+
+def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) -> Listing:
+    filters = resolve_latest(tx, filters)
+    conditions = run_conditions(tx, filters)
+    if rollups_can_answer(filters):
+        total = count_by(tx, filters)[(0,)]
+        keys = _from_busy_hours(tx, filters, wanted, before) if total else []
+        return Listing(load_rows(tx, keys), total, exact=True)
+    some = sa.select(runs.c.id).where(*conditions)
+    found = search.matching_keys(tx, filters.q or "")
+    others = run_conditions(tx, filters.replace(q=None))
+    if found is not None:
+        # As a join, it can stop at the last run that is counted.
+        matched = found.subquery()
+        some = sa.select(runs.c.id).select_from(matched).join(runs, runs.c.id == matched.c[0])
+        some = some.where(*others)
+    counted = tx.values(some.limit(_MOST_COUNTED + 1))
+    if len(counted) <= _MOST_COUNTED:
+        keys = _newest(tx, [among(tx.session, runs.c.id, counted)], wanted, before)
+    else:
+        keys = [] if found is None else _among_the_newest(tx, others, found, wanted, before)
+        keys = keys or _newest(tx, conditions, wanted, before)
+    return Listing(
+        load_rows(tx, keys), min(len(counted), _MOST_COUNTED), len(counted) <= _MOST_COUNTED
+    )
+
+
+def newest_of(tx: Tx, keys: list[int], wanted: int, before: Place | None) -> Listing:
+    newest = _newest(tx, [among(tx.session, runs.c.id, keys)], wanted, before)
+    return Listing(load_rows(tx, newest), len(keys), exact=True)
+
+
+def _from_busy_hours(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) -> list[int]:
+    if before and before.started_at < to_microseconds(filters.end or END_OF_TIME):
+        filters = filters.replace(end=from_microseconds(before.started_at + 1))
+    hours = busy_hours(tx, filters, wanted + 1)
+    # The first hour may be cut short, so its count is not relied on.
+    too_few = sum(total < wanted for total in accumulate(count for _, count in hours[1:]))
+    if not (spans := merged(sorted(span for span, _ in hours[: too_few + 2]))):
+        return []
+    timeless = run_conditions(tx, filters.replace(start=None, end=None))
+    timeless.append(within("started_at", [(spans[0][0], spans[-1][1])]))
+    if 1 < len(spans) <= _MOST_SPANS:
+        timeless.append(within("started_at", spans))
+    if not filters.verdict or NONE in filters.verdict:
+        return _newest(tx, timeless, wanted, before)
+    # Few runs have a verdict, and their index finds them by way of their outcomes.
+    timeless.append(runs.c.outcome.in_(_outcomes_of(filters.verdict)))
+    return _newest(tx, timeless, wanted, before, _SORTED_AFTERWARDS)
+
+
+def _outcomes_of(verdicts: Sequence[str]) -> list[str]:
+    sides = (REFUSALS if each in REFUSAL_VERDICTS else [Outcome.ANSWERED] for each in verdicts)
+    return sorted({str(outcome) for side in sides for outcome in side})
+
+
+def _among_the_newest(
+    tx: Tx, others: list[Condition], found: sa.Select[Any], wanted: int, before: Place | None
+) -> list[int]:
+    for factor in _WIDENINGS:
+        window = _newest(tx, others, wanted * factor, before)
+        if not window:
+            break
+        matched = search.found_among(tx, found, window)
+        if len(keys := [key for key in window if key in matched]) >= wanted:
+            return keys[:wanted]
+    return []
+
+
+def _newest(
+    tx: Tx,
+    conditions: list[Condition],
+    wanted: int,
+    before: Place | None,
+    order: Sequence[Any] = _NEWEST_FIRST,
+) -> list[int]:
+    query = sa.select(runs.c.id).where(*conditions).order_by(*order).limit(wanted)
+    if before:
+        place = sa.tuple_(*(sa.literal(number, sa.BigInteger) for number in before))
+        query = query.where(sa.tuple_(runs.c.started_at, runs.c.id) < place)
+    return tx.values(query)
+
+
+def load_rows(tx: Tx, keys: list[int]) -> list[sa.Row[Any]]:
+    query = sa.select(runs).where(among(tx.session, runs.c.id, keys))
+    return tx.rows(query.order_by(*_NEWEST_FIRST))

@@ -1,0 +1,26 @@
+"""An even sample of a project's runs: every nth, in order of time."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import count
+
+import sqlalchemy as sa
+
+from demur.queries.conditions import Condition
+from demur.storage.store import Tx
+from demur.storage.tables import runs
+
+
+def prime_from(least: int) -> int:
+    """A step that no pattern in the traffic, such as two agents taking turns, keeps time with."""
+    return next(n for n in count(least) if all(n % d for d in range(2, math.isqrt(n) + 1)))
+
+
+def every_nth(tx: Tx, step: int, conditions: Sequence[Condition]) -> list[int]:
+    """Only the order of the keys matters, so other projects' runs make no difference."""
+    in_order = sa.select(runs.c.id).where(*conditions).order_by(runs.c.started_at, runs.c.id)
+    # One string, because making a row of each key is far slower.
+    key = sa.cast(in_order.subquery().c.id, sa.String)
+    keys = tx.value(sa.select(sa.func.aggregate_strings(key, ","))) or ""
+    return [int(first) for first in re.findall(rf"(\d+)(?:,\d+){{0,{step - 1}}}", keys)]

@@ -1,0 +1,40 @@
+"""Taking one run of a pool, each with the same chance, however large the pool."""
+
+import random
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from demur.queries.conditions import Condition, busy_hours
+from demur.queries.ranges import within
+from demur.review.pools import LARGE_POOLS, MEMBERS, subtotal_of
+from demur.rules.filters import RunFilters
+from demur.storage.dialect import among_given
+from demur.storage.store import Tx
+from demur.storage.tables import Pool, runs
+
+_KEYS = sa.select(
+    *(sa.select(edge(runs.c.id)).scalar_subquery() for edge in (sa.func.min, sa.func.max))
+)
+# A pool of up to this many is counted off. In a larger one, keys are tried at random.
+_FEW = 200
+_ROUNDS = 20
+
+
+def draw_run(
+    tx: Tx, pool: Pool, size: int, filters: RunFilters, is_open: Sequence[Condition]
+) -> tuple[int, int]:
+    """The run's key, and the highest key that there was to draw. `size` runs must be open."""
+    first, last = tx.rows(_KEYS)[0]
+    members = sa.select(runs.c.id).where(*is_open, MEMBERS[pool])
+    if pool in LARGE_POOLS and size > _FEW:
+        keys, tried = range(first, last + 1), members.where(among_given(runs.c.id, "keys"))
+        for _ in range(_ROUNDS):
+            if found := tx.values(tried, keys=random.sample(keys, len(keys) // size * 2)):
+                return random.choice(found), last
+    elif pool in LARGE_POOLS:
+        hours = busy_hours(tx, filters, _FEW + 1, counting=subtotal_of(pool))
+        if len(hours) <= _FEW:
+            members = members.where(within("run.started_at", [span for span, _ in hours]))
+    # A lease may run out between the count and the draw, but that only lengthens the list.
+    return tx.value(members.offset(random.randrange(size)).limit(1)), last

@@ -1,6 +1,0 @@
-"""Working out what an agent did, when it was not posted: offline, and as pure functions."""
-
-from demur.rules.detection.outcomes import Detector
-from demur.rules.detection.prose import judge_text
-
-__all__ = ["Detector", "judge_text"]

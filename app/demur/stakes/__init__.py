@@ -1,0 +1,13 @@
+"""The lint for system prompts whose framing of the stakes invites refusals."""
+
+from demur.stakes.lint import (
+    Lint,
+    LintFinding,
+    PromptToLint,
+    Risk,
+    lint,
+    prompt_digest,
+    read_framing,
+)
+
+__all__ = ["Lint", "LintFinding", "PromptToLint", "Risk", "lint", "prompt_digest", "read_framing"]

@@ -1,0 +1,1 @@
+"""Whether a draft's claims appear in its sources."""
