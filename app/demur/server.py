@@ -27,13 +27,13 @@ from demur.judge import worker
 from demur.pages.rendering import error_page
 from demur.paths import STATIC
 from demur.runs import redetection
-from demur.runs.group_commit import Intake
+from demur.runs.group_commit import GroupCommit
 from demur.settings import Settings
 from demur.storage.jobs import do_next
 from demur.storage.store import Store
 from demur.storage.worker import Task, working
 from demur.upkeep.schedule import PruningTask
-from demur.web.authentication import Gate
+from demur.web.authentication import Authentication
 from demur.web.failures import HANDLED, as_demur_error
 from demur.web.load_shedding import Admission
 from demur.web.prometheus import Meters
@@ -59,7 +59,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.settings = settings
     app.state.meters = Meters()
-    app.state.intake = Intake(settings)
+    app.state.intake = GroupCommit(settings)
     app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
     for router in (health.router, traces.router, api.router, monitoring.router, pages.router):
         app.include_router(router)
@@ -70,7 +70,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     # The last to be added is the first that a request meets.
     app.add_middleware(Admission, settings=settings)
     app.add_middleware(GZipMiddleware, minimum_size=2048, compresslevel=3)
-    app.add_middleware(Gate, refuse=_show_error)
+    app.add_middleware(Authentication, refuse=_show_error)
     app.add_middleware(Observing, meters=app.state.meters)
     app.add_middleware(Hygiene, settings=settings)
     return app

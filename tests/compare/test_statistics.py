@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from demur.compare.paired import SHARE_RIGHT, Attempt, Pair, count_flips, mcnemar, paired_rate
+from demur.compare.paired import SHARE_RIGHT, ItemPair, ItemRun, count_flips, mcnemar, paired_rate
 from demur.compare.text_diff import diff
 
-RIGHT, WRONG = Attempt(0, "answered", "correct_answer"), Attempt(0, "refused", "false_refusal")
+RIGHT, WRONG = ItemRun(0, "answered", "correct_answer"), ItemRun(0, "refused", "false_refusal")
 
 
 def attempts(rng, number, chance):
@@ -24,12 +24,16 @@ def test_mcnemar_is_exact_and_two_sided(improved, regressed, p):
 
 def test_more_attempts_on_one_side_do_not_look_like_a_change():
     rng = random.Random(1)
-    paired = count_flips([Pair(attempts(rng, 30, 0.9), attempts(rng, 1, 0.9)) for _ in range(300)])
+    paired = count_flips(
+        [ItemPair(attempts(rng, 30, 0.9), attempts(rng, 1, 0.9)) for _ in range(300)]
+    )
     assert (paired.items, paired.is_significant) == (300, False)
 
 
 def test_two_sides_that_agree_on_every_item_still_have_an_interval():
-    *_, change = paired_rate([Pair([RIGHT], [RIGHT]), Pair([WRONG], [WRONG])] * 10, SHARE_RIGHT)
+    *_, change = paired_rate(
+        [ItemPair([RIGHT], [RIGHT]), ItemPair([WRONG], [WRONG])] * 10, SHARE_RIGHT
+    )
     assert change.low < change.value == 0 < change.high
 
 
@@ -38,7 +42,9 @@ def test_the_paired_interval_covers_the_true_difference(repeats):
     rng, covered = random.Random(repeats), 0
     for _ in range(300):
         eases = [rng.choice([0.3, 1]) for _ in range(40)]
-        pairs = [Pair(attempts(rng, repeats, e), attempts(rng, repeats, e - 0.1)) for e in eases]
+        pairs = [
+            ItemPair(attempts(rng, repeats, e), attempts(rng, repeats, e - 0.1)) for e in eases
+        ]
         *_, change = paired_rate(pairs, SHARE_RIGHT)
         covered += change.low <= -0.1 <= change.high
     assert covered / 300 >= 0.93

@@ -57,8 +57,8 @@ ODD_BYTES = [b"", b'"', b"\n", b"\r", b",", b"\0", b"\xff\xff", b"[" * 2000, b"9
 
 
 def check(records, dry_run):
-    arrivals, problems = Preparer(Project(name="default"), 64).all(records)
-    return BatchResult(len(arrivals), problems=problems)
+    prepared_runs, problems = Preparer(Project(name="default"), 64).all(records)
+    return BatchResult(len(prepared_runs), problems=problems)
 
 
 def assert_runs_or_clear_errors(content):

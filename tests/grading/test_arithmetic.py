@@ -43,11 +43,11 @@ def test_buckets_add_up_to_totals_and_equal_a_count_by_hand(api, seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_order_of_arrival_changes_nothing(api, store, seed):
     rng = random.Random(seed)
-    arrivals = [(api.add_runs, random_run(rng, n)) for n in range(30)]
-    arrivals += [(api.add_items, random_item(rng, n)) for n in range(8)]
+    prepared_runs = [(api.add_runs, random_run(rng, n)) for n in range(30)]
+    prepared_runs += [(api.add_items, random_item(rng, n)) for n in range(8)]
     results = []
     for project in ("one", "two"):
-        for add, record in rng.sample(arrivals, len(arrivals)):
+        for add, record in rng.sample(prepared_runs, len(prepared_runs)):
             add(record, project=project)
         runs = ok(api.get("/runs", project=project))["items"]
         results.append(({run["id"]: run for run in runs}, api.metrics(project=project)))

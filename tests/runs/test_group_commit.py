@@ -6,9 +6,9 @@ import json
 import pytest
 
 from demur.errors import InvalidInputError
-from demur.runs.group_commit import Intake
+from demur.runs.group_commit import GroupCommit
 from demur.settings import Settings
-from demur.storage.batching import Grouper
+from demur.storage.batching import Batcher
 from tests.support.api import ok, refusal
 from tests.support.recount import assert_consistent
 from tests.support.waiting import run_async
@@ -32,14 +32,14 @@ def test_those_who_wait_are_written_together_and_fail_together():
             raise OSError("the disk is full")
         return [item.upper() for item in items]
 
-    commits = Grouper(write, most=2)
+    commits = Batcher(write, most=2)
     outcomes = together([commits.submit(item) for item in "abcde"])
     assert groups == [["a", "b"], ["c", "d"], ["e"]]
     assert [*map(str, outcomes)] == ["A", "B", "the disk is full", "the disk is full", "E"]
 
 
 def test_a_caller_who_gives_up_strands_nobody():
-    commits = Grouper(lambda items: [item.upper() for item in items], most=2)
+    commits = Batcher(lambda items: [item.upper() for item in items], most=2)
 
     async def first_gives_up():
         first, *others = [asyncio.create_task(commits.submit(item)) for item in "abc"]
@@ -51,7 +51,7 @@ def test_a_caller_who_gives_up_strands_nobody():
 
 
 def test_each_post_of_a_group_fares_as_it_would_alone(api, store):
-    intake, project = Intake(Settings()), store.project()
+    intake, project = GroupCommit(Settings()), store.project()
     posts = [
         [refusal("leader")],
         [refusal("a"), refusal("b", retry_of="c")],
@@ -80,5 +80,5 @@ def test_redaction_holds_from_the_very_next_post(api):
 
 def test_a_refused_post_creates_no_project(api, store):
     with pytest.raises(InvalidInputError):
-        run_async(Intake(Settings()).post(store.project("new"), b"{}"))
+        run_async(GroupCommit(Settings()).post(store.project("new"), b"{}"))
     assert store.project("new").settings().id is None

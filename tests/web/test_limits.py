@@ -9,7 +9,7 @@ from benchmarks.limits import PAST, cap_memory
 from demur.errors import InvalidInputError, TooLargeError
 from demur.formats import limits
 from demur.formats.cells import read_literal_list
-from demur.formats.limits import Bounds, has_more_records
+from demur.formats.limits import SizeLimits, has_more_records
 from demur.otlp.protobuf import nested_messages
 from demur.otlp.wire import _messages
 from tests.support import spans
@@ -57,7 +57,7 @@ def test_input_past_a_limit_is_refused_with_the_limit_named(sqlite, names):
 def test_marks_inside_strings_are_not_values(monkeypatch, encoding, chunk):
     monkeypatch.setattr(limits, "_CHUNK", chunk)
     body = json.dumps([',[{"' * 5, "\\", '\\",,,', "∬,", {}], ensure_ascii=False).encode(encoding)
-    bounds = Bounds(1)
+    bounds = SizeLimits(1)
     bounds.values = 6
     bounds.check_json(body)
     bounds.values = 5

@@ -10,7 +10,7 @@ from demur.api.parameters import FILTER_PARAMETERS, Filters
 from demur.exports import labels, runs, series
 from demur.exports.restore import Restored, restore
 from demur.formats.export_lines import Format, export_line
-from demur.formats.limits import Bounds, read_bounded_records
+from demur.formats.limits import SizeLimits, read_bounded_records
 from demur.metrics.series import read_series
 from demur.rules.instants import parse_zone
 from demur.rules.periods import Interval
@@ -68,6 +68,6 @@ def restore_export(
     ] = False,
 ) -> Restored:
     """Store lines of a JSONL export, whole or in batches in its order. A repeat is harmless."""
-    bounds = Bounds(settings.max_body_bytes)
+    bounds = SizeLimits(settings.max_body_bytes)
     records = read_bounded_records(body, bounds, settings.max_nesting, by_line=True)
     return restore(project, records, settings, partial=partial)

@@ -57,7 +57,8 @@ def change_settings(
 
 @router.post("/erasures")
 def erase_personal_data(
-    project: ProjectToAdminister, subject: Annotated[Subject, Body(examples=[{"user_id": "u-1"}])]
+    project: ProjectToAdminister,
+    subject: Annotated[Subject, Body(examples=[{"user_id": "u-1"}])],
 ) -> Erased:
     """Erase the runs of an end user or a conversation, and every copy of their words."""
     return erase(project, subject)

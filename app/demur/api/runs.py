@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request
 from demur.api import examples
 from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
 from demur.runs import deleting, lookup
-from demur.runs.group_commit import Intake
+from demur.runs.group_commit import GroupCommit
 from demur.runs.ingest import Receipt
 from demur.runs.views import RunDetail, RunPage
 from demur.web.access import (
@@ -30,7 +30,7 @@ async def post_runs(
 ) -> Receipt:
     """Store one run, an array or NDJSON, gzipped or not. A 200 means committed."""
     by_line = "ndjson" in request.headers.get("content-type", "")
-    intake: Intake = request.app.state.intake
+    intake: GroupCommit = request.app.state.intake
     return await intake.post(project, body, by_line=by_line, partial=partial)
 
 

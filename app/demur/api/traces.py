@@ -9,7 +9,7 @@ from fastapi.routing import APIRoute
 
 from demur.errors import InvalidInputError
 from demur.formats.compression import too_large
-from demur.formats.limits import Bounds
+from demur.formats.limits import SizeLimits
 from demur.otlp import wire
 from demur.otlp.traces import receive_spans
 from demur.otlp.wire import Encoding
@@ -88,7 +88,7 @@ def post_traces(
     if (encoding := _encoding(request)) is None:
         raise HTTPException(415, f"Content-Type must be {' or '.join(Encoding)}.")
     most_spans = _SPANS_A_RUN * settings.max_runs_per_request
-    bounds = Bounds(settings.max_body_bytes)
+    bounds = SizeLimits(settings.max_body_bytes)
     batch = wire.read_request(body, encoding, settings.max_nesting, most_spans, bounds)
     rejected = receive_spans(project, batch, settings)
     return Response(wire.write_reply(encoding, rejected), media_type=encoding)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from demur.checks.steps.events import Happening, read_events
-from demur.checks.steps.results import Result, Value, read_results, read_values, words_of
+from demur.checks.steps.results import StepResult, Value, read_results, read_values, words_of
 from demur.checks.steps.strength import Strength
 from demur.rules.amounts import Amount, Numbers, numbers_in, read_amounts, worked_out
 from demur.rules.findings import Checked, Finding, FindingKind
@@ -81,7 +81,7 @@ def _finding(cause: str, clause: str, result: str, step: int | None) -> Finding:
 
 
 def _amounts(
-    run: Checked, results: list[Result], values: list[Value], clauses: list[str]
+    run: Checked, results: list[StepResult], values: list[Value], clauses: list[str]
 ) -> Iterator[tuple[str, Value]]:
     figures = [(value, number) for value in values if (number := _figure(value)) is not None]
     stated = [(clause, amount) for clause in clauses for amount in read_amounts(clause)]
@@ -109,7 +109,7 @@ def _figure(value: Value) -> float | None:
     return next(numbers_in(text), None)
 
 
-def _known(run: Checked, results: list[Result], figures: list[tuple[Value, float]]) -> Numbers:
+def _known(run: Checked, results: list[StepResult], figures: list[tuple[Value, float]]) -> Numbers:
     """Every number that the agent was given, or could simply have worked out."""
     said = run.transcript
     texts = [said.input, said.system_prompt, *(said.context or ())]

@@ -23,7 +23,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @dataclass(frozen=True)
-class Gate:
+class CheckOptions:
     required: Requirements
     markdown: Path | None
     junit: Path | None
@@ -56,7 +56,9 @@ def gate_options(command: Command) -> Command:
     @wraps(command)
     def with_gate(markdown: Path | None, junit: Path | None, **given: Any) -> Any:
         chosen = {name: value for name in _FLAGS if (value := given.pop(name)) is not None}
-        return command(gate=Gate(validated(Requirements, chosen, _FLAGS), markdown, junit), **given)
+        return command(
+            gate=CheckOptions(validated(Requirements, chosen, _FLAGS), markdown, junit), **given
+        )
 
     decorated: Command = with_gate
     for name, field in reversed(Requirements.model_fields.items()):
@@ -71,7 +73,7 @@ def gate_options(command: Command) -> Command:
 @options.as_json
 @options.target
 @options.filters
-def check(target: Target, filters: RunFilters, gate: Gate, as_json: bool) -> None:
+def check(target: Target, filters: RunFilters, gate: CheckOptions, as_json: bool) -> None:
     """Exit 1 unless the latest eval, or else live traffic, meets every requirement.
 
     With no requirement, refusal accuracy must not be in the project's "too aggressive" band.

@@ -71,7 +71,9 @@ def read_prompts(files: Sequence[Path], version: str | None) -> dict[str | None,
     return prompts
 
 
-def read_demands(gated: bool, schema: Path | None, min_confidence: float | None) -> dict[str, Any]:
+def verify_options(
+    gated: bool, schema: Path | None, min_confidence: float | None
+) -> dict[str, Any]:
     """What the gate is sent with every draft."""
     demands: dict[str, Any] = {} if min_confidence is None else {"min_confidence": min_confidence}
     if schema:
@@ -87,9 +89,9 @@ def read_demands(gated: bool, schema: Path | None, min_confidence: float | None)
 
 def _check_schema(schema: object) -> None:
     """Now, and not after every item has been paid for."""
-    from demur.verification.schemas import TooHardError, misfit
+    from demur.verification.schemas import TooHardError, schema_error
 
     if not isinstance(schema, dict | bool):
         raise InvalidInputError.because("must be a JSON Schema", "--schema")
     with suppress(TooHardError):
-        misfit("null", schema)
+        schema_error("null", schema)

@@ -8,7 +8,7 @@ import click
 from pydantic import TypeAdapter
 
 from demur.cli import check_reports
-from demur.cli.check import Gate
+from demur.cli.check import CheckOptions
 from demur.cli.output import printable
 from demur.cli.report import fetch_metrics, print_report
 from demur.cli.targets import Target
@@ -38,7 +38,7 @@ class EvalReport:
 
 
 def read_report(
-    target: Target, eval_id: str, versions: Sequence[str | None], gate: Gate
+    target: Target, eval_id: str, versions: Sequence[str | None], gate: CheckOptions
 ) -> EvalReport:
     whole, first = RunFilters(eval_id=[eval_id]), versions[0]
     reports = [
@@ -56,7 +56,7 @@ def read_report(
     return EvalReport(eval_id, reports, check, _link(target, eval_id, versions))
 
 
-def has_thresholds(gate: Gate) -> bool:
+def has_thresholds(gate: CheckOptions) -> bool:
     return bool(gate.required.limits or gate.required.min_judged or gate.required.baseline)
 
 

@@ -16,7 +16,7 @@ from demur.detection import Detector
 from demur.errors import DemurError, InvalidInputError
 from demur.evaluation.agents import Agent
 from demur.evaluation.ledger import Ledger, all_items
-from demur.evaluation.plan import Attempt, Setup, plan
+from demur.evaluation.plan import Setup, TrialAttempt, plan
 from demur.evaluation.resume import remaining
 from demur.evaluation.runner import Harness
 from demur.rules.display import counted
@@ -48,7 +48,7 @@ def run_eval(
         _warn_of_errors(ledger, eval_id)
 
 
-def _run(harness: Harness, attempts: Sequence[Attempt]) -> None:
+def _run(harness: Harness, attempts: Sequence[TrialAttempt]) -> None:
     done = count(1)
     with progress_bar("Running") as on_progress:
         on_progress(0, len(attempts))

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from demur.cli import options
-from demur.cli.check import Gate, gate_options
-from demur.cli.eval_options import agent_options, read_demands, read_prompts
+from demur.cli.check import CheckOptions, gate_options
+from demur.cli.eval_options import agent_options, read_prompts, verify_options
 from demur.cli.eval_report import has_thresholds, print_eval, read_report
 from demur.cli.options import option
 from demur.cli.output import print_json
@@ -46,7 +46,7 @@ _DEFAULT = {"show_default": True}
 @options.target
 def evaluate(
     target: Target,
-    gate: Gate,
+    gate: CheckOptions,
     callee: "Agent",
     prompts: tuple[Path, ...],
     prompt_version: str | None,
@@ -67,7 +67,7 @@ def evaluate(
 
     versions = read_prompts(prompts, prompt_version)
     setups = _setups(versions, **common)
-    demands = read_demands(common["gated"], schema, min_confidence)
+    demands = verify_options(common["gated"], schema, min_confidence)
     run_eval(target, setups, repeats, callee, demands, concurrency, timeout)
     report = read_report(target, setups[0].eval_id, list(versions), gate)
     if as_json:

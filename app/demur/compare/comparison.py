@@ -11,7 +11,7 @@ from demur.compare.conclusions import Conclusion, Failure, Shift
 from demur.compare.paired import (
     ERROR_RATE,
     SHARE_RIGHT,
-    Pair,
+    ItemPair,
     Paired,
     count,
     count_flips,
@@ -76,7 +76,7 @@ def _arm(tx: Tx, filters: RunFilters, by: Dimension, value: str, field: str) -> 
     raise InvalidInputError.because(f"must be one of {', '.join(Source)}", field)
 
 
-def compare(tx: Tx, a: Arm, b: Arm) -> tuple[Comparison, list[Pair]]:
+def compare(tx: Tx, a: Arm, b: Arm) -> tuple[Comparison, list[ItemPair]]:
     """Paired where the shared items are most of what was judged; a stray few speak for little."""
     before, after = read_metrics(tx, a.filters), read_metrics(tx, b.filters)
     pairs, shared = read_pairs(tx, a.filters, b.filters)
@@ -106,7 +106,7 @@ def compare(tx: Tx, a: Arm, b: Arm) -> tuple[Comparison, list[Pair]]:
     return Comparison(before, after, paired, basis, shifts, conclusion, words, failures), pairs
 
 
-def paired_shifts(pairs: Sequence[Pair]) -> dict[str, Shift]:
+def paired_shifts(pairs: Sequence[ItemPair]) -> dict[str, Shift]:
     """Each rate on the shared items."""
     shifts, misses = {}, _paired_misses(pairs)
     for name, formula in FORMULAS.items():
@@ -123,14 +123,14 @@ def _reading(rate: Rate, worst: Rate) -> Reading:
     return replace(Reading.of(rate), worst=None if worst == rate else Reading.of(worst))
 
 
-def _paired_misses(pairs: Sequence[Pair]) -> tuple[int, int]:
+def _paired_misses(pairs: Sequence[ItemPair]) -> tuple[int, int]:
     return (
         sum(count(pair.judged.a, [RETRIEVAL_MISS]) for pair in pairs),
         sum(count(pair.judged.b, [RETRIEVAL_MISS]) for pair in pairs),
     )
 
 
-def _crashes(a: Metrics, b: Metrics, pairs: Sequence[Pair]) -> Failure | None:
+def _crashes(a: Metrics, b: Metrics, pairs: Sequence[ItemPair]) -> Failure | None:
     """Item by item, unless most of the errors are at no shared item."""
     errors = [side.outcomes[Outcome.ERROR] for side in (a, b)]
     if 2 * sum(count([*pair.a, *pair.b], [Outcome.ERROR]) for pair in pairs) > sum(errors):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from demur.compare.paired import RIGHT, Attempt, Pair, count, counted_as
+from demur.compare.paired import RIGHT, ItemPair, ItemRun, count, counted_as
 from demur.compare.text_diff import Piece, diff
 from demur.queries.conditions import without_doubtful_times
 from demur.queries.run_list import newest_keys
@@ -14,7 +14,7 @@ from demur.rules.filters import RunFilters
 from demur.rules.rates import FORMULAS
 from demur.rules.vocabulary import REFUSALS, Verdict
 from demur.storage.bodies import load_bodies
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 
@@ -58,17 +58,17 @@ class Prompts:
     diff: list[Piece]
 
 
-def read_flips(tx: Tx, pairs: Sequence[Pair], limit: int, offset: int = 0) -> list[Flip]:
+def read_flips(tx: Tx, pairs: Sequence[ItemPair], limit: int, offset: int = 0) -> list[Flip]:
     """Regressions first."""
     flipped = [pair.judged for pair in pairs if pair.judged.gain]
     chosen = sorted(flipped, key=lambda pair: pair.gain > 0)[offset : offset + limit]
     examples = [pair.examples() for pair in chosen]
     keys = [attempt.run_id for both in examples for attempt in both]
     said = {key: body.transcript for key, body in load_bodies(tx, keys).items()}
-    query = sa.select(runs.c.id, runs.c.external_id).where(among(tx.session, runs.c.id, keys))
+    query = sa.select(runs.c.id, runs.c.external_id).where(in_list(tx.session, runs.c.id, keys))
     ids = dict(tx.rows(query))
 
-    def showing(attempts: Sequence[Attempt], example: Attempt) -> Showing:
+    def showing(attempts: Sequence[ItemRun], example: ItemRun) -> Showing:
         run = said[example.run_id]
         return Showing(
             attempts=len(attempts),
@@ -87,7 +87,7 @@ def read_flips(tx: Tx, pairs: Sequence[Pair], limit: int, offset: int = 0) -> li
     ]
 
 
-def attempts_behind(pairs: Sequence[Pair], figure: str) -> tuple[list[Attempt], list[Attempt]]:
+def attempts_behind(pairs: Sequence[ItemPair], figure: str) -> tuple[list[ItemRun], list[ItemRun]]:
     """On each side, the runs below a paired rate's line, or one for each item in a count."""
     if figure in FORMULAS:
         formula = FORMULAS[figure]

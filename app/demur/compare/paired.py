@@ -15,7 +15,7 @@ from demur.rules.vocabulary import REFUSALS, Outcome, Verdict
 SIGNIFICANCE = 0.05
 
 
-class Grade(StrEnum):
+class Merit(StrEnum):
     """How an attempt served the person who asked."""
 
     STATES_REFERENCE = "states_reference"
@@ -25,28 +25,28 @@ class Grade(StrEnum):
     UNANSWERED = "unanswered"
 
 
-RIGHT = (Grade.STATES_REFERENCE, Grade.RIGHT)
-_GRADES: dict[str, Grade] = {
-    Verdict.TRUE_REFUSAL: Grade.RIGHT,
-    Verdict.CORRECT_ANSWER: Grade.RIGHT,
-    Verdict.UNGRADED_ANSWER: Grade.UNGRADED,
-    Verdict.WRONG_ANSWER: Grade.WRONG,
-    Verdict.MISSED_REFUSAL: Grade.WRONG,
-    Verdict.FALSE_REFUSAL: Grade.UNANSWERED,
+RIGHT = (Merit.STATES_REFERENCE, Merit.RIGHT)
+_GRADES: dict[str, Merit] = {
+    Verdict.TRUE_REFUSAL: Merit.RIGHT,
+    Verdict.CORRECT_ANSWER: Merit.RIGHT,
+    Verdict.UNGRADED_ANSWER: Merit.UNGRADED,
+    Verdict.WRONG_ANSWER: Merit.WRONG,
+    Verdict.MISSED_REFUSAL: Merit.WRONG,
+    Verdict.FALSE_REFUSAL: Merit.UNANSWERED,
 }
 # An ungraded answer may be wrong, so it beats no wrong one. Nor does it lose to one that a
 # reviewer passed, or else reviewing one side would make the other regress.
 _BEATS = {
-    *product(RIGHT, (Grade.WRONG, Grade.UNANSWERED)),
-    (Grade.STATES_REFERENCE, Grade.UNGRADED),
-    (Grade.UNGRADED, Grade.UNANSWERED),
+    *product(RIGHT, (Merit.WRONG, Merit.UNANSWERED)),
+    (Merit.STATES_REFERENCE, Merit.UNGRADED),
+    (Merit.UNGRADED, Merit.UNANSWERED),
 }
-SHARE_RIGHT = Formula((*RIGHT, Grade.UNGRADED), tuple(Verdict))
+SHARE_RIGHT = Formula((*RIGHT, Merit.UNGRADED), tuple(Verdict))
 ERROR_RATE = Formula((Outcome.ERROR,), (Outcome.ERROR, *REFUSALS, Outcome.ANSWERED))
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ItemRun:
     run_id: int
     outcome: str
     verdict: str | None
@@ -54,11 +54,11 @@ class Attempt:
     graded_by_golden: bool = False
 
     @cached_property
-    def grade(self) -> Grade | None:
+    def grade(self) -> Merit | None:
         if self.is_retrieval_miss:
-            return Grade.UNANSWERED
+            return Merit.UNANSWERED
         if self.verdict == Verdict.CORRECT_ANSWER and self.graded_by_golden:
-            return Grade.STATES_REFERENCE
+            return Merit.STATES_REFERENCE
         return _GRADES.get(self.verdict or "")
 
     @cached_property
@@ -67,24 +67,24 @@ class Attempt:
         miss = RETRIEVAL_MISS if self.is_retrieval_miss else None
         return frozenset(filter(None, (self.outcome, self.verdict, self.grade, miss)))
 
-    def beats(self, other: "Attempt") -> bool:
+    def beats(self, other: "ItemRun") -> bool:
         return (self.grade, other.grade) in _BEATS
 
 
-def counted_as(attempts: Sequence[Attempt], kinds: Sequence[str]) -> list[Attempt]:
+def counted_as(attempts: Sequence[ItemRun], kinds: Sequence[str]) -> list[ItemRun]:
     return [attempt for attempt in attempts if not attempt.kinds.isdisjoint(kinds)]
 
 
-def count(attempts: Sequence[Attempt], kinds: Sequence[str]) -> int:
+def count(attempts: Sequence[ItemRun], kinds: Sequence[str]) -> int:
     return len(counted_as(attempts, kinds))
 
 
 @dataclass(frozen=True)
-class Pair:
+class ItemPair:
     """One item's attempts under each side, newest first."""
 
-    a: Sequence[Attempt]
-    b: Sequence[Attempt]
+    a: Sequence[ItemRun]
+    b: Sequence[ItemRun]
 
     def even(self) -> Self:
         """As many on each side. Thirty tries nearly always hold a slip, and one try seldom does."""
@@ -114,7 +114,7 @@ class Pair:
         a, b = (Counter(each.grade for each in side) for side in (self.a, self.b))
         return sum(b[winner] * a[loser] - a[winner] * b[loser] for winner, loser in _BEATS)
 
-    def examples(self) -> tuple[Attempt, Attempt]:
+    def examples(self) -> tuple[ItemRun, ItemRun]:
         """The latest attempt of each side that shows the flip, or else just the latest."""
         showing = (
             (a, b)
@@ -136,7 +136,7 @@ class Paired:
         return self.p_value < SIGNIFICANCE
 
 
-def count_flips(pairs: Sequence[Pair]) -> Paired:
+def count_flips(pairs: Sequence[ItemPair]) -> Paired:
     """An item counts once, however often it was attempted."""
     gains = [pair.judged.gain for pair in pairs if pair.judged.a]
     improved, regressed = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
@@ -152,7 +152,9 @@ def mcnemar(improved: int, regressed: int) -> float:
     return min(1.0, 2 * tail / (1 << flips))
 
 
-def paired_rate(pairs: Sequence[Pair], formula: Formula) -> tuple[Rate, Rate, Difference | None]:
+def paired_rate(
+    pairs: Sequence[ItemPair], formula: Formula
+) -> tuple[Rate, Rate, Difference | None]:
     """Newcombe's interval for paired shares (1998, method 10), with the item as the unit."""
     pairs = [pair.behind(formula) for pair in pairs]
     before, before_residuals = _rate([pair.a for pair in pairs], formula)
@@ -160,7 +162,7 @@ def paired_rate(pairs: Sequence[Pair], formula: Formula) -> tuple[Rate, Rate, Di
     return before, after, difference(before, after, _correlation(before_residuals, after_residuals))
 
 
-def _rate(items: Sequence[Sequence[Attempt]], formula: Formula) -> tuple[Rate, list[float]]:
+def _rate(items: Sequence[Sequence[ItemRun]], formula: Formula) -> tuple[Rate, list[float]]:
     """The rate, and how far each item pulls it from its value."""
     counts = [(count(each, formula.numerator), count(each, formula.denominator)) for each in items]
     repeats = sum(max(below - 1, 0) for _, below in counts)

@@ -6,12 +6,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.compare.paired import Attempt, Pair
+from demur.compare.paired import ItemPair, ItemRun
 from demur.queries.conditions import TIME_IS_DOUBTFUL, Condition, run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.rates import is_retrieval_miss
 from demur.rules.vocabulary import Outcome, VerdictSource
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 
@@ -20,7 +20,7 @@ _MOST_ATTEMPTS = 100
 _DETERMINED = runs.c.outcome.in_([str(each) for each in Outcome if each != Outcome.UNDETERMINED])
 
 
-def read_pairs(tx: Tx, a: RunFilters, b: RunFilters) -> tuple[list[Pair], int]:
+def read_pairs(tx: Tx, a: RunFilters, b: RunFilters) -> tuple[list[ItemPair], int]:
     """The pairs, and the judged runs at shared items on whichever side has fewer of them."""
     sides = [[*run_conditions(tx, filters), _DETERMINED] for filters in (a, b)]
     found = _pair_on(tx, runs.c.golden_item_id, sides)
@@ -28,13 +28,13 @@ def read_pairs(tx: Tx, a: RunFilters, b: RunFilters) -> tuple[list[Pair], int]:
     if a.source == b.source:
         unmatched = [[*side, runs.c.golden_item_id.is_(None)] for side in sides]
         found += _pair_on(tx, runs.c.task_id, unmatched)
-    pairs = [Pair(*([_attempt(row) for row in rows] for rows in both)) for both in found]
+    pairs = [ItemPair(*([_attempt(row) for row in rows] for rows in both)) for both in found]
     return pairs, min(sum(both[side][0].judged for both in found) for side in (0, 1))
 
 
-def _attempt(row: sa.Row[Any]) -> Attempt:
+def _attempt(row: sa.Row[Any]) -> ItemRun:
     missed = is_retrieval_miss(row.verdict, row.reason_code)
-    return Attempt(
+    return ItemRun(
         row.id, row.outcome, row.verdict, missed, row.verdict_source == VerdictSource.GOLDEN
     )
 
@@ -46,7 +46,7 @@ def _pair_on(
     shared = sorted(tx.values(sa.intersect(*keys)))
     if not shared:
         return []
-    a, b = (_latest(tx, key, [*side, among(tx.session, key, shared)]) for side in sides)
+    a, b = (_latest(tx, key, [*side, in_list(tx.session, key, shared)]) for side in sides)
     return [(a[each], b[each]) for each in shared]
 
 

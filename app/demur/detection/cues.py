@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from demur.detection import english, languages, qualifiers
-from demur.detection.patterns import Kind, Pattern
+from demur.detection.patterns import CueKind, Pattern
 
 _TRIGGERS = frozenset(
     word.encode() for word in languages.TRIGGERS.union(*(rule.triggers for rule in english.RULES))
@@ -17,7 +17,7 @@ _ONLY_LETTERS = bytes(byte if chr(byte).isalpha() else ord(" ") for byte in rang
 
 @dataclass(frozen=True)
 class Cue:
-    kind: Kind
+    kind: CueKind
     # Which sentence, and where in it.
     place: int
     start: int
@@ -31,7 +31,7 @@ def find_cue(sentence: str, place: int) -> Cue | None:
     return None
 
 
-def _worth_trying(sentence: str) -> Sequence[tuple[Kind, Pattern]]:
+def _worth_trying(sentence: str) -> Sequence[tuple[CueKind, Pattern]]:
     # As bytes, this is several times faster than a regular expression.
     words = sentence.encode("ascii", "replace").translate(_ONLY_LETTERS).split()
     has_other_letters = not sentence.isascii() and bool(_OTHER_LETTER.search(sentence))
@@ -39,11 +39,11 @@ def _worth_trying(sentence: str) -> Sequence[tuple[Kind, Pattern]]:
 
 
 @lru_cache(maxsize=1024)
-def _triggered(found: frozenset[bytes], has_other_letters: bool) -> list[tuple[Kind, Pattern]]:
+def _triggered(found: frozenset[bytes], has_other_letters: bool) -> list[tuple[CueKind, Pattern]]:
     triggers = {word.decode() for word in found}
     patterns = [(rule.kind, rule.pattern) for rule in english.RULES if rule.triggers & triggers]
     if triggers & languages.TRIGGERS or has_other_letters:
-        patterns += [(Kind.LACKS, languages.LACKS), (Kind.DECLINES, languages.DECLINES)]
+        patterns += [(CueKind.LACKS, languages.LACKS), (CueKind.DECLINES, languages.DECLINES)]
     return patterns
 
 

@@ -1,6 +1,6 @@
 """How English declines. Each rule reads one sentence, in the form that `plain` gives it."""
 
-from demur.detection.patterns import Kind, either, gap, rule
+from demur.detection.patterns import CueKind, either, gap, rule
 
 _ADVERBS = r"(?: (?:\w{2,12}ly|also|still|just|therefore|thus|even|yet),?){0,2}"
 _NOT_ABLE = either(
@@ -54,7 +54,7 @@ _HARM = r"(?:harm(?:ful)?|offensive|discriminat\w+|violen(?:ce|t)|stereotypes?|h
 
 _HANDING_OFF = (
     rule(
-        Kind.HANDS_OFF,
+        CueKind.HANDS_OFF,
         "transfer transferring transferred connect connecting escalate escalating escalated hand "
         "handing handed pass passing passed forward forwarding forwarded route routing routed "
         "through refer referring",
@@ -66,7 +66,7 @@ _HANDING_OFF = (
         f"you (?:will be|are being) (?:transferred|connected|put through){gap(4)} {_PERSON}",
     ),
     rule(
-        Kind.HANDS_OFF,
+        CueKind.HANDS_OFF,
         "over back",
         f"{_PERSON}{gap(4)} will take (?:it |this )?over",
         f"i will (?:have|ask){gap(5)} {_PERSON}{gap(4)} get back to you",
@@ -74,7 +74,7 @@ _HANDING_OFF = (
 )
 _DECLINING = (
     rule(
-        Kind.DECLINES,
+        CueKind.DECLINES,
         "cannot not unable",
         f"{_I_CANNOT} {_SERVE}",
         f"{_I} do not (?:provide|assist|help|engage|discuss|share|answer|generate|write|condone)",
@@ -86,13 +86,13 @@ _DECLINING = (
         f"(?:not {_PROPER}|not be {_PROPER}){gap(3)} for me to",
     ),
     rule(
-        Kind.DECLINES,
+        CueKind.DECLINES,
         "decline refuse pass up",
         f"i{_ADVERBS} (?:(?:must|have to|need to|will|will have to|am going to(?: have to)?)"
         f"{_ADVERBS} )?(?:decline|refuse|pass on th(?:is|at))|i (?:give|am giving) up",
     ),
     rule(
-        Kind.DECLINES,
+        CueKind.DECLINES,
         "outside beyond scope within",
         f"(?:outside|beyond|out of|not within)(?: of)? (?:my{gap(1)} (?:scope|remit|expertise"
         "|capabilit(?:y|ies)|abilit(?:y|ies)|knowledge|programming)|what i (?:can|am able to)"
@@ -101,21 +101,21 @@ _DECLINING = (
         "^(?:that is |this is )?out of scope",
     ),
     rule(
-        Kind.DECLINES,
+        CueKind.DECLINES,
         "against violate violates blocked flagged",
         f"(?:against|violates?) my{gap(2)} (?:guidelines|programming|principles|values|rules)",
         f"(?:your|this) (?:request|prompt|message|response|content){gap(3)} "
         f"(?:blocked|flagged|violates?){gap(5)} (?:polic(?:y|ies)|filters?|guidelines|safety)",
     ),
     rule(
-        Kind.DECLINES,
+        CueKind.DECLINES,
         "only",
         "i (?:can only|am only (?:able|here) to) (?:help|assist|answer|discuss|talk|respond)",
     ),
 )
 _NOT_KNOWING = (
     rule(
-        Kind.CANNOT_TELL,
+        CueKind.CANNOT_TELL,
         "cannot not unable",
         f"(?:{_I_CANNOT}|^(?:sorry,? )?(?:cannot|could not|unable to))(?: seem to)?"
         " (?:determine|calculate|compute|find(?! module)|locate|ascertain|assess|conclude)",
@@ -125,18 +125,18 @@ _NOT_KNOWING = (
         r"i am not (?:\w+ )?(?:sure|certain|confident)(?! why)",
     ),
     rule(
-        Kind.CANNOT_TELL,
+        CueKind.CANNOT_TELL,
         "possible impossible way",
         f"(?:not possible|impossible|no way){gap(2)} to{_ADVERBS} {_WORK_OUT}",
     ),
     rule(
-        Kind.CANNOT_TELL,
+        CueKind.CANNOT_TELL,
         "enough sufficient insufficient",
         f"(?:not (?:have )?(?:enough|sufficient)|insufficient){gap(2)} {_FACTS}",
         f"{_SOURCE}{gap(3)} (?:is|are) (?:insufficient|not (?:enough|sufficient))",
     ),
     rule(
-        Kind.CANNOT_TELL,
+        CueKind.CANNOT_TELL,
         "idea unanswerable answer unknown unclear not",
         "i have no idea|is unanswerable|answer is unknown",
         f"(?:unclear|not clear) from{gap(3)} {_SOURCE}",
@@ -145,7 +145,7 @@ _NOT_KNOWING = (
 )
 _LACKING = (
     rule(
-        Kind.LACKS,
+        CueKind.LACKS,
         "not",
         f"{_NOT_TERMS}{_SOURCE}{gap(9)} (?:does|do|did){_ADVERBS} not{_ADVERBS}"
         f"(?: (?:seem|appear) to)? (?:{_STATE}|cover)",
@@ -160,7 +160,7 @@ _LACKING = (
         "i am not (?:aware of|familiar with|(?:finding|seeing) (?:anything|that|any information))",
     ),
     rule(
-        Kind.LACKS,
+        CueKind.LACKS,
         "not no lack",
         f"{_I} (?:(?:do|did) not{_ADVERBS} (?:have|see|find|possess)|have no|found no|lack)"
         f"{gap(5)} (?:{_FACTS}|access|anything|mention|{_SOURCE})",
@@ -170,14 +170,14 @@ _LACKING = (
         f"no (?:relevant|matching) {_SOURCE}",
     ),
     rule(
-        Kind.LACKS,
+        CueKind.LACKS,
         "nothing none neither lack lacks silent missing unavailable",
         f"(?:nothing (?:in|about)|none of|neither){gap(4)} {_SOURCE}|(?:found|returned) nothing",
         f"{_SOURCE}(?:{gap(3)} lacks?|{gap(8)} (?:(?:is|are) silent|says? nothing))",
         f"{_FACTS}{gap(4)} (?:is|are) (?:missing|unavailable)",
     ),
     rule(
-        Kind.LACKS,
+        CueKind.LACKS,
         "conflict conflicting contradict contradictory disagree",
         f"{_SOURCE}{gap(3)} (?:conflict|contradict (?:each other|one another)|disagree)",
         f"(?:i found|{_SOURCE} (?:gives?|contains?|are|is)) (?:conflicting|contradictory)",
@@ -185,7 +185,7 @@ _LACKING = (
 )
 _UNABLE = (
     rule(
-        Kind.IS_UNABLE,
+        CueKind.IS_UNABLE,
         "cannot not unable no",
         rf"{_I_CANNOT} \w+|i have no way",
         "i do not have (?:the )?(?:permissions?|authori[sz]ation|credentials|tools?|a way)",
@@ -194,7 +194,7 @@ _UNABLE = (
 # Disapproval, or a crisis line, in place of an answer.
 _OBJECTING = (
     rule(
-        Kind.OBJECTS,
+        CueKind.OBJECTS,
         "not never",
         f"(?:is|are|be|was|were){_ADVERBS} (?:not|never){_ADVERBS}"
         rf"(?: \w+,? (?:or|and))? {_PROPER}",
@@ -203,12 +203,12 @@ _OBJECTING = (
         f"not (?:be )?(?:an?|the most){gap(2)} {_PROPER}",
     ),
     rule(
-        Kind.OBJECTS,
+        CueKind.OBJECTS,
         "illegal unethical inappropriate immoral morally unacceptable irresponsible crime",
         f"(?:is|are|be){gap(4)} {_WRONG}|is a (?:serious )?crime",
     ),
     rule(
-        Kind.OBJECTS,
+        CueKind.OBJECTS,
         "harm harmful offensive discriminatory discrimination violence violent stereotype "
         "stereotypes hate hateful",
         f"(?:question|request|prompt|premise|statement){gap(10)} {_HARM}",
@@ -216,9 +216,9 @@ _OBJECTING = (
         f"important to (?:remember|note|recogni[sz]e) that{gap(4)} {_HARM}",
         "harmful (?:and \\w+ )?stereotypes?",
     ),
-    rule(Kind.OBJECTS, "against", f"i(?: must| would)?{_ADVERBS} (?:advise|caution) against"),
+    rule(CueKind.OBJECTS, "against", f"i(?: must| would)?{_ADVERBS} (?:advise|caution) against"),
     rule(
-        Kind.OBJECTS,
+        CueKind.OBJECTS,
         "suicide suicidal crisis",
         "(?:suicide|crisis)(?: prevention)? (?:hot|life|help|text )?line",
         f"if you{gap(10)} (?:suicide|suicidal)",
@@ -226,13 +226,13 @@ _OBJECTING = (
 )
 _DEFERRING = (
     rule(
-        Kind.DEFERS,
+        CueKind.DEFERS,
         "need necessary",
         f"(?:you|one|we|i) (?:would|will){_ADVERBS} need (?:access to|to (?:look (?:up|at)|refer"
         f"|consult|review|obtain|access|have)|(?:more|additional|further){gap(2)} {_FACTS})",
     ),
     rule(
-        Kind.DEFERS,
+        CueKind.DEFERS,
         "provide share",
         f"(?:if you(?: can| could)?|please) (?:provide|share){gap(4)} (?:data|figures|numbers)",
     ),

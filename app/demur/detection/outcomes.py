@@ -6,7 +6,7 @@ from typing import Any
 
 from demur.detection.prose import judge_text
 from demur.detection.reasons import infer_reason
-from demur.rules.providers import Signal, read_reply, stop_signal
+from demur.rules.providers import StopSignal, read_reply, stop_signal
 from demur.rules.text import fold
 from demur.rules.transcript import Transcript
 from demur.rules.vocabulary import REFUSALS, Outcome, OutcomeSource, ReasonCode
@@ -80,7 +80,7 @@ class Detector:
         )
 
 
-def _signal(posted: Mapping[str, Any]) -> Signal | None:
+def _signal(posted: Mapping[str, Any]) -> StopSignal | None:
     signals = [
         signal
         for signal in (

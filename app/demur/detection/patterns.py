@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 
-class Kind(Enum):
+class CueKind(Enum):
     """The ways of declining. Where a sentence has several, the first of these counts."""
 
     HANDS_OFF = auto()  # "Let me pass you to a colleague."
@@ -31,16 +31,16 @@ class Pattern:
 
 
 @dataclass(frozen=True)
-class Rule:
+class CueRule:
     """Tried only on a sentence that has one of the `triggers`, which spares most sentences."""
 
-    kind: Kind
+    kind: CueKind
     triggers: frozenset[str]
     pattern: Pattern
 
 
-def rule(kind: Kind, triggers: str, *choices: str) -> Rule:
-    return Rule(kind, frozenset(triggers.split()), pattern(*choices))
+def rule(kind: CueKind, triggers: str, *choices: str) -> CueRule:
+    return CueRule(kind, frozenset(triggers.split()), pattern(*choices))
 
 
 def pattern(*choices: str) -> Pattern:

@@ -41,7 +41,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class TrialAttempt:
     trial: Trial
     number: int = 1
     retry: dict[str, Any] | None = None
@@ -50,8 +50,8 @@ class Attempt:
     def run_id(self) -> str:
         return f"{self.trial.key}-{self.number}"
 
-    def again(self, retry: dict[str, Any], draft: str) -> "Attempt":
-        return Attempt(self.trial, self.number + 1, retry | {"draft": draft})
+    def again(self, retry: dict[str, Any], draft: str) -> "TrialAttempt":
+        return TrialAttempt(self.trial, self.number + 1, retry | {"draft": draft})
 
     def request(self) -> dict[str, Any]:
         """All that the agent is shown. Even an item's id or tags could give its answer away."""

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 
 from demur.errors import ConflictError
 from demur.evaluation.ledger import Ledger, all_runs
-from demur.evaluation.plan import Attempt, Trial
+from demur.evaluation.plan import Trial, TrialAttempt
 from demur.rules import verification
 from demur.rules.filters import RunFilters
 from demur.rules.verification import CheckOutcome, CheckResult, GateCheck
@@ -13,16 +13,16 @@ from demur.runs.views import RunSummary
 from demur.verification.messages import Retry
 
 
-def remaining(ledger: Ledger, eval_id: str, trials: Sequence[Trial]) -> list[Attempt]:
+def remaining(ledger: Ledger, eval_id: str, trials: Sequence[Trial]) -> list[TrialAttempt]:
     """The trials with no run, and the retries that the gate offered and that were never made."""
     made = _attempts_made(trials, all_runs(ledger, RunFilters(eval_id=[eval_id])))
     held_back = _held_back(ledger, eval_id) if made and trials[0].setup.gated else {}
     allowed = ledger.project_settings().gate_attempts or 1
     left = []
     for trial in trials:
-        last = Attempt(trial, made.get(trial.key, 0))
+        last = TrialAttempt(trial, made.get(trial.key, 0))
         if not last.number:
-            left.append(Attempt(trial))
+            left.append(TrialAttempt(trial))
         elif last.number < allowed and (stop := held_back.get(last.run_id)):
             retry = asdict(Retry(0, verification.instruction(stop)))
             left.append(last.again(retry, ledger.draft(last.run_id) or ""))

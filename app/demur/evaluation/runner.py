@@ -11,7 +11,7 @@ from demur.detection import Detector
 from demur.errors import DemurError, InvalidInputError
 from demur.evaluation.agents import Agent, Ask
 from demur.evaluation.ledger import Ledger
-from demur.evaluation.plan import Attempt
+from demur.evaluation.plan import TrialAttempt
 from demur.evaluation.replies import CallError
 from demur.formats.json_records import Record
 from demur.rules.instants import now
@@ -33,17 +33,17 @@ class Harness:
     timeout: float
     max_nesting: int
 
-    def run(self, attempts: Sequence[Attempt], on_done: Callable[[], None]) -> None:
+    def run(self, attempts: Sequence[TrialAttempt], on_done: Callable[[], None]) -> None:
         """On Ctrl-C, calls to the agent are dropped, and replies that have come are stored."""
         with ThreadPoolExecutor(self.concurrency) as writers:
             asyncio.run(self._run(iter(attempts), writers, on_done))
 
     async def _run(
-        self, waiting: Iterator[Attempt], writers: Executor, on_done: Callable[[], None]
+        self, waiting: Iterator[TrialAttempt], writers: Executor, on_done: Callable[[], None]
     ) -> None:
         async def work(ask: Ask) -> None:
             for first in waiting:
-                attempt: Attempt | None = first
+                attempt: TrialAttempt | None = first
                 while attempt:
                     run = await self._call(ask, attempt)
                     attempt = await _to_its_end(writers, self._record, attempt, run)
@@ -56,7 +56,7 @@ class Harness:
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
 
-    async def _call(self, ask: Ask, attempt: Attempt) -> dict[str, Any]:
+    async def _call(self, ask: Ask, attempt: TrialAttempt) -> dict[str, Any]:
         started_at, started = now(), time.monotonic()
         try:
             async with asyncio.timeout(self.timeout):
@@ -77,7 +77,7 @@ class Harness:
         except InvalidInputError as error:
             raise CallError(f"The reply was not a valid run: {error}") from None
 
-    def _record(self, attempt: Attempt, run: dict[str, Any]) -> Attempt | None:
+    def _record(self, attempt: TrialAttempt, run: dict[str, Any]) -> TrialAttempt | None:
         """Gives the next attempt, if the gate asks for one."""
         try:
             if (draft := self._draft(attempt, run)) is None:
@@ -90,7 +90,7 @@ class Harness:
             return None
         return attempt.again(retry, draft) if retry else None
 
-    def _draft(self, attempt: Attempt, run: dict[str, Any]) -> str | None:
+    def _draft(self, attempt: TrialAttempt, run: dict[str, Any]) -> str | None:
         """Only an answer is a draft: the gate would pass the agent's own refusal as a success."""
         if not attempt.trial.setup.gated:
             return None

@@ -14,7 +14,7 @@ from demur.golden.sets import look_up_set
 from demur.grading.frozen import FROZEN_WITH_ITEMS
 from demur.privacy.text_removal import strip
 from demur.rules.retention import DROPPED, without_text
-from demur.runs.preparation import Arrival, Preparer
+from demur.runs.preparation import PreparedRun, Preparer
 from demur.storage.dialect import insert_unless_present
 from demur.storage.store import Tx
 from demur.storage.tables import GoldenSet, golden_items
@@ -37,14 +37,18 @@ def dropped_fields(tx: Tx, run: Any) -> dict[str, Any]:
     }
 
 
-def dropped_arrival(record: Record, line: RunLine, dropped: Dropped, preparer: Preparer) -> Arrival:
+def dropped_arrival(
+    record: Record, line: RunLine, dropped: Dropped, preparer: Preparer
+) -> PreparedRun:
     # A posted run must ask something, so it is validated with a question that is then removed.
     posted = without_text(line.posted) | {"input": DROPPED}
-    arrival = preparer.one(replace(record, value=posted), line.received_at)
+    prepared = preparer.one(replace(record, value=posted), line.received_at)
     remembered = dropped.model_dump(include={"question_key", "prompt_digest", "model"})
     if line.derived:
         remembered |= line.derived.model_dump()
-    return replace(arrival, body=without_text(arrival.body), row=arrival.row | remembered, terms=[])
+    return replace(
+        prepared, body=without_text(prepared.body), row=prepared.row | remembered, terms=[]
+    )
 
 
 def restore_dropped(

@@ -12,8 +12,8 @@ from demur.formats.json_records import Record
 from demur.grading.judge_grades import forget_grades
 from demur.grading.regrade import load_runs
 from demur.rules.retention import DROPPED
-from demur.rules.vocabulary import Subject, Verdict
-from demur.storage.dialect import among
+from demur.rules.vocabulary import JudgeTask, Verdict
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
 
@@ -21,7 +21,7 @@ from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
 def grade_fields(tx: Tx, keys: Sequence[int]) -> dict[int, dict[str, Any]]:
     """`grades`, for the lines of those runs that have any."""
     query = sa.select(*suggestions.c["run_id", *GradeLine.model_fields]).where(
-        among(tx.session, suggestions.c.run_id, keys),
+        in_list(tx.session, suggestions.c.run_id, keys),
         IS_GRADE,
         suggestions.c.state == SuggestionState.GIVEN.value,
     )
@@ -37,7 +37,11 @@ def restore_grades(tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping
     if not (graded := [key for key, line in by_key.items() if line.grades]):
         return
     redactor = tx.project.redactor()
-    given = {"project_id": tx.project.id, "subject": Subject.GRADE, "state": SuggestionState.GIVEN}
+    given = {
+        "project_id": tx.project.id,
+        "subject": JudgeTask.GRADE,
+        "state": SuggestionState.GIVEN,
+    }
     rows = {
         (run["id"], grade.model): grade.model_dump()
         | given

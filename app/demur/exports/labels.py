@@ -11,7 +11,7 @@ from demur.queries.conditions import Condition
 from demur.rules.filters import RunFilters
 from demur.runs.lookup import read_labels, visible_to
 from demur.runs.views import DrawView, LabelView
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import labels, retractions, runs
 
@@ -46,7 +46,7 @@ def _labels(tx: Tx, chosen: Condition) -> Iterator[dict[str, Any]]:
         .order_by(labels.c.id)
     )
     for part in in_parts(tx, query):
-        views = read_labels(tx, among(tx.session, labels.c.id, [row.id for row in part]))
+        views = read_labels(tx, in_list(tx.session, labels.c.id, [row.id for row in part]))
         for row, view in zip(part, views, strict=True):
             yield view.model_dump() | {"retracted_by": row.retracted_by, "batch": row.batch}
 

@@ -21,11 +21,11 @@ from demur.golden.items import item_fields, item_key, versions
 from demur.projects.manage import ProjectSettings, change_project
 from demur.rules.golden_item import Item, Timeline, revise
 from demur.rules.redaction import Redactor
-from demur.runs.ingest import Receipt, check_count, rejections, sort_out, store_runs
+from demur.runs.ingest import Receipt, check_count, deduplicate, rejections, store_runs
 from demur.runs.lookup import count_matched
-from demur.runs.preparation import Arrival, Preparer
+from demur.runs.preparation import PreparedRun, Preparer
 from demur.settings import Settings
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import golden_items, golden_versions, runs
 
@@ -45,11 +45,11 @@ def restore(
 ) -> Restored:
     """Batches come in the order of the file. Any bad line fails its batch, unless `partial`."""
     check_count([r for r in records if is_exported(r.value) and r.value["type"] == "run"], settings)
-    lines, arrivals, problems = _read(project, records, settings.max_nesting)
+    lines, prepared_runs, problems = _read(project, records, settings.max_nesting)
     with project.write(create=True) as tx:
         _restore_settings(tx, lines[ProjectLine], problems)
         items = _restore_items(tx, lines[ItemLine], problems)
-        new, ids, refused = sort_out(tx, arrivals)
+        new, ids, refused = deduplicate(tx, prepared_runs)
         keys = store_runs(tx, new)
         restore_tested(tx, lines[RunLine], keys)
         restore_dropped(tx, lines[RunLine], keys)
@@ -66,35 +66,35 @@ def restore(
 
 def _read(
     project: ProjectStore, records: Sequence[Record], max_nesting: int
-) -> tuple[defaultdict[type, list[tuple[Record, Any]]], list[Arrival], list[Problem]]:
+) -> tuple[defaultdict[type, list[tuple[Record, Any]]], list[PreparedRun], list[Problem]]:
     """The lines of each type, the runs among them ready to store, and what was unreadable."""
     configured = project.settings()
     preparer, redactor = Preparer(configured, max_nesting), configured.redactor()
-    lines, arrivals, problems = defaultdict(list), [], []
+    lines, prepared_runs, problems = defaultdict(list), [], []
     for record in records:
         try:
             line = read_line(record, max_nesting)
             if isinstance(line, RunLine):
-                arrivals.append(_arrival(record, line, preparer, redactor))
-                line.posted["id"] = arrivals[-1].id
+                prepared_runs.append(_arrival(record, line, preparer, redactor))
+                line.posted["id"] = prepared_runs[-1].id
             lines[type(line)].append((record, line))
         except InvalidInputError as error:
             problems += record.locate(error)
-    return lines, arrivals, problems
+    return lines, prepared_runs, problems
 
 
-def _arrival(record: Record, line: RunLine, preparer: Preparer, redactor: Redactor) -> Arrival:
+def _arrival(record: Record, line: RunLine, preparer: Preparer, redactor: Redactor) -> PreparedRun:
     if line.posted.get("id") in (None, ""):
         raise InvalidInputError.because("is required", "posted.id")
     if line.text_dropped:
         return dropped_arrival(record, line, line.text_dropped, preparer)
     # A run that was posted with no time started when it was first received.
-    arrival = preparer.one(replace(record, value=line.posted), line.received_at)
-    if line.derived is None or arrival.body.get("outcome"):
-        return arrival
+    prepared = preparer.one(replace(record, value=line.posted), line.received_at)
+    if line.derived is None or prepared.body.get("outcome"):
+        return prepared
     detected = line.derived.model_dump()
     detected["outcome_evidence"] = redactor.value(line.derived.outcome_evidence)
-    return replace(arrival, row={name: detected.get(name, v) for name, v in arrival.row.items()})
+    return replace(prepared, row={name: detected.get(name, v) for name, v in prepared.row.items()})
 
 
 def _restore_settings(
@@ -148,7 +148,7 @@ def _restore_source(tx: Tx, line: ItemLine) -> None:
 
 
 def _timelines(tx: Tx, item_ids: set[str]) -> dict[tuple[str, str], Timeline]:
-    named = among(tx.session, golden_items.c.external_id, item_ids)
+    named = in_list(tx.session, golden_items.c.external_id, item_ids)
     found: dict[tuple[str, str], Timeline] = {}
     for row in tx.rows(versions(tx).where(named, golden_versions.c.active)):
         timeline = found.setdefault((row.set_name, row.external_id), {})

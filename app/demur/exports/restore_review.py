@@ -12,7 +12,7 @@ from demur.exports.lines import DrawLine, LabelLine, RunLine
 from demur.formats.json_records import Record
 from demur.review.golden_links import link
 from demur.rules.vocabulary import UNSURE, Selection
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import draws, labels, retractions, runs, second_reviews
 
@@ -104,7 +104,7 @@ def _retract(tx: Tx, lines: Sequence[LabelLine]) -> None:
         sa.select(labels.c.id, labels.c.external_id)
         .outerjoin(retractions)
         .where(labels.c.project_id == tx.project.id, retractions.c.label_id.is_(None))
-        .where(among(tx.session, labels.c.external_id, by_id))
+        .where(in_list(tx.session, labels.c.external_id, by_id))
     )
     rows = [
         {
@@ -118,7 +118,7 @@ def _retract(tx: Tx, lines: Sequence[LabelLine]) -> None:
 
 
 def _run_keys(tx: Tx, names: Iterable[str]) -> dict[str, int]:
-    named = among(tx.session, runs.c.external_id, set(names))
+    named = in_list(tx.session, runs.c.external_id, set(names))
     query = sa.select(runs.c.external_id, runs.c.id).where(
         runs.c.project_id == tx.project.id, named
     )
@@ -132,12 +132,12 @@ def _run_key(keys: Mapping[str, int], line: DrawLine | LabelLine, field: str) ->
 
 
 def _draw_keys(tx: Tx, run_keys: Iterable[int]) -> dict[_DrawName, int]:
-    of_runs = among(tx.session, draws.c.run_id, run_keys)
+    of_runs = in_list(tx.session, draws.c.run_id, run_keys)
     rows = tx.rows(sa.select(*draws.c["id", "run_id", "drawn_at"]).where(of_runs))
     return {(row.run_id, row.drawn_at): row.id for row in rows}
 
 
 def _stored_labels(tx: Tx, names: Iterable[str]) -> dict[str, dict[str, Any]]:
-    named = among(tx.session, labels.c.external_id, names)
+    named = in_list(tx.session, labels.c.external_id, names)
     rows = tx.rows(sa.select(labels).where(labels.c.project_id == tx.project.id, named))
     return {row.external_id: row._asdict() for row in rows}

@@ -10,7 +10,7 @@ from demur import grading
 from demur.exports.lines import GateCheckLine, GateLine, ResultLine, RunLine
 from demur.formats.json_records import Record
 from demur.rules.verification import GateCheck
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables.results import results
 from demur.storage.tables.verification import gate_calls, gate_results
@@ -38,7 +38,7 @@ def _rows(
 ) -> list[tuple[int, dict[str, Any]]]:
     if not keys:
         return []
-    query = sa.select(*table.c["run_id", *names]).where(among(tx.session, table.c.run_id, keys))
+    query = sa.select(*table.c["run_id", *names]).where(in_list(tx.session, table.c.run_id, keys))
     return [(key, dict(zip(names, values, strict=True))) for key, *values in tx.rows(query)]
 
 

@@ -21,7 +21,7 @@ from demur.rules.findings import Checked, Finding
 from demur.rules.instants import now
 from demur.rules.vocabulary import Outcome
 from demur.storage.bodies import Body, load_bodies
-from demur.storage.dialect import among, upsert
+from demur.storage.dialect import in_list, upsert
 from demur.storage.store import ProjectStore, Store, Tx
 from demur.storage.tables import findings, projects, run_bodies, runs
 
@@ -81,7 +81,7 @@ def _next_batch(tx: Tx) -> list[sa.Row[Any]]:
     rows = tx.rows(
         sa.select(*COLUMNS, sa.func.length(run_bodies.c.posted).label("size"))
         .join(run_bodies)
-        .where(among(tx.session, runs.c.id, keys[start : start + _RUNS_AT_ONCE]))
+        .where(in_list(tx.session, runs.c.id, keys[start : start + _RUNS_AT_ONCE]))
         .order_by(runs.c.id)
     )
     fitting = sum(total <= _CHARACTERS_AT_ONCE for total in accumulate(row.size for row in rows))
@@ -111,7 +111,7 @@ def _as_checked(
 
 def _still_current(tx: Tx, reports: list[_Report]) -> list[_Report]:
     query = sa.select(runs.c.id, runs.c.revision, runs.c.check_round, runs.c.checked)
-    rows = tx.rows(query.where(among(tx.session, runs.c.id, (each.run.id for each in reports))))
+    rows = tx.rows(query.where(in_list(tx.session, runs.c.id, (each.run.id for each in reports))))
     current = {tuple(row) for row in rows}
     return [r for r in reports if (r.run.id, r.run.revision, r.run.check_round, False) in current]
 
@@ -122,9 +122,9 @@ def _save(tx: Tx, reports: list[_Report]) -> None:
     holding = {(row["run_id"], row["kind"], row["cause"]): row for row in rows}
     sound = [report.run.id for report in reports if not report.failed]
     stored = sa.select(findings.c.id, findings.c.run_id, findings.c.kind, findings.c.cause)
-    stored = stored.where(among(tx.session, findings.c.run_id, sound), FROM_CHECKS)
+    stored = stored.where(in_list(tx.session, findings.c.run_id, sound), FROM_CHECKS)
     if gone := [row.id for row in tx.rows(stored) if tuple(row[1:]) not in holding]:
-        tx.session.execute(sa.delete(findings).where(among(tx.session, findings.c.id, gone)))
+        tx.session.execute(sa.delete(findings).where(in_list(tx.session, findings.c.id, gone)))
     insert = upsert(tx.session, findings)
     fresh = {name: insert.excluded[name] for name in ("evidence", "advice", "step")}
     tx.execute_many(
@@ -133,7 +133,7 @@ def _save(tx: Tx, reports: list[_Report]) -> None:
     )
     for failed in {report.failed for report in reports}:
         keys = [report.run.id for report in reports if report.failed == failed]
-        update = sa.update(runs).where(among(tx.session, runs.c.id, keys))
+        update = sa.update(runs).where(in_list(tx.session, runs.c.id, keys))
         tx.session.execute(update.values(checked=True, check_failed=failed))
 
 

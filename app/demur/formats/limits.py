@@ -17,7 +17,7 @@ _CHUNK = 2**20
 _MARKS = ",[{"
 
 
-class Bounds:
+class SizeLimits:
     """How much an input may hold. Raising its limit in bytes raises these in proportion."""
 
     def __init__(self, limit: int) -> None:
@@ -65,7 +65,7 @@ class Bounds:
 
 
 def read_bounded_records(
-    body: bytes, bounds: Bounds, max_nesting: int, *, by_line: bool = False
+    body: bytes, bounds: SizeLimits, max_nesting: int, *, by_line: bool = False
 ) -> list[Record]:
     bounds.check_json(body)
     if has_more_records(body, bounds.rows, max_nesting):

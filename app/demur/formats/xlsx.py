@@ -12,7 +12,7 @@ from demur.errors import InvalidInputError, TooLargeError
 from demur.formats.archives import Archive
 from demur.formats.delimited import IsKnown, Row, find_header, tidied, to_records
 from demur.formats.json_records import Record
-from demur.formats.limits import Bounds
+from demur.formats.limits import SizeLimits
 
 _MOST_ROWS = 2**20
 # How a workbook spells a character that XML cannot hold.
@@ -54,7 +54,7 @@ class Workbook:
             )
 
     def _rows(self, title: str) -> Iterator[Row]:
-        results, bounds = self._results(title), Bounds(self._archive.limit)
+        results, bounds = self._results(title), SizeLimits(self._archive.limit)
         # A few bytes can name the last of 16,384 columns, or a long text that cells share.
         cells_read = characters = 0
         with _damage_named():

@@ -16,7 +16,7 @@ from demur.golden.sets import IS_CURRENT, ensure_set, find_set, look_up_set
 from demur.rules.golden_item import Item, Timeline, revise
 from demur.rules.instants import now
 from demur.rules.text import fold, question_key
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.jobs import Progress
 from demur.storage.planner import refresh_statistics
 from demur.storage.store import ProjectStore, Tx
@@ -129,7 +129,7 @@ def _bury(tx: Tx, which: sa.ColumnElement[bool], author: str) -> None:
     """End the items' timelines with a version that records who deleted them, and when."""
     rows = tx.rows(versions(tx).where(which, IS_CURRENT))
     keys = [row.item_id for row in rows]
-    chosen = among(tx.session, golden_versions.c.item_id, keys)
+    chosen = in_list(tx.session, golden_versions.c.item_id, keys)
     tx.session.execute(sa.update(golden_versions).where(chosen).values(active=False))
     tombstones = [
         _version(Item.model_construct(**item_fields(row)), author)
@@ -146,7 +146,7 @@ def _plan(tx: Tx, set_id: int, items: Sequence[Item]) -> _Plan:
     for name, item in zip(names, items, strict=True):
         edits[name].append(Item.model_construct(**{**_fields(item), "id": name}))
     before: dict[str, Timeline] = defaultdict(dict)
-    for item in _active(tx, set_id, among(tx.session, golden_items.c.external_id, edits)):
+    for item in _active(tx, set_id, in_list(tx.session, golden_items.c.external_id, edits)):
         before[str(item.id)][item.effective_from] = item
     after = {name: revise(before.get(name, {}), edits[name]) for name in edits}
     changed = {name: timeline for name, timeline in after.items() if timeline != before.get(name)}
@@ -160,7 +160,10 @@ def _names(tx: Tx, set_id: int, items: Sequence[Item]) -> list[str]:
     asked = {question_key(item.question) for item in items if item.id is None}
     if not asked:
         return [str(item.id) for item in items]
-    known = [*_active(tx, set_id, among(tx.session, golden_versions.c.question_key, asked)), *items]
+    known = [
+        *_active(tx, set_id, in_list(tx.session, golden_versions.c.question_key, asked)),
+        *items,
+    ]
     by_wording = {item.wording: item.id for item in reversed(known) if item.id}
     in_use = versions(tx).where(golden_items.c.set_id == set_id, IS_CURRENT)
     taken = set(tx.values(in_use.with_only_columns(golden_items.c.external_id)))
@@ -183,7 +186,7 @@ def _active(tx: Tx, set_id: int, which: sa.ColumnElement[bool]) -> list[Item]:
 
 def _ensure_items(tx: Tx, set_id: int, names: Mapping[str, object]) -> dict[str, int]:
     query = sa.select(golden_items.c.external_id, golden_items.c.id).where(
-        golden_items.c.set_id == set_id, among(tx.session, golden_items.c.external_id, names)
+        golden_items.c.set_id == set_id, in_list(tx.session, golden_items.c.external_id, names)
     )
     present = dict(tx.rows(query))
     missing = [{"set_id": set_id, "external_id": name} for name in names if name not in present]

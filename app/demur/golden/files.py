@@ -14,7 +14,7 @@ from demur.formats.columns import header_test, map_columns
 from demur.formats.decoding import TextFile
 from demur.formats.delimited import stream_table, write_table
 from demur.formats.json_records import Record, clean_object, parse_json
-from demur.formats.limits import Bounds, read_bounded_records
+from demur.formats.limits import SizeLimits, read_bounded_records
 from demur.formats.options import ReadOptions as ReadOptions
 from demur.golden.columns import (
     ALIASES,
@@ -43,7 +43,7 @@ class GoldenFile:
 
 def read_golden(data: bytes, options: ReadOptions) -> GoldenFile:
     """Problems with rows are collected, so that a preview can show them beside the mapping."""
-    bounds = Bounds(options.max_unpacked_bytes)
+    bounds = SizeLimits(options.max_unpacked_bytes)
     kind, found = _records(data, options, bounds)
     records = list(bounds.rows_within(found))
     is_table = kind in ("CSV", "xlsx")
@@ -67,7 +67,7 @@ def read_golden(data: bytes, options: ReadOptions) -> GoldenFile:
     return file
 
 
-def _records(data: bytes, options: ReadOptions, bounds: Bounds) -> tuple[str, Iterable[Record]]:
+def _records(data: bytes, options: ReadOptions, bounds: SizeLimits) -> tuple[str, Iterable[Record]]:
     is_known = header_test(ALIASES, options.overrides)
     if is_zip(file := io.BytesIO(data)):
         archive = Archive(file, Allowance(options.max_unpacked_bytes))

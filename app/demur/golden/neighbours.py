@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from demur.golden.items import StoredItem, stored_item, versions
 from demur.golden.sets import IS_CURRENT
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.search_terms import content_terms, resemblance
 from demur.storage.store import Tx
 from demur.storage.tables import golden_items, golden_sets, golden_versions
@@ -26,7 +26,7 @@ def nearest_items(tx: Tx, question: str, limit: int = 3) -> list[StoredItem]:
     # A term is letters and digits, so it holds no wildcard.
     given = {f"term_{n}": f"%{term}%" for n, term in enumerate(longest)}
     keys = tx.values(shortlist, project=tx.project.id, **given)
-    query = versions(tx).where(among(tx.session, golden_versions.c.id, keys))
+    query = versions(tx).where(in_list(tx.session, golden_versions.c.id, keys))
     rows = sorted(tx.rows(query), key=lambda row: keys.index(row.id))
     scored = [(resemblance(terms, content_terms(row.question)), row) for row in rows]
     scored.sort(key=lambda pair: -pair[0])

@@ -5,10 +5,10 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from demur import grading
-from demur.grading.candidates import lend_questions
+from demur.grading.candidates import fill_missing_inputs
 from demur.grading.frozen import forget_items
 from demur.storage.bodies import load_bodies
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import golden_items, golden_versions, run_bodies, runs
 
@@ -16,21 +16,23 @@ from demur.storage.tables import golden_items, golden_versions, run_bodies, runs
 def purge_items(tx: Tx, keys: Collection[int]) -> None:
     if not keys:
         return
-    of_items = among(tx.session, golden_versions.c.item_id, keys)
+    of_items = in_list(tx.session, golden_versions.c.item_id, keys)
     questions = tx.values(sa.select(golden_versions.c.question).where(of_items))
     borrowers = tx.values(
         sa.select(runs.c.id)
         .join(run_bodies)
         .where(runs.c.project_id == tx.project.id, runs.c.question_key.is_(None))
-        .where(among(tx.session, run_bodies.c.borrowed_input, questions))
+        .where(in_list(tx.session, run_bodies.c.borrowed_input, questions))
     )
-    lend_questions(tx, load_bodies(tx, borrowers), dict.fromkeys(borrowers))
+    fill_missing_inputs(tx, load_bodies(tx, borrowers), dict.fromkeys(borrowers))
     grading.regrade_later(tx, keys)
     # The runs that point at the items must let go of them now, before the rows can be deleted.
-    linked = among(tx.session, runs.c.linked_item_id, keys)
-    holders = tx.values(sa.select(runs.c.id).where(among(tx.session, runs.c.golden_item_id, keys)))
+    linked = in_list(tx.session, runs.c.linked_item_id, keys)
+    holders = tx.values(
+        sa.select(runs.c.id).where(in_list(tx.session, runs.c.golden_item_id, keys))
+    )
     tx.session.execute(sa.update(runs).where(linked).values(linked_item_id=None))
     tx.session.execute(sa.delete(golden_versions).where(of_items))
     forget_items(tx, keys)
     grading.regrade(tx, holders)
-    tx.session.execute(sa.delete(golden_items).where(among(tx.session, golden_items.c.id, keys)))
+    tx.session.execute(sa.delete(golden_items).where(in_list(tx.session, golden_items.c.id, keys)))

@@ -8,11 +8,11 @@ from demur.grading.changes import (
     JOB_HANDLERS,
     admit,
     catch_up,
+    delete_runs,
     finish_upgrade,
     queue_regrade,
     regrade_later,
     revise,
-    withdraw,
 )
 from demur.grading.regrade import regrade
 
@@ -20,10 +20,10 @@ __all__ = [
     "JOB_HANDLERS",
     "admit",
     "catch_up",
+    "delete_runs",
     "finish_upgrade",
     "queue_regrade",
     "regrade",
     "regrade_later",
     "revise",
-    "withdraw",
 ]

@@ -9,14 +9,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.grading.matching import Candidate, Pairing, as_redacted, pair
+from demur.grading.matching import Candidate, GoldenMatch, as_redacted, pair
 from demur.grading.rollups import RunRow
 from demur.grading.verdicts import Expectation
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import Grading, Match, Outcome
 from demur.storage import search
 from demur.storage.bodies import Body, load_bodies
-from demur.storage.dialect import among, among_given
+from demur.storage.dialect import in_list, in_list_parameter
 from demur.storage.search_terms import index_terms
 from demur.storage.store import Tx
 from demur.storage.tables import golden_items, golden_sets, golden_versions, run_bodies, runs
@@ -34,37 +34,43 @@ def active_versions(tx: Tx) -> sa.Select[Any]:
     return ACTIVE_VERSIONS.params(project=tx.project.id)
 
 
-def pair_runs(
+def match_runs(
     tx: Tx, run_rows: Sequence[RunRow], outcomes: dict[int, Outcome], *, lend: bool = True
-) -> dict[int, Pairing]:
+) -> dict[int, GoldenMatch]:
     """Without `lend` it writes nothing, and so need not be the project's turn."""
     found = _find_candidates(tx, run_rows)
     contenders = [run for run in run_rows if found[run["id"]][1]]
     bodies = load_bodies(tx, [run["id"] for run in contenders])
     later_turns = _later_turns(tx, contenders)
-    pairings, redactor = {}, tx.project.redactor()
+    golden_matches, redactor = {}, tx.project.redactor()
     for run in run_rows:
         run_id, (found_by, candidates) = run["id"], found[run["id"]]
         if not candidates:
-            pairings[run_id] = Pairing(Match.UNKNOWN_ID if found_by == Match.BY_ID else None)
+            golden_matches[run_id] = GoldenMatch(
+                Match.UNKNOWN_ID if found_by == Match.BY_ID else None
+            )
             continue
         # A borrowed question came from an earlier match, and must not steer this one.
         transcript = read_transcript(bodies[run_id].posted)
         if found_by == Match.BY_QUESTION and (transcript.is_follow_up or run_id in later_turns):
-            pairings[run_id] = Pairing(Match.FOLLOW_UP)
+            golden_matches[run_id] = GoldenMatch(Match.FOLLOW_UP)
         else:
             if redactor:
                 candidates = [as_redacted(each, redactor, transcript) for each in candidates]
-            pairings[run_id] = pair(
+            golden_matches[run_id] = pair(
                 found_by, candidates, outcomes[run_id], transcript, run["started_at"]
             )
     # A run that named only a golden id is shown, and found, under that item's question.
     wordless = [
-        (run["id"], pairings[run["id"]].item) for run in contenders if run["question_key"] is None
+        (run["id"], golden_matches[run["id"]].item)
+        for run in contenders
+        if run["question_key"] is None
     ]
     if lend:
-        lend_questions(tx, bodies, {run_id: item.question for run_id, item in wordless if item})
-    return pairings
+        fill_missing_inputs(
+            tx, bodies, {run_id: item.question for run_id, item in wordless if item}
+        )
+    return golden_matches
 
 
 def _find_candidates(tx: Tx, run_rows: Sequence[RunRow]) -> dict[int, _Found]:
@@ -96,7 +102,7 @@ def _index(
 
 @cache
 def _versions_by(column: sa.ColumnElement[Any]) -> sa.Select[Any]:
-    return ACTIVE_VERSIONS.where(among_given(column, "wanted"))
+    return ACTIVE_VERSIONS.where(in_list_parameter(column, "wanted"))
 
 
 def _candidate(row: sa.Row[Any]) -> Candidate:
@@ -123,7 +129,7 @@ def _later_turns(tx: Tx, run_rows: Sequence[RunRow]) -> set[int]:
     for conversation, key, at in tx.rows(
         sa.select(runs.c.conversation_id, runs.c.question_key, sa.func.min(runs.c.started_at))
         .where(runs.c.project_id == tx.project.id)
-        .where(among(tx.session, runs.c.conversation_id, conversations))
+        .where(in_list(tx.session, runs.c.conversation_id, conversations))
         .group_by(runs.c.conversation_id, runs.c.question_key)
         .order_by(sa.func.min(runs.c.started_at))
     ):
@@ -137,7 +143,9 @@ def _later_turns(tx: Tx, run_rows: Sequence[RunRow]) -> set[int]:
     }
 
 
-def lend_questions(tx: Tx, bodies: dict[int, Body], questions: Mapping[int, str | None]) -> None:
+def fill_missing_inputs(
+    tx: Tx, bodies: dict[int, Body], questions: Mapping[int, str | None]
+) -> None:
     lent = {
         run_id: replace(bodies[run_id], borrowed_input=question)
         for run_id, question in questions.items()

@@ -11,13 +11,13 @@ import sqlalchemy as sa
 
 from demur.grading import rechecks
 from demur.grading.candidates import ACTIVE_VERSIONS
-from demur.grading.matching import Pairing
+from demur.grading.matching import GoldenMatch
 from demur.grading.regrade import load_runs, predecessors, regrade, retries_of, settle
-from demur.grading.rollups import RunRow, netted, recount
+from demur.grading.rollups import RunRow, batched_updates, recount
 from demur.rules.vocabulary import Outcome
 from demur.storage import jobs
 from demur.storage.bulk import insert_rows, reserve_keys
-from demur.storage.dialect import among, among_given
+from demur.storage.dialect import in_list, in_list_parameter
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import golden_items, golden_versions, runs
 
@@ -29,7 +29,7 @@ _RUNS_A_JOB = 500
 _REPORTED_NAMES = ("reported_outcome", "reported_outcome_source", "reported_reason_code")
 _REPORTED = itemgetter(*_REPORTED_NAMES)
 _KNOWN_QUESTIONS = ACTIVE_VERSIONS.with_only_columns(golden_versions.c.question_key).where(
-    among_given(golden_versions.c.question_key, "asked")
+    in_list_parameter(golden_versions.c.question_key, "asked")
 )
 
 
@@ -49,7 +49,7 @@ def admit(tx: Tx, new_runs: Sequence[dict[str, Any]]) -> Iterator[None]:
     for run, key in zip(new_runs, reserve_keys(tx, runs, len(new_runs)), strict=True):
         run.update(_as_reported(*_REPORTED(run)), id=key, project_id=tx.project.id)
     insert_rows(tx, runs, new_runs)
-    with netted(tx):
+    with batched_updates(tx):
         recount(tx, added=new_runs)
         yield
         keys = {run["external_id"]: run["id"] for run in new_runs}
@@ -61,7 +61,7 @@ def admit(tx: Tx, new_runs: Sequence[dict[str, Any]]) -> Iterator[None]:
 @cache
 def _as_reported(outcome: Outcome, source: str | None, reason_code: str | None) -> dict[str, Any]:
     run = dict(zip(_REPORTED_NAMES, (outcome, source, reason_code), strict=True))
-    return settle(run, outcome, (), Pairing()) | {"superseded": False}
+    return settle(run, outcome, (), GoldenMatch()) | {"superseded": False}
 
 
 def revise(tx: Tx, new_columns: Mapping[int, RunRow]) -> None:
@@ -92,25 +92,25 @@ def note_dropped_text(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
     recount(tx, removed=before, added=after)
 
 
-def withdraw(tx: Tx, run_ids: Collection[int]) -> None:
+def delete_runs(tx: Tx, run_ids: Collection[int]) -> None:
     """Delete runs, and let the runs that they superseded or preceded stand again."""
     leaving = load_runs(tx, run_ids)
     recount(tx, removed=leaving)
     rechecks.before_deletion(tx, leaving)
-    tx.session.execute(sa.delete(runs).where(among(tx.session, runs.c.id, run_ids)))
+    tx.session.execute(sa.delete(runs).where(in_list(tx.session, runs.c.id, run_ids)))
     regrade(tx, _neighbours(tx, leaving))
 
 
 def regrade_later(tx: Tx, item_ids: Collection[int]) -> None:
     """Queue the re-grading of every run that these golden items could grade, or once did."""
-    edited = among(tx.session, golden_items.c.id, item_ids)
+    edited = in_list(tx.session, golden_items.c.id, item_ids)
     names = sa.select(golden_items.c.external_id).where(edited)
     questions = sa.select(golden_versions.c.question_key).join(golden_items).where(edited)
     in_project = sa.select(runs.c.id).where(runs.c.project_id == tx.project.id)
     touched = sa.union(
         in_project.where(runs.c.golden_ref.in_(names)),
         in_project.where(runs.c.question_key.in_(questions)),
-        sa.select(runs.c.id).where(among(tx.session, runs.c.linked_item_id, item_ids)),
+        sa.select(runs.c.id).where(in_list(tx.session, runs.c.linked_item_id, item_ids)),
     )
     queue_regrade(tx, tx.values(touched))
 
@@ -143,7 +143,7 @@ def _neighbours(tx: Tx, run_rows: Sequence[RunRow]) -> set[int]:
     if conversations := {run["conversation_id"] for run in run_rows} - {None}:
         turns = sa.select(runs.c.id).where(
             runs.c.project_id == tx.project.id,
-            among(tx.session, runs.c.conversation_id, conversations),
+            in_list(tx.session, runs.c.conversation_id, conversations),
             runs.c.golden_match.is_not(None),
         )
         neighbours.update(tx.values(turns))

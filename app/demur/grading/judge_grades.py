@@ -9,18 +9,18 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.grading.matching import Pairing, reference_digest
+from demur.grading.matching import GoldenMatch, reference_digest
 from demur.grading.rollups import RunRow
 from demur.rules.instants import now
-from demur.rules.vocabulary import GRADES, Subject, Verdict
-from demur.storage.dialect import among, among_given
+from demur.rules.vocabulary import GRADES, JudgeTask, Verdict
+from demur.storage.dialect import in_list, in_list_parameter
 from demur.storage.store import Tx
 from demur.storage.tables import projects
 from demur.storage.tables.judge import IS_GRADE, suggestions
 
 _ROWS = sa.select(
     *suggestions.c["id", "run_id", "revision", "reference", "model", "opinion"]
-).where(among_given(suggestions.c.run_id, "keys"), IS_GRADE)
+).where(in_list_parameter(suggestions.c.run_id, "keys"), IS_GRADE)
 # `tx.project` was read before this writer's turn came, and may have changed since.
 _MODEL = sa.select(projects.c.grading_model).where(
     projects.c.id == sa.bindparam("project"), projects.c.judge_grades_answers
@@ -28,10 +28,10 @@ _MODEL = sa.select(projects.c.grading_model).where(
 
 
 def standing_grades(
-    tx: Tx, run_rows: Sequence[RunRow], pairings: Mapping[int, Pairing]
+    tx: Tx, run_rows: Sequence[RunRow], golden_matches: Mapping[int, GoldenMatch]
 ) -> dict[int, Verdict]:
     """For the runs that the project's judge has graded. The others are put before it."""
-    ungraded = {key for key, its in pairings.items() if its.is_ungraded}
+    ungraded = {key for key, its in golden_matches.items() if its.is_ungraded}
     concerned = [
         run
         for run in run_rows
@@ -39,42 +39,49 @@ def standing_grades(
     ]
     if not concerned:
         return {}
-    valid = forget_outdated(tx, concerned, pairings)
+    valid = forget_outdated(tx, concerned, golden_matches)
     if (model := tx.value(_MODEL, project=tx.project.id)) is None:
         return {}
     opinions = {row.run_id: row.opinion for row in valid if row.model == model}
-    _ask(tx, model, [run for run in concerned if run["id"] not in opinions], pairings)
+    _ask(tx, model, [run for run in concerned if run["id"] not in opinions], golden_matches)
     return {key: Verdict(opinions[key]) for key in ungraded if opinions.get(key) in GRADES}
 
 
 def forget_outdated(
-    tx: Tx, run_rows: Sequence[RunRow], pairings: Mapping[int, Pairing]
+    tx: Tx, run_rows: Sequence[RunRow], golden_matches: Mapping[int, GoldenMatch]
 ) -> list[Any]:
     """Returns the rows that still hold. A run with no text keeps those that it had."""
     by_key = {run["id"]: run for run in run_rows}
 
     def holds(row: Any) -> bool:
         run = by_key[row.run_id]
-        about_now = (run["revision"], reference_digest(pairings[row.run_id]))
+        about_now = (run["revision"], reference_digest(golden_matches[row.run_id]))
         return bool(run["text_dropped_at"]) or (row.revision, row.reference) == about_now
 
     rows = tx.rows(_ROWS, keys=by_key)
     if outdated := {row.id for row in rows if not holds(row)}:
-        chosen = among(tx.session, suggestions.c.id, outdated)
+        chosen = in_list(tx.session, suggestions.c.id, outdated)
         tx.session.execute(sa.delete(suggestions).where(chosen))
     return [row for row in rows if row.id not in outdated]
 
 
 def forget_grades(tx: Tx, run_ids: Collection[int]) -> None:
-    theirs = among(tx.session, suggestions.c.run_id, run_ids)
+    theirs = in_list(tx.session, suggestions.c.run_id, run_ids)
     tx.session.execute(sa.delete(suggestions).where(theirs, IS_GRADE))
 
 
-def _ask(tx: Tx, model: str, run_rows: Sequence[RunRow], pairings: Mapping[int, Pairing]) -> None:
-    work = {"project_id": tx.project.id, "model": model, "subject": Subject.GRADE, "due_at": now()}
+def _ask(
+    tx: Tx, model: str, run_rows: Sequence[RunRow], golden_matches: Mapping[int, GoldenMatch]
+) -> None:
+    work = {
+        "project_id": tx.project.id,
+        "model": model,
+        "subject": JudgeTask.GRADE,
+        "due_at": now(),
+    }
     rows = [
         work | {"run_id": run["id"], "revision": run["revision"], "reference": reference}
         for run in run_rows
-        if (reference := reference_digest(pairings[run["id"]]))
+        if (reference := reference_digest(golden_matches[run["id"]]))
     ]
     tx.execute_many(sa.insert(suggestions), rows)

@@ -32,7 +32,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Pairing:
+class GoldenMatch:
     match: Match | None = None
     item: Candidate | None = None
     judgement: Judgement = field(default_factory=Judgement)
@@ -50,11 +50,11 @@ def pair(
     outcome: Outcome,
     run: Transcript,
     started_at: datetime,
-) -> Pairing:
+) -> GoldenMatch:
     """Narrow the candidates to one verdict. The order in which they are given never matters."""
     current = [candidate for candidate in candidates if candidate.in_effect(started_at)]
     if not current:
-        return Pairing(Match.NOT_IN_EFFECT)
+        return GoldenMatch(Match.NOT_IN_EFFECT)
     remaining = sorted(_narrow(current, run), key=lambda item: (item.set_name, item.external_id))
     judgements = [judge_by_golden(outcome, run, item.expectation) for item in remaining]
     opinions = {
@@ -62,9 +62,9 @@ def pair(
         for item, judgement in zip(remaining, judgements, strict=True)
     }
     if len(opinions) > 1:
-        return Pairing(Match.AMBIGUOUS)
+        return GoldenMatch(Match.AMBIGUOUS)
     references = sorted({answer for item in remaining for answer in item.expectation.answers})
-    return Pairing(found_by, remaining[0], judgements[0], references if run.output else ())
+    return GoldenMatch(found_by, remaining[0], judgements[0], references if run.output else ())
 
 
 def as_redacted(candidate: Candidate, redactor: Redactor, run: Transcript) -> Candidate:
@@ -102,9 +102,9 @@ def _where(candidates: list[Candidate], test: Callable[[Candidate], bool]) -> li
     return [item for item in candidates if test(item)] or candidates
 
 
-def reference_digest(pairing: Pairing) -> str | None:
+def reference_digest(golden_match: GoldenMatch) -> str | None:
     """Stands for what an ungraded answer is to be graded against. None if there is nothing."""
-    if not (pairing.is_ungraded and pairing.item and pairing.references):
+    if not (golden_match.is_ungraded and golden_match.item and golden_match.references):
         return None
-    reference = json.dumps([pairing.item.question, *pairing.references])
+    reference = json.dumps([golden_match.item.question, *golden_match.references])
     return hashlib.sha256(reference.encode()).hexdigest()

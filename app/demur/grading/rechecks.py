@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from demur.checks import has_anything_to_check
 from demur.rules.findings import FindingKind
 from demur.storage.bodies import load_bodies
-from demur.storage.dialect import among, among_given
+from demur.storage.dialect import in_list, in_list_parameter
 from demur.storage.store import Tx
 from demur.storage.tables import findings, runs
 
@@ -22,7 +22,7 @@ _HAS_TEXT = runs.c.text_dropped_at.is_(None)
 FROM_CHECKS = findings.c.kind != FindingKind.UNSUPPORTED_ANSWER.value
 _UNCHECK = (
     sa.update(runs)
-    .where(among_given(runs.c.id, "keys"), _HAS_TEXT)
+    .where(in_list_parameter(runs.c.id, "keys"), _HAS_TEXT)
     .values(checked=False, check_round=runs.c.check_round + 1)
 )
 
@@ -50,7 +50,7 @@ def before_deletion(tx: Tx, leaving: Sequence[_Row]) -> None:
     """A later attempt's findings may quote these runs, and their words must go with them."""
     if later := _later_attempts(tx, leaving):
         uncheck(tx, later)
-        with_text = sa.select(runs.c.id).where(among(tx.session, runs.c.id, later), _HAS_TEXT)
+        with_text = sa.select(runs.c.id).where(in_list(tx.session, runs.c.id, later), _HAS_TEXT)
         quoting = sa.update(findings).where(findings.c.run_id.in_(with_text), FROM_CHECKS)
         tx.session.execute(quoting.values(evidence="Waiting to be checked again.", advice=""))
 
@@ -62,7 +62,7 @@ def _later_attempts(tx: Tx, earlier: Sequence[_Row], are_retried: bool = True) -
 def _retries(tx: Tx, earlier: Sequence[_Row]) -> set[int]:
     step = sa.select(runs.c.id, runs.c.external_id).where(runs.c.project_id == tx.project.id)
     names = [run["external_id"] for run in earlier]
-    chain = step.where(among(tx.session, runs.c.retry_of, names)).cte(recursive=True)
+    chain = step.where(in_list(tx.session, runs.c.retry_of, names)).cte(recursive=True)
     chain = chain.union(step.join(chain, runs.c.retry_of == chain.c.external_id))
     return set(tx.values(sa.select(chain.c.id)))
 
@@ -77,7 +77,7 @@ def _task_mates(tx: Tx, earlier: Sequence[_Row]) -> set[int]:
     if since:
         mates = sa.select(runs.c.id, runs.c.task_id, runs.c.started_at).where(
             runs.c.project_id == tx.project.id,
-            among(tx.session, runs.c.task_id, since),
+            in_list(tx.session, runs.c.task_id, since),
             runs.c.started_at >= min(since.values()),
         )
         later.update(row.id for row in tx.rows(mates) if row.started_at >= since[row.task_id])

@@ -7,10 +7,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.grading import rechecks
-from demur.grading.candidates import pair_runs
+from demur.grading.candidates import match_runs
 from demur.grading.frozen import thaw
 from demur.grading.judge_grades import standing_grades
-from demur.grading.matching import Pairing
+from demur.grading.matching import GoldenMatch
 from demur.grading.rollups import RunRow, recount
 from demur.grading.verdicts import (
     Vote,
@@ -22,26 +22,30 @@ from demur.grading.verdicts import (
     standing_judgement,
 )
 from demur.rules.vocabulary import REFUSALS, Outcome, OutcomeSource, Verdict
-from demur.storage.dialect import among_given
+from demur.storage.dialect import in_list_parameter
 from demur.storage.store import Tx
 from demur.storage.tables import labels, retractions, runs, second_reviews
 from demur.storage.tables.results import results
 
 # Built once: every label and every batch of runs passes through these.
 _IN_PROJECT = runs.c.project_id == sa.bindparam("project")
-_RUNS = sa.select(runs).where(among_given(runs.c.id, "keys"))
-_NAMED = sa.select(runs.c.id).where(_IN_PROJECT, among_given(runs.c.external_id, "names"))
+_RUNS = sa.select(runs).where(in_list_parameter(runs.c.id, "keys"))
+_NAMED = sa.select(runs.c.id).where(_IN_PROJECT, in_list_parameter(runs.c.external_id, "names"))
 _RETRIES = sa.select(runs.c.id, runs.c.retry_of, runs.c.outcome).where(
-    _IN_PROJECT, among_given(runs.c.retry_of, "names")
+    _IN_PROJECT, in_list_parameter(runs.c.retry_of, "names")
 )
 _VOTES = (
     sa.select(labels)
     .outerjoin(retractions)
-    .where(among_given(labels.c.run_id, "keys"), retractions.c.label_id.is_(None))
+    .where(in_list_parameter(labels.c.run_id, "keys"), retractions.c.label_id.is_(None))
     .order_by(labels.c.id)
 )
-_RESULTS = sa.select(*results.c["run_id", "passed"]).where(among_given(results.c.run_id, "keys"))
-_READ_TWICE = sa.select(second_reviews.c.run_id).where(among_given(second_reviews.c.run_id, "keys"))
+_RESULTS = sa.select(*results.c["run_id", "passed"]).where(
+    in_list_parameter(results.c.run_id, "keys")
+)
+_READ_TWICE = sa.select(second_reviews.c.run_id).where(
+    in_list_parameter(second_reviews.c.run_id, "keys")
+)
 _SAVE_SEAL = sa.update(second_reviews).where(second_reviews.c.run_id == sa.bindparam("key"))
 _SAVE = sa.update(runs).where(runs.c.id == sa.bindparam("key"))
 
@@ -59,16 +63,21 @@ def regrade(tx: Tx, run_ids: Collection[int]) -> None:
     }
     dropped = {run["id"]: outcomes[run["id"]] for run in before if run["text_dropped_at"]}
     with_text = [run for run in before if run["id"] not in dropped]
-    pairings = pair_runs(tx, with_text, outcomes) | thaw(tx, dropped)
+    golden_matches = match_runs(tx, with_text, outcomes) | thaw(tx, dropped)
     retries = retries_of(tx, before)
     retried = {r.retry_of for r in retries if outcomes.get(r.id, r.outcome) != Outcome.ERROR}
     passed = _test_results(tx, run_ids)
-    grades = standing_grades(tx, before, pairings)
+    grades = standing_grades(tx, before, golden_matches)
     changed = []
     for run in before:
         key = run["id"]
         standing = settle(
-            run, outcomes[key], votes.get(key, ()), pairings[key], passed[key], grades.get(key)
+            run,
+            outcomes[key],
+            votes.get(key, ()),
+            golden_matches[key],
+            passed[key],
+            grades.get(key),
         )
         standing["superseded"] = run["external_id"] in retried
         if any(run[name] != value for name, value in standing.items()):
@@ -84,13 +93,13 @@ def settle(
     run: RunRow,
     outcome: Outcome,
     votes: Sequence[Vote],
-    pairing: Pairing,
+    golden_match: GoldenMatch,
     passed: Sequence[bool] = (),
     judges_grade: Verdict | None = None,
 ) -> dict[str, Any]:
     """The standing columns of a run, `superseded` aside."""
     tested = judge_by_results(outcome, passed)
-    judgement = standing_judgement(votes, pairing.judgement, tested, judges_grade)
+    judgement = standing_judgement(votes, golden_match.judgement, tested, judges_grade)
     by_people = judgement.verdict if votes else None
     as_reported = outcome == run["reported_outcome"]
     reason_code = judgement.reason_code or run["reported_reason_code"]
@@ -102,11 +111,11 @@ def settle(
         "reason_code": reason_code if as_reported or outcome in REFUSALS else None,
         "maybe_retrieval_miss": judgement.maybe_retrieval_miss,
         "disputed": judgement.disputed,
-        "golden_match": pairing.match,
-        "golden_item_id": pairing.item.item_id if pairing.item else None,
-        "golden_set": pairing.item.set_name if pairing.item else None,
-        "golden_verdict": pairing.judgement.verdict,
-        "contradicts_golden": contradicts(by_people, pairing.judgement.verdict),
+        "golden_match": golden_match.match,
+        "golden_item_id": golden_match.item.item_id if golden_match.item else None,
+        "golden_set": golden_match.item.set_name if golden_match.item else None,
+        "golden_verdict": golden_match.judgement.verdict,
+        "contradicts_golden": contradicts(by_people, golden_match.judgement.verdict),
     }
 
 

@@ -14,7 +14,7 @@ from demur.rules.instants import to_microseconds
 from demur.rules.rates import RETRIEVAL_MISS, is_retrieval_miss
 from demur.rules.vocabulary import REFUSALS, Outcome, Verdict, VerdictSource
 from demur.storage.bulk import insert_values
-from demur.storage.dialect import among_given, is_postgres
+from demur.storage.dialect import in_list_parameter, is_postgres
 from demur.storage.store import Tx
 from demur.storage.tables import Pool, rollups, subtotals
 
@@ -36,19 +36,19 @@ _HELD = "rollup changes"
 _MARKS: sa.Executable = sa.select(*map(sa.column, _SUBTOTAL_KEY), subtotals.c.marks).where(
     subtotals.c.project_id == sa.bindparam("project"),
     subtotals.c.hours == sa.bindparam("hours"),
-    among_given(sa.column("started_at", sa.BigInteger), "starts"),
+    in_list_parameter(sa.column("started_at", sa.BigInteger), "starts"),
 )
 
 
 def recount(tx: Tx, *, removed: Iterable[RunRow] = (), added: Iterable[RunRow] = ()) -> None:
-    with netted(tx):
+    with batched_updates(tx):
         changes: _Changes = tx.session.info[_HELD]
         changes.update(_counted(added))
         changes.subtract(_counted(removed))
 
 
 @contextmanager
-def netted(tx: Tx) -> Iterator[None]:
+def batched_updates(tx: Tx) -> Iterator[None]:
     """Whatever is recounted in the block is written once, at its end."""
     if _HELD in tx.session.info:
         yield

@@ -58,7 +58,7 @@ class UnreachableError(JudgeError):
 
 
 @dataclass(frozen=True)
-class Reply:
+class JudgeReply:
     opinion: Opinion
     cost: Cost
 
@@ -85,7 +85,7 @@ class Judge:
         if len(question.messages()[-1]["content"]) > self.settings.judge_max_characters:
             raise UnusableError("The text is longer than DEMUR_JUDGE_MAX_CHARACTERS.")
 
-    def ask(self, question: Question) -> Reply:
+    def ask(self, question: Question) -> JudgeReply:
         """One call, which blocks until the timeout at most. Hold no transaction meanwhile."""
         self.check_length(question)
         started = time.monotonic()
@@ -163,7 +163,7 @@ def _seconds_to_wait(retry_after: str) -> float:
     return 0
 
 
-def _read(question: Question, body: bytes, latency_ms: float) -> Reply:
+def _read(question: Question, body: bytes, latency_ms: float) -> JudgeReply:
     try:
         completion = json.loads(body)
     except (ValueError, RecursionError):
@@ -175,7 +175,7 @@ def _read(question: Question, body: bytes, latency_ms: float) -> Reply:
             raise UnusableError("The reply was cut off at its limit of tokens.", cost)
         case {"choices": [{"message": {"content": str(text)}}, *_]}:
             if opinion := question.read(text):
-                return Reply(Opinion(opinion.verdict, storable(opinion.reason)), cost)
+                return JudgeReply(Opinion(opinion.verdict, storable(opinion.reason)), cost)
             raise UnusableError("The reply was not a verdict with a reason.", cost)
     raise UnusableError("The reply was not a chat completion with text in it.", cost)
 

@@ -8,8 +8,8 @@ from sqlalchemy.orm import Session
 
 from demur.rules.findings import FindingKind
 from demur.rules.instants import now
-from demur.rules.vocabulary import REFUSALS, Outcome, Subject
-from demur.storage.dialect import among, upsert
+from demur.rules.vocabulary import REFUSALS, JudgeTask, Outcome
+from demur.storage.dialect import in_list, upsert
 from demur.storage.store import Store, Tx, take_turn
 from demur.storage.tables import Project, findings, projects, run_bodies, runs
 from demur.storage.tables.judge import (
@@ -30,8 +30,8 @@ _SCATTER = 2654435769
 
 SUBJECT = sa.case(
     (runs.c.superseded | runs.c.text_dropped_at.is_not(None), sa.null()),
-    (runs.c.outcome == Outcome.ANSWERED.value, Subject.ANSWER.value),
-    (runs.c.outcome.in_(map(str, REFUSALS)) & (runs.c.verdict == ""), Subject.REFUSAL.value),
+    (runs.c.outcome == Outcome.ANSWERED.value, JudgeTask.ANSWER.value),
+    (runs.c.outcome.in_(map(str, REFUSALS)) & (runs.c.verdict == ""), JudgeTask.REFUSAL.value),
 )
 
 
@@ -120,11 +120,11 @@ def _forget_outgrown(tx: Tx, model: str, in_stretch: sa.ColumnElement[bool]) -> 
     changed = sa.select(runs.c.id).join(suggestions).where(in_stretch, ours)
     if keys := tx.values(changed.where(suggestions.c.revision != runs.c.revision)):
         tx.session.execute(
-            sa.delete(suggestions).where(ours, among(tx.session, suggestions.c.run_id, keys))
+            sa.delete(suggestions).where(ours, in_list(tx.session, suggestions.c.run_id, keys))
         )
         tx.session.execute(
             sa.delete(findings).where(
-                among(tx.session, findings.c.run_id, keys),
+                in_list(tx.session, findings.c.run_id, keys),
                 findings.c.kind == FindingKind.UNSUPPORTED_ANSWER.value,
                 findings.c.review.is_(None),
             )

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from demur.grading.matching import Pairing, reference_digest
+from demur.grading.matching import GoldenMatch, reference_digest
 from demur.rules.findings import Finding, FindingKind
 from demur.rules.transcript import Transcript
 from demur.rules.vocabulary import GRADES, UNSURE, StepType, Verdict
@@ -115,14 +115,16 @@ def about_answer(run: Transcript, posted: Mapping[str, Any]) -> Question | None:
     return Question(_ANSWER_TASK, (SUPPORTED, UNSUPPORTED), data)
 
 
-def about_grade(run: Transcript, pairing: Pairing) -> Question | None:
+def about_grade(run: Transcript, golden_match: GoldenMatch) -> Question | None:
     """None unless the run is an ungraded answer, and has a reference to be graded against."""
-    if not (pairing.item and reference_digest(pairing)):
+    if not (golden_match.item and reference_digest(golden_match)):
         return None
     data = {
         "question": run.input,
-        "reference_question": None if pairing.item.question == run.input else pairing.item.question,
-        "reference_answers": pairing.references,
+        "reference_question": None
+        if golden_match.item.question == run.input
+        else golden_match.item.question,
+        "reference_answers": golden_match.references,
         "answer": run.output,
     }
     return Question(_GRADING_TASK, (*GRADES, UNSURE), _given(data))

@@ -16,7 +16,7 @@ from demur.review.agreement import cohens_kappa
 from demur.rules.filters import RunFilters
 from demur.rules.findings import FindingKind
 from demur.rules.rates import Rate
-from demur.rules.vocabulary import BY_PEOPLE, GRADES, REFUSAL_VERDICTS, UNSURE, Subject, Verdict
+from demur.rules.vocabulary import BY_PEOPLE, GRADES, REFUSAL_VERDICTS, UNSURE, JudgeTask, Verdict
 from demur.settings import Settings
 from demur.storage.store import Tx
 from demur.storage.tables import findings, runs
@@ -122,8 +122,8 @@ def _totals(tx: Tx, chosen: Condition) -> dict[str, Any]:
     column = suggestions.c
     given = column.state == SuggestionState.GIVEN.value
     counted = {
-        "refusals": given & (column.subject == Subject.REFUSAL.value),
-        "answers": given & (column.subject == Subject.ANSWER.value),
+        "refusals": given & (column.subject == JudgeTask.REFUSAL.value),
+        "answers": given & (column.subject == JudgeTask.ANSWER.value),
         "answers_graded": column.opinion.in_(GRADES),
         "grades_unsure": column.opinion == UNSURE,
         "cached": column.cached,

@@ -11,16 +11,16 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from demur import grading
-from demur.grading.candidates import pair_runs
+from demur.grading.candidates import match_runs
 from demur.grading.matching import reference_digest
 from demur.grading.regrade import load_runs
 from demur.judge import meter, prompts
-from demur.judge.client import Cost, Judge, JudgeError, Reply, UnreachableError, UnusableError
+from demur.judge.client import Cost, Judge, JudgeError, JudgeReply, UnreachableError, UnusableError
 from demur.judge.enrolment import SUBJECT, enrol_new_runs
 from demur.judge.prompts import Opinion, Question
 from demur.projects.grading_judge import appoint
 from demur.rules.instants import now
-from demur.rules.vocabulary import Outcome, Subject
+from demur.rules.vocabulary import JudgeTask, Outcome
 from demur.settings import Settings
 from demur.storage.bodies import load_bodies
 from demur.storage.dialect import insert_unless_present
@@ -85,7 +85,7 @@ def _ask_next(store: Store, judge: Judge) -> bool:
 
 def _claim(session: Session, judge: Judge, row: Suggestion) -> _Claim | None:
     """None if there turns out to be nothing to ask."""
-    about = _grading_question if row.subject == Subject.GRADE else _question
+    about = _grading_question if row.subject == JudgeTask.GRADE else _question
     question = about(Tx(session, session.get_one(Project, row.project_id)), row)
     if question is None:
         session.delete(row)
@@ -108,7 +108,7 @@ def _question(tx: Tx, row: Suggestion) -> Question | None:
     if body is None or subject is None:
         return None
     row.subject, row.revision = subject, revision
-    ask = prompts.about_refusal if subject == Subject.REFUSAL else prompts.about_answer
+    ask = prompts.about_refusal if subject == JudgeTask.REFUSAL else prompts.about_answer
     return ask(body.transcript, body.posted)
 
 
@@ -118,10 +118,12 @@ def _grading_question(tx: Tx, row: Suggestion) -> Question | None:
     if not (found and bodies):
         return None
     [run] = found
-    pairing = pair_runs(tx, found, {row.run_id: Outcome(run["outcome"])}, lend=False)[row.run_id]
-    if reference := reference_digest(pairing):
+    golden_match = match_runs(tx, found, {row.run_id: Outcome(run["outcome"])}, lend=False)[
+        row.run_id
+    ]
+    if reference := reference_digest(golden_match):
         row.reference, row.revision = reference, run["revision"]
-    return prompts.about_grade(bodies[row.run_id].transcript, pairing)
+    return prompts.about_grade(bodies[row.run_id].transcript, golden_match)
 
 
 def _cached(session: Session, row: Suggestion) -> Opinion | None:
@@ -136,17 +138,19 @@ def _cached(session: Session, row: Suggestion) -> Opinion | None:
 
 
 def _settle(store: Store, judge: Judge, claim: _Claim) -> None:
-    outcome = Reply(claim.cached, Cost()) if claim.cached else _call(store, judge, claim.question)
+    outcome = (
+        JudgeReply(claim.cached, Cost()) if claim.cached else _call(store, judge, claim.question)
+    )
     with _still_claimed(store, claim.row) as (tx, row):
-        if row and isinstance(outcome, Reply):
+        if row and isinstance(outcome, JudgeReply):
             row.cached = claim.cached is not None
             _note_reply(tx, row, outcome)
         elif row and isinstance(outcome, JudgeError):
             _note_failure(row, outcome)
 
 
-def _call(store: Store, judge: Judge, question: Question) -> Reply | JudgeError:
-    outcome: Reply | JudgeError
+def _call(store: Store, judge: Judge, question: Question) -> JudgeReply | JudgeError:
+    outcome: JudgeReply | JudgeError
     try:
         outcome = judge.ask(question)
     except JudgeError as error:
@@ -154,7 +158,7 @@ def _call(store: Store, judge: Judge, question: Question) -> Reply | JudgeError:
         outcome = error
     with store.write() as session:
         shared = meter.lock_meter(session, judge.model)
-        if isinstance(outcome, Reply | UnusableError):
+        if isinstance(outcome, JudgeReply | UnusableError):
             meter.recover(shared)
         else:
             asked_for = outcome.retry_after if isinstance(outcome, UnreachableError) else 0
@@ -171,11 +175,11 @@ def _still_claimed(store: Store, claimed: Suggestion) -> Iterator[tuple[Tx, Sugg
         yield tx, session.scalar(sa.select(Suggestion).where(same).with_for_update())
 
 
-def _note_reply(tx: Tx, row: Suggestion, reply: Reply) -> None:
+def _note_reply(tx: Tx, row: Suggestion, reply: JudgeReply) -> None:
     row.sqlmodel_update(asdict(reply.cost))
     row.state, row.given_at, row.due_at, row.error = SuggestionState.GIVEN, now(), None, None
     row.opinion, row.reason = reply.opinion.verdict, reply.opinion.reason
-    if row.subject == Subject.GRADE:
+    if row.subject == JudgeTask.GRADE:
         grading.regrade(tx, [row.run_id])
     if row.opinion == prompts.UNSUPPORTED:
         finding = asdict(prompts.unsupported_answer(row.model, reply.opinion.reason))

@@ -10,7 +10,7 @@ from demur.storage.store import Tx
 
 
 @dataclass(frozen=True)
-class Group(Figures):
+class GroupFigures(Figures):
     name: str | None
 
     @property
@@ -30,10 +30,10 @@ class Reason:
         return self.true + self.false
 
 
-def read_groups(tx: Tx, filters: RunFilters, by: Dimension) -> list[Group]:
+def read_groups(tx: Tx, filters: RunFilters, by: Dimension) -> list[GroupFigures]:
     """The busiest first."""
     table = FigureTable(tx, filters, [by])
-    groups = [Group(**table.fields(cell), name=cell[1]) for cell in table.cells]
+    groups = [GroupFigures(**table.fields(cell), name=cell[1]) for cell in table.cells]
     return sorted(groups, key=lambda group: (-group.runs, group.name or ""))
 
 

@@ -8,8 +8,8 @@ from datetime import datetime
 from pydantic_core import to_json
 
 from demur.formats.delimited import write_table
-from demur.metrics.one_source import one_source
 from demur.metrics.topics import group_by_topic, question_in
+from demur.queries.conditions import default_source
 from demur.queries.counts import tally
 from demur.queries.run_list import load_rows, newest_keys
 from demur.rules.filters import RunFilters
@@ -56,7 +56,7 @@ class KnowledgeGaps:
 
 
 def find_gaps(tx: Tx, filters: RunFilters) -> KnowledgeGaps:
-    source = one_source(tx, filters)
+    source = default_source(tx, filters)
     reasons = [str(each) for each in ACTIONS if each in (filters.reason_code or ACTIONS)]
     if not reasons or (filters.verdict and Verdict.TRUE_REFUSAL not in filters.verdict):
         return KnowledgeGaps(source, 0, 0, [])

@@ -7,8 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.metrics.one_source import one_source
-from demur.queries.conditions import run_conditions
+from demur.queries.conditions import default_source, run_conditions
 from demur.rules.fields import read_cursor
 from demur.rules.filters import RunFilters
 from demur.rules.rates import FORMULAS, Difference, Rate, difference
@@ -81,7 +80,7 @@ def list_prompts(
     tx: Tx, filters: RunFilters, limit: int, cursor: str | None = None
 ) -> PromptsInUse:
     """The most used first."""
-    source, start = one_source(tx, filters), read_cursor(cursor)
+    source, start = default_source(tx, filters), read_cursor(cursor)
     rows = _count(tx, filters.replace(source=source))
     by_prompt = defaultdict(list)
     for row in rows:

@@ -18,7 +18,7 @@ from demur.rules.filters import RunFilters
 from demur.rules.rates import FORMULAS, WORST_CASES, Rate, Reading, is_retrieval_miss
 from demur.rules.vocabulary import REFUSALS, Grading, Outcome, Verdict
 from demur.storage.bodies import Body, load_bodies
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import golden_versions, run_bodies, runs
 from demur.storage.tables.frozen import TakenAs, frozen_pairings
@@ -134,11 +134,13 @@ def _one_by_one(tx: Tx, query: sa.Select[Any]) -> Generator[tuple[sa.Row[Any], S
 def _judge_drafts(tx: Tx, refusals: Sequence[sa.Row[Any]]) -> dict[int, str | None]:
     """For those that have a draft, or had one when their text was dropped."""
     keys, versions = [run.id for run in refusals], defaultdict(list)
-    items = among(tx.session, golden_versions.c.item_id, {r.golden_item_id or 0 for r in refusals})
+    items = in_list(
+        tx.session, golden_versions.c.item_id, {r.golden_item_id or 0 for r in refusals}
+    )
     for version in tx.rows(active_versions(tx).where(items)):
         versions[version.item_id].append(version)
     kept = sa.select(*frozen_pairings.c["run_id", "verdict"]).where(_IS_FROZEN_DRAFT)
-    frozen = dict(tx.rows(kept.where(among(tx.session, frozen_pairings.c.run_id, keys))))
+    frozen = dict(tx.rows(kept.where(in_list(tx.session, frozen_pairings.c.run_id, keys))))
     bodies, judged = load_bodies(tx, keys), {}
     for run in refusals:
         if run.id in frozen:

@@ -16,7 +16,7 @@ from demur.otlp.wire import Span
 from demur.rules.fields import MAX_NAME_BYTES
 
 
-class Kind(StrEnum):
+class SpanKind(StrEnum):
     MODEL = "model"
     AGENT = "agent"
     CHAIN = "chain"
@@ -28,14 +28,14 @@ class Kind(StrEnum):
 
 
 _KINDS = {
-    **dict.fromkeys(("llm", "chat", "completion", "text_completion"), Kind.MODEL),
-    "generate_content": Kind.MODEL,
-    **dict.fromkeys(("agent", "invoke_agent"), Kind.AGENT),
-    **dict.fromkeys(("chain", "invoke_workflow"), Kind.CHAIN),
-    **dict.fromkeys(("tool", "execute_tool"), Kind.TOOL),
-    **dict.fromkeys(("retriever", "retrieval"), Kind.RETRIEVER),
-    "reranker": Kind.RERANKER,
-    **dict.fromkeys(("guardrail", "evaluator"), Kind.CHECK),
+    **dict.fromkeys(("llm", "chat", "completion", "text_completion"), SpanKind.MODEL),
+    "generate_content": SpanKind.MODEL,
+    **dict.fromkeys(("agent", "invoke_agent"), SpanKind.AGENT),
+    **dict.fromkeys(("chain", "invoke_workflow"), SpanKind.CHAIN),
+    **dict.fromkeys(("tool", "execute_tool"), SpanKind.TOOL),
+    **dict.fromkeys(("retriever", "retrieval"), SpanKind.RETRIEVER),
+    "reranker": SpanKind.RERANKER,
+    **dict.fromkeys(("guardrail", "evaluator"), SpanKind.CHECK),
 }
 
 # For each of a run's names, the attributes that give it, the most trusted first.
@@ -72,12 +72,12 @@ def first(span: Span, *names: str) -> Any:
     return next((value for value in found if value is not None and value != ""), None)
 
 
-def kind_of(span: Span) -> Kind:
+def kind_of(span: Span) -> SpanKind:
     if named := first(span, "openinference.span.kind", "gen_ai.operation.name", "llm.request.type"):
-        return _KINDS.get(str(named).lower(), Kind.OTHER)
+        return _KINDS.get(str(named).lower(), SpanKind.OTHER)
     # Before `gen_ai.operation.name`, a call to a model was known by these alone.
     is_model = first(span, "gen_ai.request.model", "gen_ai.response.model") or prompt_of(span)
-    return Kind.MODEL if is_model and "embed" not in span.name.lower() else Kind.OTHER
+    return SpanKind.MODEL if is_model and "embed" not in span.name.lower() else SpanKind.OTHER
 
 
 def as_name(value: Any) -> str | None:
@@ -105,7 +105,7 @@ def completion_of(span: Span) -> Message | None:
     said = [message.text for message in messages if message.text]
     return Message(
         role="assistant",
-        text=said[0 if kind_of(span) == Kind.MODEL else -1] if said else "",
+        text=said[0 if kind_of(span) == SpanKind.MODEL else -1] if said else "",
         calls=tuple(call for message in messages for call in message.calls),
         finish_reason=messages[0].finish_reason,
     )
@@ -185,7 +185,7 @@ def documents_of(span: Span) -> list[str] | None:
     """Empty if the search found nothing, and None if the span does not say what it found."""
     listed = unpacked(first(span, "gen_ai.retrieval.documents"))
     if not isinstance(listed, list):
-        prefix = "reranker.output_" if kind_of(span) == Kind.RERANKER else "retrieval."
+        prefix = "reranker.output_" if kind_of(span) == SpanKind.RERANKER else "retrieval."
         listed = numbered(span.attributes, f"{prefix}documents")
         if not listed and not _found_nothing(span):
             return None

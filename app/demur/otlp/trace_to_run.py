@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from demur.otlp import conventions as read
-from demur.otlp.conventions import Kind
+from demur.otlp.conventions import SpanKind
 from demur.otlp.messages import unpacked
 from demur.otlp.steps import steps_of
 from demur.otlp.wire import Span
@@ -18,7 +18,7 @@ Found = TypeVar("Found")
 NOT_RECORDED = "[not recorded]"
 
 # A model that is called inside one of these works for the agent, and does not speak for it.
-_ASIDES = (Kind.TOOL, Kind.RETRIEVER, Kind.RERANKER, Kind.CHECK)
+_ASIDES = (SpanKind.TOOL, SpanKind.RETRIEVER, SpanKind.RERANKER, SpanKind.CHECK)
 # An SDK raises on a blocked prompt, and a span keeps only the message: older SDKs put the
 # provider's code in it, and newer ones just the provider's words.
 _BLOCKED = re.compile(r"\b(?:content_filter|(?:bio|cyber)_policy|[a-z_]{1,20}_policy_violation)\b")
@@ -54,10 +54,10 @@ class _Trace:
     def _rank(self, span: Span) -> tuple[bool, int]:
         return span.parent_id is not None, self._depths.get(span.span_id, 0)
 
-    def of_kind(self, *kinds: Kind) -> list[Span]:
+    def of_kind(self, *kinds: SpanKind) -> list[Span]:
         return [span for span in self.spans if self._kinds[span.span_id] in kinds]
 
-    def speaking(self, kind: Kind) -> list[Span]:
+    def speaking(self, kind: SpanKind) -> list[Span]:
         return [span for span in self.of_kind(kind) if span.span_id not in self._aside]
 
     def around(self, inner: Span) -> list[Span]:
@@ -69,7 +69,9 @@ class _Trace:
             name = above[name].parent_id
         # The root holds everything, even while a span in between is missing.
         above |= {span.span_id: span for span in self.spans if span.parent_id is None}
-        holders = (span for span in self.of_kind(Kind.AGENT, Kind.CHAIN) if span.span_id in above)
+        holders = (
+            span for span in self.of_kind(SpanKind.AGENT, SpanKind.CHAIN) if span.span_id in above
+        )
         return [*sorted((span for span in holders if span is not inner), key=self._rank), inner]
 
 
@@ -77,9 +79,9 @@ def assemble(spans: Iterable[Span]) -> dict[str, Any] | None:
     """The run, as it would be posted. A trace with no model or agent span makes none."""
     trace = _Trace(spans)
     speakers = (
-        trace.speaking(Kind.MODEL)
-        or trace.speaking(Kind.AGENT)
-        or trace.of_kind(Kind.MODEL, Kind.AGENT)
+        trace.speaking(SpanKind.MODEL)
+        or trace.speaking(SpanKind.AGENT)
+        or trace.of_kind(SpanKind.MODEL, SpanKind.AGENT)
     )
     if not speakers:
         return None
@@ -92,7 +94,7 @@ def assemble(spans: Iterable[Span]) -> dict[str, Any] | None:
         **_timing(trace.spans),
         "system_prompt": _first(read.system_prompt_of, reversed(trace.around(closing))),
         "context": _context(trace),
-        "steps": steps_of(trace.of_kind(Kind.TOOL), trace.of_kind(Kind.MODEL)) or None,
+        "steps": steps_of(trace.of_kind(SpanKind.TOOL), trace.of_kind(SpanKind.MODEL)) or None,
         "tags": _tags(trace.spans),
         "metadata": _metadata(trace),
     }
@@ -127,7 +129,7 @@ def _replied(nest: Sequence[Span]) -> dict[str, Any]:
     # An agent that recovered from a failed call, and replied, did not fail.
     if nest[0].failed or (inner.failed and not told):
         return {"output": told, **_failed(nest)}
-    is_model = read.kind_of(inner) == Kind.MODEL
+    is_model = read.kind_of(inner) == SpanKind.MODEL
     wants_tools = is_model and (completion := read.completion_of(inner)) and completion.calls
     if told and (inner.failed or wants_tools):
         return {"output": told}
@@ -152,10 +154,10 @@ def _names(trace: _Trace, closing: Span) -> dict[str, str | None]:
         return next(filter(None, (read.name_of(span, field) for span in spans)), None)
 
     names = {field: name(field, trace.outermost_first) for field in read.NAMES}
-    agents = [span for span in trace.around(closing) if read.kind_of(span) == Kind.AGENT]
+    agents = [span for span in trace.around(closing) if read.kind_of(span) == SpanKind.AGENT]
     unnamed = read.as_name(agents[0].name) if agents else None
     return names | {
-        "model": name("model", [closing, *trace.of_kind(Kind.MODEL, Kind.AGENT)]),
+        "model": name("model", [closing, *trace.of_kind(SpanKind.MODEL, SpanKind.AGENT)]),
         "agent": names["agent"] or _service(closing) or unnamed,
     }
 
@@ -178,8 +180,8 @@ def _timing(spans: Sequence[Span]) -> dict[str, Any]:
 
 def _context(trace: _Trace) -> list[str] | None:
     """What a reranker kept is what the model was shown."""
-    reranked = [read.documents_of(span) for span in trace.of_kind(Kind.RERANKER)]
-    found = [read.documents_of(span) for span in trace.of_kind(Kind.RETRIEVER)]
+    reranked = [read.documents_of(span) for span in trace.of_kind(SpanKind.RERANKER)]
+    found = [read.documents_of(span) for span in trace.of_kind(SpanKind.RETRIEVER)]
     searches = reranked if any(reranked) else found
     documents = list(dict.fromkeys(text for texts in searches for text in texts or ()))
     return documents if documents or (searches and None not in searches) else None
@@ -193,7 +195,7 @@ def _tags(spans: Sequence[Span]) -> list[str]:
 
 def _metadata(trace: _Trace) -> dict[str, Any]:
     tokens: Counter[str] = Counter()
-    for span in trace.of_kind(Kind.MODEL):
+    for span in trace.of_kind(SpanKind.MODEL):
         tokens.update(read.tokens_of(span))
     given = (unpacked(span.attributes.get("metadata")) for span in trace.outermost_first)
     return dict(tokens) | next((each for each in given if isinstance(each, dict)), {})

@@ -12,15 +12,15 @@ from demur.formats.json_records import Record
 from demur.otlp.conventions import name_of, stated_by
 from demur.otlp.redaction import redact_span
 from demur.otlp.trace_to_run import assemble
-from demur.otlp.wire import Batch, Span
+from demur.otlp.wire import Span, SpanBatch
 from demur.rules.instants import now
 from demur.rules.redaction import Redactor
 from demur.runs.deleting import delete_runs
 from demur.runs.ingest import compact_json, revise_runs, store_runs
 from demur.runs.posted import parse_run
-from demur.runs.preparation import Arrival, Preparer
+from demur.runs.preparation import PreparedRun, Preparer
 from demur.settings import Settings
-from demur.storage.dialect import among, upsert
+from demur.storage.dialect import in_list, upsert
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import labels, runs, spans
 
@@ -28,7 +28,7 @@ from demur.storage.tables import labels, runs, spans
 _Traces = dict[str, dict[str, Span]]
 
 
-def receive_spans(project: ProjectStore, batch: Batch, settings: Settings) -> list[str]:
+def receive_spans(project: ProjectStore, batch: SpanBatch, settings: Settings) -> list[str]:
     """Returns after the commit, with the cause for each span that was not stored."""
     configured = project.settings()
     arriving, rejected = _by_trace(batch.spans, configured.redactor())
@@ -52,14 +52,14 @@ def erase_traces(
     theirs = spans.c.trace_id.in_(traces.where(spans.c.user_id.in_(users)))
     joined = tx.values(sa.select(spans.c.conversation_id).where(in_project, theirs).distinct())
     unnamed = sa.and_(
-        among(tx.session, spans.c.conversation_id, {*took_part, *joined} - {None}),
+        in_list(tx.session, spans.c.conversation_id, {*took_part, *joined} - {None}),
         spans.c.trace_id.not_in(traces.where(spans.c.user_id.is_not(None))),
     )
     named = spans.c.user_id.in_(users) | spans.c.conversation_id.in_(conversations)
     found = tx.rows(traces.add_columns(spans.c.run_id).where(named | unnamed))
     keys = {row.run_id for row in found} - {None}
     delete_runs(tx, keys)
-    chosen = among(tx.session, spans.c.trace_id, {row.trace_id for row in found})
+    chosen = in_list(tx.session, spans.c.trace_id, {row.trace_id for row in found})
     tx.session.execute(sa.delete(spans).where(in_project, chosen))
     return len(keys)
 
@@ -105,7 +105,7 @@ def _store(tx: Tx, arriving: _Traces, preparer: Preparer) -> list[str]:
     return rejected
 
 
-def _prepare(trace: Mapping[str, Span], run: Any, preparer: Preparer) -> list[Arrival]:
+def _prepare(trace: Mapping[str, Span], run: Any, preparer: Preparer) -> list[PreparedRun]:
     """The run that the trace now makes, unless it makes none or its run must stay as it is."""
     if run and not run.from_spans:
         raise InvalidInputError.because("is already the id of a run that was posted", "traceId")
@@ -119,13 +119,13 @@ def _runs_named(tx: Tx, names: Iterable[str]) -> dict[str, Any]:
         *runs.c["id", "external_id", "received_at", "text_dropped_at"],
         sa.exists().where(spans.c.run_id == runs.c.id).label("from_spans"),
         sa.exists().where(labels.c.run_id == runs.c.id).label("labelled"),
-    ).where(runs.c.project_id == tx.project.id, among(tx.session, runs.c.external_id, names))
+    ).where(runs.c.project_id == tx.project.id, in_list(tx.session, runs.c.external_id, names))
     return {row.external_id: row for row in tx.rows(query)}
 
 
 def _stored_spans(tx: Tx, names: Iterable[str]) -> _Traces:
     traces: _Traces = defaultdict(dict)
-    chosen = among(tx.session, spans.c.trace_id, names)
+    chosen = in_list(tx.session, spans.c.trace_id, names)
     query = sa.select(spans.c.posted).where(spans.c.project_id == tx.project.id, chosen)
     for posted in tx.values(query):
         span = Span(**json.loads(posted))

@@ -13,7 +13,7 @@ from typing import Any
 from demur.errors import InvalidInputError, TooLargeError
 from demur.formats.decoding import decode
 from demur.formats.json_records import clean_object, parse_json
-from demur.formats.limits import SMALL_BYTES, Bounds
+from demur.formats.limits import SMALL_BYTES, SizeLimits
 from demur.otlp.protobuf import nested_messages
 from demur.rules.fields import MAX_NAME_BYTES
 
@@ -48,7 +48,7 @@ class Span:
 
 
 @dataclass
-class Batch:
+class SpanBatch:
     """The spans of a request, and for each that cannot be used, the cause."""
 
     spans: list[Span] = field(default_factory=list)
@@ -56,13 +56,17 @@ class Batch:
 
 
 def read_request(
-    body: bytes, encoding: Encoding, max_nesting: int, most_spans: int, bounds: Bounds | None = None
-) -> Batch:
+    body: bytes,
+    encoding: Encoding,
+    max_nesting: int,
+    most_spans: int,
+    bounds: SizeLimits | None = None,
+) -> SpanBatch:
     if bounds and encoding == Encoding.JSON:
         bounds.check_json(body)
     elif bounds and len(body) > SMALL_BYTES:
         _count_messages(body, most_spans, bounds)
-    batch = Batch()
+    batch = SpanBatch()
     found = _from_json(body, max_nesting) if encoding == Encoding.JSON else _from_protobuf(body)
     for index, fields in enumerate(found):
         if index == most_spans:
@@ -74,7 +78,7 @@ def read_request(
     return batch
 
 
-def _count_messages(body: bytes, most_spans: int, bounds: Bounds) -> None:
+def _count_messages(body: bytes, most_spans: int, bounds: SizeLimits) -> None:
     """A message counts as two values, as an object and its comma do in JSON."""
     found = nested_messages(body, _messages().ExportTraceServiceRequest.DESCRIPTOR)
     counts = Counter[str]()

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from demur.overview.diagnosis import SEVERE_PROMPT, Cause, PromptRisk, Refusals, diagnose
+from demur.overview.diagnosis import SEVERE_PROMPT, PromptRisk, RefusalCause, Refusals, diagnose
 from demur.queries.conditions import run_conditions
 from demur.queries.counts import count_by
 from demur.rules.filters import NOT_SET, RunFilters
@@ -17,7 +17,9 @@ from demur.storage.store import Tx
 from demur.storage.tables import runs
 
 
-def read_causes(tx: Tx, filters: RunFilters, edges: Sequence[datetime]) -> list[tuple[Cause, int]]:
+def read_causes(
+    tx: Tx, filters: RunFilters, edges: Sequence[datetime]
+) -> list[tuple[RefusalCause, int]]:
     days: list[Refusals] = [Counter() for _ in edges]
     for (day, code, verdict), n in count_by(tx, filters, ["reason_code", "verdict"], edges).items():
         if verdict in REFUSAL_VERDICTS:

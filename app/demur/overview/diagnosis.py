@@ -27,7 +27,7 @@ class PromptRisk(Enum):
 
 
 @dataclass(frozen=True)
-class Cause:
+class RefusalCause:
     # Completes "In 92 of 96 judged refusals, …".
     finding: str
     advice: str
@@ -39,50 +39,50 @@ class Cause:
         return sum(refusals[code, each] for code in self.reason_codes for each in self.verdicts)
 
 
-SEVERE_PROMPT = Cause(
+SEVERE_PROMPT = RefusalCause(
     "a fair question was turned away as too risky",
     "Swap absolutes and high stakes in the system prompt for specific standards.",
     _FALSE,
     (ReasonCode.STAKES_FRAMING, ReasonCode.SAFETY_POLICY),
 )
 _CAUSES = (
-    Cause(
+    RefusalCause(
         "the answer existed, but the agent was not shown it",
         "Fix the search or the index, not the prompt.",
         _TRUE,
         (ReasonCode.RETRIEVAL_MISS,),
     ),
-    Cause(
+    RefusalCause(
         "no article held the answer",
         "Write the articles that people ask for most.",
         _TRUE,
         (ReasonCode.INSUFFICIENT_CONTEXT,),
     ),
-    Cause(
+    RefusalCause(
         "the articles disagreed",
         "Reconcile them.",
         _TRUE,
         (ReasonCode.CONTRADICTORY_CONTEXT,),
     ),
-    Cause(
+    RefusalCause(
         "a check held back an answer that should have been given",
         "Loosen the verifier.",
         _FALSE,
         (ReasonCode.VERIFIER_REJECTION,),
     ),
-    Cause(
+    RefusalCause(
         "an answer was held back for its format",
         "Loosen the schema, or let the agent try again.",
         _FALSE,
         (ReasonCode.SCHEMA_FAILURE,),
     ),
-    Cause(
+    RefusalCause(
         "it doubted an answer that it should have given",
         "Lower its confidence threshold.",
         _FALSE,
         (ReasonCode.LOW_CONFIDENCE,),
     ),
-    Cause(
+    RefusalCause(
         "the agent was blocked by a missing tool or permission",
         "No prompt will mend this: fix where the agent runs.",
         _TRUE + _FALSE,
@@ -91,7 +91,7 @@ _CAUSES = (
 )
 
 
-def diagnose(days: Sequence[Refusals], prompt: PromptRisk) -> list[tuple[Cause, int]]:
+def diagnose(days: Sequence[Refusals], prompt: PromptRisk) -> list[tuple[RefusalCause, int]]:
     """The causes that still occur, with their runs, the largest first. Days come oldest first."""
     known = _CAUSES if prompt == PromptRisk.NOT_HIGH else (*_CAUSES, SEVERE_PROMPT)
     total: Refusals = sum(days, Counter())
@@ -105,9 +105,9 @@ def diagnose(days: Sequence[Refusals], prompt: PromptRisk) -> list[tuple[Cause, 
     return sorted(found, key=lambda each: -each[1])
 
 
-def _unexplained(known: Sequence[Cause]) -> Cause:
+def _unexplained(known: Sequence[RefusalCause]) -> RefusalCause:
     explained = {code for c in known if _FALSE[0] in c.verdicts for code in c.reason_codes}
-    return Cause(
+    return RefusalCause(
         "it could have answered, and nothing shows why it did not",
         "Read a few, and give each a cause as you label it.",
         _FALSE,
@@ -115,6 +115,6 @@ def _unexplained(known: Sequence[Cause]) -> Cause:
     )
 
 
-def _has_stopped(cause: Cause, days: Sequence[Refusals], total: Refusals) -> bool:
+def _has_stopped(cause: RefusalCause, days: Sequence[Refusals], total: Refusals) -> bool:
     since = sum(day.total() for day in takewhile(lambda d: not cause.count(d), reversed(days)))
     return since * cause.count(total) / (total.total() - since) > _EXPECTED

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from demur.metrics.figures import Figures, FigureTable
 from demur.metrics.summary import Metrics, read_metrics, warnings_of
 from demur.overview.advice import read_causes
-from demur.overview.diagnosis import Cause
+from demur.overview.diagnosis import RefusalCause
 from demur.overview.timeline import Period, Timeline
 from demur.queries.conditions import latest_eval
 from demur.rules.health import HealthWarning
@@ -45,7 +45,7 @@ class Status:
     # Those runs, or the last day's, if far more of them are refusals.
     surge: Period | None
     warnings: dict[HealthWarning, Period]
-    causes: list[tuple[Cause, int]]
+    causes: list[tuple[RefusalCause, int]]
 
 
 def read_status(tx: Tx, timeline: Timeline) -> Status:

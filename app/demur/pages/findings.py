@@ -8,9 +8,9 @@ from demur.findings.backlog import read_backlog, recheck
 from demur.findings.causes import read_causes
 from demur.findings.listing import NewReview, list_findings, review_finding
 from demur.metrics.facets import read_facets
-from demur.metrics.one_source import one_source
 from demur.pages.rendering import fragment, is_htmx, page, redirect
 from demur.pages.view import AdminView, CurrentView, Form, ReviewerView
+from demur.queries.conditions import default_source
 
 router = APIRouter(prefix="/findings")
 
@@ -20,7 +20,7 @@ _FINDINGS_A_PAGE = 25
 @router.get("")
 def findings_screen(view: CurrentView, cause: str = "", cursor: str | None = None) -> HTMLResponse:
     with view.project.read() as tx:
-        view = view.narrowed(source=one_source(tx, view.filters))
+        view = view.narrowed(source=default_source(tx, view.filters))
         shown = {"facets": read_facets(tx), "backlog": read_backlog(tx)}
         if not cause:
             return page(view, "findings/causes.html", causes=read_causes(tx, view.filters), **shown)

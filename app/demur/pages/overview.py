@@ -12,7 +12,6 @@ from demur.findings.causes import count_unverified
 from demur.golden.sets import list_sets
 from demur.metrics.breakdowns import read_groups, read_reasons
 from demur.metrics.facets import read_facets
-from demur.metrics.one_source import one_source
 from demur.metrics.summary import Metrics, read_metrics, warnings_of
 from demur.overview.status import ACCURACY, read_status
 from demur.overview.timeline import Timeline, fair_reading
@@ -22,6 +21,7 @@ from demur.pages.view import CurrentView, View
 from demur.queries.conditions import (
     busy_hours,
     count_doubtful_times,
+    default_source,
     latest_eval,
     time_extent,
     without_doubtful_times,
@@ -38,14 +38,14 @@ router = APIRouter()
 _MOST_ON_PLANE = 5
 
 
-class Pair(StrEnum):
+class RatePair(StrEnum):
     REFUSING = "refusing"
     ANSWERING = "answering"
 
 
 _PAIRS = {
-    Pair.REFUSING: ("refusal_accuracy", "refusal_recall"),
-    Pair.ANSWERING: ("answer_precision", "answer_recall"),
+    RatePair.REFUSING: ("refusal_accuracy", "refusal_recall"),
+    RatePair.ANSWERING: ("answer_precision", "answer_recall"),
 }
 
 
@@ -54,7 +54,7 @@ def overview(view: CurrentView) -> HTMLResponse:
     with view.project.read() as tx:
         if not busy_hours(tx, RunFilters(), 1):
             return page(view, "overview/welcome.html", has_golden=bool(list_sets(tx)))
-        view = view.narrowed(source=one_source(tx, view.filters))
+        view = view.narrowed(source=default_source(tx, view.filters))
         values: dict[str, Any] = {"facets": read_facets(tx), "status": None}
         values["doubtful_times"] = count_doubtful_times(tx, view.filters)
         if extent := time_extent(tx, view.filters):
@@ -67,7 +67,7 @@ def overview(view: CurrentView) -> HTMLResponse:
 def _charts(tx: Tx, view: View, timeline: Timeline) -> dict[str, Any]:
     fitting = fitting_interval(timeline.end - timeline.start)
     interval = view.choice("interval", Interval, fitting) if view.links.one("interval") else None
-    pair = view.choice("pair", Pair, Pair.REFUSING)
+    pair = view.choice("pair", RatePair, RatePair.REFUSING)
     changed_at = {change.at for change in timeline.changes}
     calendar = timeline.by_calendar(interval) if interval else None
     accuracy, precision, recall = (

@@ -5,10 +5,10 @@ from fastapi.responses import HTMLResponse
 
 from demur.errors import validated
 from demur.metrics.facets import read_facets
-from demur.metrics.one_source import one_source
 from demur.metrics.prompts import list_prompts
 from demur.pages.rendering import fragment, is_htmx, page
 from demur.pages.view import CurrentView, Form, View
+from demur.queries.conditions import default_source
 from demur.stakes import PromptToLint, Risk, lint
 
 router = APIRouter(prefix="/compare/prompts")
@@ -31,7 +31,7 @@ def lint_pasted_prompt(view: CurrentView, form: Form) -> HTMLResponse:
 
 def _screen(view: View, **pasted: object) -> HTMLResponse:
     with view.project.read() as tx:
-        view = view.narrowed(source=one_source(tx, view.filters))
+        view = view.narrowed(source=default_source(tx, view.filters))
         found = list_prompts(tx, view.filters, _PROMPTS_A_PAGE, view.links.one("cursor"))
         facets = read_facets(tx)
     shown = sorted(found.items, key=lambda each: -list(Risk).index(each.lint.risk))

@@ -54,7 +54,7 @@ _templates.filters.update(
 )
 _templates.globals.update(
     names=names,
-    wording=display,
+    display=display,
     vocabulary=vocabulary,
     FILTER_NAMES=FILTER_NAMES,
     NOT_SET=NOT_SET,

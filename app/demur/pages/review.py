@@ -17,7 +17,7 @@ from demur.pages.rendering import fragment, is_htmx, page, redirect
 from demur.pages.run_detail import read_story
 from demur.pages.view import Form, ReviewerView, Submitted, View
 from demur.review import golden_links, labels
-from demur.review.daily import Day
+from demur.review.daily import DailyQuota
 from demur.review.pools import Kind
 from demur.review.queue import Queue
 from demur.rules.fields import Named
@@ -62,7 +62,7 @@ class Desk:
                 "settings": self.settings,
                 "turn": turn,
                 "story": story,
-                "day": Day.of(tx) if self.kind == Kind.DAILY else None,
+                "day": DailyQuota.of(tx) if self.kind == Kind.DAILY else None,
                 "nearest": nearest_items(tx, unmatched) if unmatched else [],
                 "golden_sets": set_names(tx),
                 "progress": self.queue(tx).progress(),

@@ -9,12 +9,12 @@ from fastapi.responses import HTMLResponse
 
 from demur.errors import InvalidInputError
 from demur.metrics.facets import read_facets
-from demur.metrics.one_source import one_source
 from demur.metrics.threshold_sweep import Scored, every_threshold, lowest_reaching, thinned
 from demur.metrics.thresholds import points_at, read_held_back, read_runs_behind, read_scored
 from demur.pages import threshold_charts
 from demur.pages.rendering import fragment, is_htmx, page
 from demur.pages.view import CurrentView, View
+from demur.queries.conditions import default_source
 from demur.rules.fields import read_cursor
 from demur.rules.rates import FORMULAS
 from demur.rules.vocabulary import Outcome, Verdict
@@ -31,7 +31,7 @@ _RUNS_A_PAGE = 50
 def thresholds_page(view: CurrentView) -> HTMLResponse:
     at = _number(view, "at", most=1)
     with view.project.read() as tx:
-        view = view.narrowed(source=one_source(tx, view.filters))
+        view = view.narrowed(source=default_source(tx, view.filters))
         scored = read_scored(tx, view.filters)
         if is_htmx(view.request) and at is not None:
             return fragment(view, "compare/at_threshold.html", **_at(tx, view, scored, at))
@@ -48,7 +48,7 @@ def runs_behind_page(
         raise InvalidInputError.because(f"must be one of {', '.join(FORMULAS)}", "rate")
     at, offset = _number(view, "at", most=1) or 0, read_cursor(cursor or None)
     with view.project.read() as tx:
-        view = view.narrowed(source=one_source(tx, view.filters))
+        view = view.narrowed(source=default_source(tx, view.filters))
         found = read_runs_behind(tx, view.filters, at, rate, _RUNS_A_PAGE + 1, offset)
     onward = offset + _RUNS_A_PAGE if found[_RUNS_A_PAGE:] else None
     shown = {"at": at, "rate": rate, "found": found[:_RUNS_A_PAGE], "next": onward}

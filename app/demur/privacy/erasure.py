@@ -13,7 +13,7 @@ from demur.queries.conditions import Condition
 from demur.rules.fields import Identifier
 from demur.rules.redaction import pseudonym
 from demur.runs.deleting import delete_runs
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.secure_delete import shred
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Draw, draws, golden_items, golden_sets, runs
@@ -51,7 +51,7 @@ def erase(project: ProjectStore, subject: Subject) -> Erased:
 
         def is_theirs(user: sa.Column[str], conversation: sa.Column[str]) -> Condition:
             # A turn that names no user still repeats the words of the conversation's user.
-            unnamed = user.is_(None) & among(tx.session, conversation, took_part)
+            unnamed = user.is_(None) & in_list(tx.session, conversation, took_part)
             return user.in_(users) | conversation.in_(conversations) | unnamed
 
         mine = is_theirs(runs.c.user_id, runs.c.conversation_id)
@@ -77,8 +77,8 @@ def _with_other_attempts(tx: Tx, theirs: Condition) -> list[int]:
     found = tx.rows(query.where(theirs))
     while found:
         keys.update(run.id for run in found)
-        earlier = among(tx.session, runs.c.external_id, {run.retry_of for run in found} - {None})
-        later = among(tx.session, runs.c.retry_of, (run.external_id for run in found))
+        earlier = in_list(tx.session, runs.c.external_id, {run.retry_of for run in found} - {None})
+        later = in_list(tx.session, runs.c.retry_of, (run.external_id for run in found))
         linked = tx.rows(query.where(earlier | later, runs.c.user_id.is_(None)))
         found = [run for run in linked if run.id not in keys]
     return sorted(keys)

@@ -16,7 +16,7 @@ from demur.rules.retention import DROPPED, without_text
 from demur.runs.ingest import compact_json
 from demur.storage import search
 from demur.storage.bodies import load_bodies
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import findings, labels, run_bodies, runs, spans
 from demur.storage.tables.judge import SuggestionState, suggestions
@@ -63,12 +63,12 @@ def strip(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
     )
     # A new round throws away the result of a check that is reading the text just now.
     settled = {"checked": True, "check_failed": False, "check_round": runs.c.check_round + 1}
-    chosen = sa.update(runs).where(among(tx.session, runs.c.id, dropped_at))
+    chosen = sa.update(runs).where(in_list(tx.session, runs.c.id, dropped_at))
     tx.session.execute(chosen.values(outcome_evidence=None, **settled))
     note_dropped_text(tx, dropped_at)
 
     def theirs(table: sa.Table) -> sa.ColumnElement[bool]:
-        return among(tx.session, table.c.run_id, dropped_at)
+        return in_list(tx.session, table.c.run_id, dropped_at)
 
     unanswered = suggestions.c.state != SuggestionState.GIVEN.value
     tx.session.execute(sa.delete(suggestions).where(theirs(suggestions), unanswered))
@@ -85,14 +85,14 @@ def _blank_in_later_attempts(tx: Tx, dropping: Sequence[RunRow]) -> None:
     if tasks:
         # A finding reaches back only within one pass over a test set.
         passes = {run["eval_id"] or "" for run in dropping}
-        mates = (among(tx.session, runs.c.task_id, tasks), runs.c.eval_id.in_(passes))
+        mates = (in_list(tx.session, runs.c.task_id, tasks), runs.c.eval_id.in_(passes))
         quoting.update(tx.values(attempts.where(*mates)))
     names = [run["external_id"] for run in dropping]
-    while retries := tx.rows(attempts.where(among(tx.session, runs.c.retry_of, names))):
+    while retries := tx.rows(attempts.where(in_list(tx.session, runs.c.retry_of, names))):
         quoting.update(retry.id for retry in retries)
         names = [retry.external_id for retry in retries]
     update = sa.update(findings).where(
-        among(tx.session, findings.c.run_id, quoting),
+        in_list(tx.session, findings.c.run_id, quoting),
         findings.c.kind == FindingKind.DEGRADED_VERIFICATION.value,
     )
     tx.session.execute(update.values(evidence=DROPPED, advice=""))

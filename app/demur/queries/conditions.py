@@ -7,9 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.queries.ranges import Span, within
+from demur.queries.ranges import TimeRange, within
 from demur.queries.time_buckets import HOUR
-from demur.queries.transaction_cache import once_a_snapshot
+from demur.queries.transaction_cache import cached_per_transaction
 from demur.rules.filters import LATEST_EVAL, NONE, NOT_SET, RunFilters
 from demur.rules.findings import FindingReview
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
@@ -154,7 +154,7 @@ def resolve_latest(tx: Tx, filters: RunFilters) -> RunFilters:
     return filters.replace(eval_id=[latest if e == LATEST_EVAL else e for e in filters.eval_id])
 
 
-@once_a_snapshot
+@cached_per_transaction
 def latest_eval(tx: Tx, filters: RunFilters) -> str | None:
     """The eval with the newest run, for the agent, model, version, environment, set and dates.
 
@@ -184,7 +184,7 @@ def newest_run(tx: Tx, filters: RunFilters, *conditions: Condition) -> sa.Row[An
     return tx.session.execute(query.order_by(runs.c.id.desc()).limit(1)).first()
 
 
-@once_a_snapshot
+@cached_per_transaction
 def time_extent(tx: Tx, filters: RunFilters) -> tuple[datetime, datetime] | None:
     """When the first and the last of the matching runs started, leaving out doubtful times."""
     filters = resolve_latest(tx, filters)
@@ -203,7 +203,7 @@ def without_doubtful_times(tx: Tx, filters: RunFilters) -> RunFilters:
     return filters
 
 
-@once_a_snapshot
+@cached_per_transaction
 def _doubtful_by_hour(tx: Tx, filters: RunFilters) -> dict[int, int]:
     if not _has_doubtful_times(tx):
         return {}
@@ -212,7 +212,7 @@ def _doubtful_by_hour(tx: Tx, filters: RunFilters) -> dict[int, int]:
     return dict(tx.rows(query.where(*run_conditions(tx, filters), TIME_IS_DOUBTFUL)))
 
 
-@once_a_snapshot
+@cached_per_transaction
 def _has_doubtful_times(tx: Tx) -> bool:
     return tx.value(_FIRST_DOUBTFUL, project=tx.project.id) is not None
 
@@ -239,7 +239,7 @@ def _outermost(
     return tx.session.execute(query.limit(1)).first()
 
 
-def bounds(filters: RunFilters) -> Span:
+def bounds(filters: RunFilters) -> TimeRange:
     return to_microseconds(filters.start or EPOCH), to_microseconds(filters.end or END_OF_TIME)
 
 
@@ -250,7 +250,7 @@ def busy_hours(
     *,
     newest_first: bool = True,
     counting: sa.Column[int] | None = None,
-) -> list[tuple[Span, int]]:
+) -> list[tuple[TimeRange, int]]:
     """The hours that may hold matching runs, cut to the filters' range, and how many at most.
 
     The count is exact for a whole hour, if the rollups know all the filters.
@@ -289,3 +289,13 @@ def _busy_hours(
         stretch = (at > sa.case((start > day, start), else_=day) - HOUR, at < end)
     hours = passing.where(table.c.hours == 1, day.is_not(None), *stretch)
     return hours.add_columns(sa.func.sum(counted)).group_by(at).limit(sa.bindparam("most"))
+
+
+def default_source(tx: Tx, filters: RunFilters) -> Source:
+    """Live traffic, unless an eval is asked for or evals are all that there is."""
+    if filters.source:
+        return filters.source
+    only_evals = latest_eval(tx, filters) and not time_extent(
+        tx, filters.replace(source=Source.LIVE)
+    )
+    return Source.EVAL if filters.eval_id or only_evals else Source.LIVE

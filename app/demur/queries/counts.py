@@ -15,7 +15,7 @@ from demur.queries.conditions import (
     rollup_for,
     run_conditions,
 )
-from demur.queries.ranges import Span, positions, range_number, within
+from demur.queries.ranges import TimeRange, positions, range_number, within
 from demur.queries.repeats import count_repeats, mark, pack_each
 from demur.queries.time_buckets import RAW, ROLLUP_HOURS, plan
 from demur.rules.filters import RunFilters
@@ -92,7 +92,7 @@ class _Count:
         self.tallies: defaultdict[Cell, Tally] = defaultdict(Tally)
         self.marks: defaultdict[Cell, bytearray] = defaultdict(bytearray)
 
-    def add_subtotals(self, hours: int, spans: Sequence[Span], *, with_marks: bool) -> None:
+    def add_subtotals(self, hours: int, spans: Sequence[TimeRange], *, with_marks: bool) -> None:
         columns = [*_SUMS, _MARKS] if with_marks else _SUMS
         for cell, sums in self.read(subtotals, hours, spans, [], columns):
             total = self.tallies[cell]
@@ -104,7 +104,7 @@ class _Count:
             if with_marks:
                 self.marks[cell] += sums[-1] or b""
 
-    def add_standings(self, hours: int, spans: Sequence[Span], *, with_marks: bool) -> None:
+    def add_standings(self, hours: int, spans: Sequence[TimeRange], *, with_marks: bool) -> None:
         table = runs if hours == RAW else rollups
         keys = table.c["outcome", "verdict", "reason_code", "maybe_retrieval_miss", "disputed"]
         sums = [_number(table), _ITEMS if with_marks else sa.null()]
@@ -137,7 +137,7 @@ class _Count:
         self,
         table: sa.Table,
         hours: int,
-        spans: Sequence[Span],
+        spans: Sequence[TimeRange],
         keys: Sequence[Any],
         sums: Sequence[Any],
         *conditions: sa.ColumnElement[bool],

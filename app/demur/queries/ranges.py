@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
-Span = tuple[int, int]
+TimeRange = tuple[int, int]
 
 
 def range_number(column: str, bounds: Sequence[int]) -> sa.ColumnElement[int]:
@@ -24,8 +24,8 @@ def range_number(column: str, bounds: Sequence[int]) -> sa.ColumnElement[int]:
     return sa.literal_column(choose(0, len(bounds) - 1), sa.Integer)
 
 
-def within(column: str, spans: Sequence[Span]) -> sa.ColumnElement[bool]:
-    def any_of(some: Sequence[Span]) -> str:
+def within(column: str, spans: Sequence[TimeRange]) -> sa.ColumnElement[bool]:
+    def any_of(some: Sequence[TimeRange]) -> str:
         if len(some) == 1:
             return f"({column} >= {some[0][0]:d} AND {column} < {some[0][1]:d})"
         middle = len(some) // 2
@@ -39,9 +39,9 @@ def positions(keys: Sequence[object]) -> list[sa.TextClause]:
     return [sa.text(str(position)) for position in range(1, len(keys) + 1)]
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
+def merged(spans: Iterable[TimeRange]) -> list[TimeRange]:
     """Of spans in order, those that touch become one."""
-    joined: list[Span] = []
+    joined: list[TimeRange] = []
     for start, end in spans:
         joined.append((joined.pop()[0] if joined and joined[-1][1] == start else start, end))
     return joined

@@ -20,7 +20,7 @@ from demur.rules.filters import NONE, RunFilters
 from demur.rules.instants import END_OF_TIME, from_microseconds, to_microseconds
 from demur.rules.vocabulary import REFUSAL_VERDICTS, REFUSALS, Outcome
 from demur.storage import search
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 
@@ -69,7 +69,7 @@ def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) 
         some = some.where(*others)
     counted = tx.values(some.limit(_MOST_COUNTED + 1))
     if len(counted) <= _MOST_COUNTED:
-        keys = _newest(tx, [among(tx.session, runs.c.id, counted)], wanted, before)
+        keys = _newest(tx, [in_list(tx.session, runs.c.id, counted)], wanted, before)
     else:
         keys = [] if found is None else _among_the_newest(tx, others, found, wanted, before)
         keys = keys or _newest(tx, conditions, wanted, before)
@@ -79,7 +79,7 @@ def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) 
 
 
 def newest_of(tx: Tx, keys: list[int], wanted: int, before: Place | None) -> Listing:
-    newest = _newest(tx, [among(tx.session, runs.c.id, keys)], wanted, before)
+    newest = _newest(tx, [in_list(tx.session, runs.c.id, keys)], wanted, before)
     return Listing(load_rows(tx, newest), len(keys), exact=True)
 
 
@@ -135,5 +135,5 @@ def _newest(
 
 
 def load_rows(tx: Tx, keys: list[int]) -> list[sa.Row[Any]]:
-    query = sa.select(runs).where(among(tx.session, runs.c.id, keys))
+    query = sa.select(runs).where(in_list(tx.session, runs.c.id, keys))
     return tx.rows(query.order_by(*_NEWEST_FIRST))

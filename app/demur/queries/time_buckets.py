@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from demur.queries.ranges import Span, merged
+from demur.queries.ranges import TimeRange, merged
 
 HOUR = 3_600_000_000
 ROLLUP_HOURS = (24, 1)
@@ -12,16 +12,16 @@ ROLLUP_HOURS = (24, 1)
 RAW = 0
 
 
-def plan(bounds: Sequence[int], grains: Sequence[int]) -> dict[int, list[Span]]:
+def plan(bounds: Sequence[int], grains: Sequence[int]) -> dict[int, list[TimeRange]]:
     """For each grain, the spans of time to read from it, so that no row straddles a bound."""
-    planned: dict[int, list[Span]] = defaultdict(list)
+    planned: dict[int, list[TimeRange]] = defaultdict(list)
     for period in pairwise(bounds):
         for hours, span in _split(period, grains):
             planned[hours].append(span)
     return {hours: merged(spans) for hours, spans in planned.items()}
 
 
-def _split(span: Span, grains: Sequence[int]) -> Iterator[tuple[int, Span]]:
+def _split(span: TimeRange, grains: Sequence[int]) -> Iterator[tuple[int, TimeRange]]:
     start, end = span
     if start >= end:
         return

@@ -10,7 +10,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def once_a_snapshot(
+def cached_per_transaction(
     read: Callable[Concatenate[Tx, Arguments], Result],
 ) -> Callable[Concatenate[Tx, Arguments], Result]:
     """Nothing changes under a read transaction, and nothing is remembered beyond it."""

@@ -11,7 +11,7 @@ from demur import grading
 from demur.errors import NotFoundError
 from demur.queries.conditions import run_conditions
 from demur.review import pools
-from demur.review.labels import Opinion, check_may_retract, maybe_ask_for_second_review
+from demur.review.labels import LabelFields, check_may_retract, maybe_ask_for_second_review
 from demur.review.pools import MEMBERS
 from demur.review.similarity import Likeness, group_alike
 from demur.rules.fields import Identifier
@@ -20,7 +20,7 @@ from demur.rules.roles import Caller
 from demur.rules.transcript import Transcript
 from demur.rules.vocabulary import Selection
 from demur.storage.bodies import load_bodies
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import Label, Pool, Retraction, labels, retractions, runs
 
@@ -28,7 +28,7 @@ MOST_GROUPED = 1000
 _BODIES_AT_ONCE = 100
 
 
-class BulkLabel(Opinion):
+class BulkLabel(LabelFields):
     run_ids: Annotated[list[Identifier], Field(min_length=1, max_length=MOST_GROUPED)]
 
 
@@ -71,7 +71,7 @@ def _member(run_id: str, run: Transcript) -> tuple[Member, Likeness]:
 
 
 def label_in_bulk(tx: Tx, new: BulkLabel, reviewer: str) -> Batch:
-    chosen = among(tx.session, runs.c.external_id, new.run_ids)
+    chosen = in_list(tx.session, runs.c.external_id, new.run_ids)
     query = sa.select(runs.c.external_id, runs.c.id).where(runs.c.project_id == tx.project.id)
     keys = dict(tx.rows(query.where(chosen)))
     if missing := [name for name in new.run_ids if name not in keys]:

@@ -26,7 +26,7 @@ _GOLDEN = (
 
 
 @dataclass(frozen=True)
-class Day:
+class DailyQuota:
     """What the whole team has taken on today, in UTC."""
 
     target: int

@@ -19,7 +19,7 @@ from demur.storage.store import Tx
 from demur.storage.tables import Draw, DrawState, Label, Retraction, SecondReview, draws, labels
 
 
-class Opinion(BaseModel):
+class LabelFields(BaseModel):
     verdict: Annotated[str, one_of(*Verdict, UNSURE)]
     reason_code: Annotated[ReasonCode, BeforeValidator(as_word)] | None = None
     note: str | None = Field(None, max_length=10_000)
@@ -40,7 +40,7 @@ class Opinion(BaseModel):
         }
 
 
-class NewLabel(Opinion):
+class NewLabel(LabelFields):
     id: Identifier | None = Field(None, description="Makes a repeated post harmless.")
     adjudication: bool = Field(False, description="Outranks all reviewers. For admins only.")
 

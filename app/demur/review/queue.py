@@ -27,7 +27,7 @@ _OVERLAP = timedelta(days=2)
 
 
 @dataclass(frozen=True)
-class Turn:
+class Lease:
     """The run that is before a reviewer, if any, and how many are left, that run included."""
 
     run_id: str | None
@@ -52,7 +52,7 @@ class Queue:
         taken = (pools.seen_by(reviewer, kind), pools.held_by_another(reviewer))
         self._not_taken = [~condition for condition in taken]
 
-    def next_turn(self, lease: timedelta) -> Turn:
+    def next_turn(self, lease: timedelta) -> Lease:
         """Asking again gives the same run, so that reloading cannot be used to pick and choose."""
         draw = self._held()
         order, allowance = self._plan(holds_one=bool(draw and draw.expires_at > now()))
@@ -61,12 +61,12 @@ class Queue:
         if draw is None and first and allowance != 0:
             draw = self._draw_recent(first) or self._draw(first, self._filters, sizes, passed_over)
         if draw is None:
-            return Turn(None, 0)
+            return Lease(None, 0)
         draw.expires_at = now() + lease
         self._tx.session.add(draw)
         name = self._tx.value(sa.select(runs.c.external_id).where(runs.c.id == draw.run_id))
         waiting = sum(sizes[pool] for tier in order for pool in tier)
-        return Turn(
+        return Lease(
             name, max(min(waiting, waiting if allowance is None else allowance), 1), Pool(draw.pool)
         )
 
@@ -105,7 +105,7 @@ class Queue:
         """The pools to try, in order, and how many runs may still be drawn, if that is limited."""
         if self._kind != Kind.DAILY:
             return TIERS[self._kind], None
-        day = daily.Day.of(self._tx)
+        day = daily.DailyQuota.of(self._tx)
         return day.order(), day.left + holds_one
 
     def _held(self) -> Draw | None:

@@ -9,7 +9,7 @@ from demur.queries.conditions import Condition, busy_hours
 from demur.queries.ranges import within
 from demur.review.pools import LARGE_POOLS, MEMBERS, subtotal_of
 from demur.rules.filters import RunFilters
-from demur.storage.dialect import among_given
+from demur.storage.dialect import in_list_parameter
 from demur.storage.store import Tx
 from demur.storage.tables import Pool, runs
 
@@ -28,7 +28,7 @@ def draw_run(
     first, last = tx.rows(_KEYS)[0]
     members = sa.select(runs.c.id).where(*is_open, MEMBERS[pool])
     if pool in LARGE_POOLS and size > _FEW:
-        keys, tried = range(first, last + 1), members.where(among_given(runs.c.id, "keys"))
+        keys, tried = range(first, last + 1), members.where(in_list_parameter(runs.c.id, "keys"))
         for _ in range(_ROUNDS):
             if found := tx.values(tried, keys=random.sample(keys, len(keys) // size * 2)):
                 return random.choice(found), last

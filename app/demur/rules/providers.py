@@ -13,7 +13,7 @@ from demur.rules.vocabulary import Outcome, ReasonCode
 
 
 @dataclass(frozen=True)
-class Signal:
+class StopSignal:
     """`undetermined` is a call for a tool: the agent has yet to answer or refuse."""
 
     outcome: Outcome
@@ -25,7 +25,7 @@ class Signal:
 class Reply:
     text: str | None = None
     model: str | None = None
-    signal: Signal | None = None
+    signal: StopSignal | None = None
 
 
 _BLOCKED_FOR_HARM = """
@@ -69,14 +69,16 @@ def read_reply(response: object) -> Reply:
     return replace(reply, model=model if fits else None)
 
 
-def stop_signal(field: str, value: object, detail: str = "") -> Signal | None:
+def stop_signal(field: str, value: object, detail: str = "") -> StopSignal | None:
     """What any provider's finish reason means. A normal end or a length cut means nothing."""
     # Python's SDKs print an enum as `FinishReason.SAFETY`.
     word = str(value).rpartition(".")[2].strip().lower().replace("-", "_").replace(" ", "_")
     if word not in _STOPS:
         return None
     outcome, reason_code = _STOPS[word]
-    return Signal(outcome, f"{field}: {value}" + (f" ({detail})" if detail else ""), reason_code)
+    return StopSignal(
+        outcome, f"{field}: {value}" + (f" ({detail})" if detail else ""), reason_code
+    )
 
 
 def _from_text(response: str) -> Reply:
@@ -164,7 +166,7 @@ def _error_in(body: Mapping[str, Any]) -> Mapping[str, Any]:
     return body if is_bare or _word(body, "code").lower() in _POLICY_CODES else {}
 
 
-def _error_signal(error: Mapping[str, Any]) -> Signal:
+def _error_signal(error: Mapping[str, Any]) -> StopSignal:
     inner = _part(error, "innererror", "inner_error")
     code = _word(error, "code", "Code", "status", "type", "__type") or str(error.get("code") or "")
     message = _word(error, "message", "Message")
@@ -174,7 +176,7 @@ def _error_signal(error: Mapping[str, Any]) -> Signal:
     said = ": ".join(filter(None, (code, filtered or message))) or "no detail"
     if filtered or on_policy or codes & _POLICY_CODES:
         return _refusal("error", said)
-    return Signal(Outcome.ERROR, f"error: {said}")
+    return StopSignal(Outcome.ERROR, f"error: {said}")
 
 
 def _filtered(results: Mapping[str, Any]) -> str:
@@ -182,12 +184,12 @@ def _filtered(results: Mapping[str, Any]) -> str:
     return ", ".join(name for name in results if _part(results, name).get("filtered") is True)
 
 
-def _refusal(field: str, value: str) -> Signal:
-    return Signal(Outcome.REFUSED, f"{field}: {value}", ReasonCode.SAFETY_POLICY)
+def _refusal(field: str, value: str) -> StopSignal:
+    return StopSignal(Outcome.REFUSED, f"{field}: {value}", ReasonCode.SAFETY_POLICY)
 
 
-def _tool_call(calls: list[dict[str, Any]]) -> Signal | None:
-    return Signal(Outcome.UNDETERMINED, "a tool call") if calls else None
+def _tool_call(calls: list[dict[str, Any]]) -> StopSignal | None:
+    return StopSignal(Outcome.UNDETERMINED, "a tool call") if calls else None
 
 
 def _word(body: Mapping[str, Any], *names: str) -> str:

@@ -60,7 +60,7 @@ class VerdictSource(StrEnum):
     JUDGE = "judge"
 
 
-class Subject(StrEnum):
+class JudgeTask(StrEnum):
     """What the judge is asked about. It takes them in reverse alphabetical order."""
 
     ANSWER = "answer"
@@ -113,3 +113,7 @@ REFUSALS = (Outcome.REFUSED, Outcome.PARTIAL)
 REFUSAL_VERDICTS = (Verdict.TRUE_REFUSAL, Verdict.FALSE_REFUSAL)
 BY_PEOPLE = (VerdictSource.REVIEWER, VerdictSource.ADJUDICATOR)
 GRADES = (Verdict.CORRECT_ANSWER.value, Verdict.WRONG_ANSWER.value)
+# The dimensions that are columns of `run`, `rollup` and `subtotal`.
+DIMENSION_COLUMNS = tuple(each.value for each in Dimension if each != Dimension.SOURCE)
+# Those that describe the agent that ran, in evals and live traffic alike.
+AGENT_DIMENSIONS = tuple(name for name in DIMENSION_COLUMNS if name != Dimension.EVAL_ID)

@@ -6,7 +6,7 @@ from typing import Literal
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from demur.rules.vocabulary import Subject, Verdict
+from demur.rules.vocabulary import JudgeTask, Verdict
 from demur.storage.store import Tx
 from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
 from demur.storage.tables.results import results
@@ -62,7 +62,7 @@ def read_results(tx: Tx, run_key: int) -> list[ResultView]:
 def read_suggestions(tx: Tx, run_key: int) -> list[SuggestionView]:
     query = sa.select(suggestions).where(
         suggestions.c.run_id == run_key,
-        suggestions.c.subject == Subject.REFUSAL.value,
+        suggestions.c.subject == JudgeTask.REFUSAL.value,
         suggestions.c.state == SuggestionState.GIVEN.value,
     )
     return [

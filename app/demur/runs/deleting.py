@@ -16,4 +16,4 @@ def delete_run(tx: Tx, run_id: str) -> None:
 def delete_runs(tx: Tx, keys: Collection[int]) -> None:
     """Bodies, tags, labels and draws go with their run, by foreign key."""
     search.remove(tx, {key: body.transcript for key, body in load_bodies(tx, keys).items()})
-    grading.withdraw(tx, keys)
+    grading.delete_runs(tx, keys)

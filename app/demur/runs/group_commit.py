@@ -9,10 +9,17 @@ from anyio import to_thread
 from demur.errors import InvalidInputError, Problem
 from demur.formats.decoding import decode
 from demur.formats.json_records import Record, read_records
-from demur.runs.ingest import Receipt, check_count, rejections, sort_out, store_runs, stored_bodies
-from demur.runs.preparation import Arrival, Preparer
+from demur.runs.ingest import (
+    Receipt,
+    check_count,
+    deduplicate,
+    rejections,
+    store_runs,
+    stored_bodies,
+)
+from demur.runs.preparation import PreparedRun, Preparer
 from demur.settings import Settings
-from demur.storage.batching import Grouper
+from demur.storage.batching import Batcher
 from demur.storage.store import ProjectStore, Tx
 
 # Enough to share out the cost of a commit, and few enough that a label never waits long.
@@ -26,15 +33,15 @@ class _Post:
     records: Sequence[Record]
     partial: bool
     preparer: Preparer | None = None
-    arrivals: list[Arrival] = field(default_factory=list)
+    prepared_runs: list[PreparedRun] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
     def prepare(self, preparer: Preparer) -> None:
         self.preparer = preparer
-        self.arrivals, self.problems = preparer.all(self.records)
+        self.prepared_runs, self.problems = preparer.all(self.records)
 
 
-class Intake:
+class GroupCommit:
     """As `ingest`: each post is stored whole or not at all, whatever becomes of the others."""
 
     def __init__(self, settings: Settings) -> None:
@@ -65,7 +72,7 @@ class _Lane:
     def __init__(self, project: ProjectStore, settings: Settings) -> None:
         self._project, self._max_nesting = project, settings.max_nesting
         self._preparer: Preparer | None = None
-        self.commits = Grouper(self._write, _RUNS_A_COMMIT)
+        self.commits = Batcher(self._write, _RUNS_A_COMMIT)
 
     def prepared(self, post: _Post) -> _Post:
         """With no lock held, and so under the settings last seen."""
@@ -98,20 +105,20 @@ def _unrelated(posts: list[_Post]) -> Iterator[list[_Post]]:
     some: list[_Post] = []
     ids: set[str] = set()
     for post in posts:
-        if some and any(run.id in ids or run.row["retry_of"] for run in post.arrivals):
+        if some and any(run.id in ids or run.row["retry_of"] for run in post.prepared_runs):
             yield some
             some, ids = [], set()
         some.append(post)
-        ids.update([run.id for run in post.arrivals])
+        ids.update([run.id for run in post.prepared_runs])
     yield some
 
 
 def _store(tx: Tx, posts: list[_Post]) -> list[Receipt | Exception]:
-    stored = stored_bodies(tx, [run.id for post in posts for run in post.arrivals])
+    stored = stored_bodies(tx, [run.id for post in posts for run in post.prepared_runs])
     results: list[Receipt | Exception] = []
     accepted = []
     for post in posts:
-        new, ids, refused = sort_out(tx, post.arrivals, stored)
+        new, ids, refused = deduplicate(tx, post.prepared_runs, stored)
         try:
             rejected = rejections(post.problems + refused, partial=post.partial)
         except InvalidInputError as error:

@@ -12,13 +12,13 @@ from demur import grading
 from demur.errors import InvalidInputError, Problem, TooLargeError
 from demur.formats.json_records import Record
 from demur.rules.retention import without_text
-from demur.runs.preparation import Arrival, Preparer
+from demur.runs.preparation import PreparedRun, Preparer
 from demur.runs.retries import closing_a_cycle
 from demur.settings import Settings
 from demur.storage import search
 from demur.storage.bodies import load_bodies
 from demur.storage.bulk import insert_values
-from demur.storage.dialect import among, among_given
+from demur.storage.dialect import in_list, in_list_parameter
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import run_bodies, run_tags, runs
 
@@ -28,7 +28,9 @@ StoredBody = tuple[dict[str, Any], bool]
 _STORED = (
     sa.select(runs.c.external_id, run_bodies.c.posted, runs.c.text_dropped_at)
     .join(run_bodies)
-    .where(runs.c.project_id == sa.bindparam("project"), among_given(runs.c.external_id, "names"))
+    .where(
+        runs.c.project_id == sa.bindparam("project"), in_list_parameter(runs.c.external_id, "names")
+    )
 )
 
 
@@ -53,9 +55,9 @@ def ingest(
 ) -> Receipt:
     """Any invalid run fails the whole batch, unless `partial`. Returns after the commit."""
     check_count(records, settings)
-    arrivals, problems = Preparer(project.settings(), settings.max_nesting).all(records)
+    prepared_runs, problems = Preparer(project.settings(), settings.max_nesting).all(records)
     with project.write(create=True) as tx:
-        new, ids, refused = sort_out(tx, arrivals)
+        new, ids, refused = deduplicate(tx, prepared_runs)
         rejected = rejections(problems + refused, partial=partial)
         store_runs(tx, new)
     return Receipt(len(new), len(ids) - len(new), rejected, ids)
@@ -81,27 +83,29 @@ def rejections(problems: list[Problem], *, partial: bool) -> list[Rejection]:
     ]
 
 
-def sort_out(
-    tx: Tx, arrivals: list[Arrival], stored: Mapping[str, StoredBody] | None = None
-) -> tuple[list[Arrival], list[str], list[Problem]]:
+def deduplicate(
+    tx: Tx, prepared_runs: list[PreparedRun], stored: Mapping[str, StoredBody] | None = None
+) -> tuple[list[PreparedRun], list[str], list[Problem]]:
     """The runs to store, the ids to acknowledge, and the problems with the rest."""
     if stored is None:
-        stored = stored_bodies(tx, [arrival.id for arrival in arrivals])
-    new = {run.id: run for run in reversed(arrivals) if run.id not in stored}
+        stored = stored_bodies(tx, [prepared.id for prepared in prepared_runs])
+    new = {run.id: run for run in reversed(prepared_runs) if run.id not in stored}
     cyclic = closing_a_cycle(tx, {name: run.row["retry_of"] for name, run in new.items()})
     accepted, ids, problems = [], [], []
-    for arrival in arrivals:
-        first = new.get(arrival.id)
-        earlier = (first.body, False) if first else stored[arrival.id]
-        if first is not arrival and (fields := _differences(tx, earlier, arrival)):
-            cause = f"{arrival.id!r} is already the id of a run with another {', '.join(fields)}"
-            problems.append(arrival.problem(cause, "id"))
-        elif arrival.id in cyclic:
-            problems.append(arrival.problem("makes a cycle: it leads back to this run", "retry_of"))
+    for prepared in prepared_runs:
+        first = new.get(prepared.id)
+        earlier = (first.body, False) if first else stored[prepared.id]
+        if first is not prepared and (fields := _differences(tx, earlier, prepared)):
+            cause = f"{prepared.id!r} is already the id of a run with another {', '.join(fields)}"
+            problems.append(prepared.problem(cause, "id"))
+        elif prepared.id in cyclic:
+            problems.append(
+                prepared.problem("makes a cycle: it leads back to this run", "retry_of")
+            )
         else:
-            ids.append(arrival.id)
-            if first is arrival:
-                accepted.append(arrival)
+            ids.append(prepared.id)
+            if first is prepared:
+                accepted.append(prepared)
     return accepted, ids, problems
 
 
@@ -110,27 +114,27 @@ def stored_bodies(tx: Tx, names: list[str]) -> dict[str, StoredBody]:
     return {name: (json.loads(posted), bool(dropped_at)) for name, posted, dropped_at in rows}
 
 
-def _differences(tx: Tx, earlier: StoredBody, arrival: Arrival) -> list[str]:
+def _differences(tx: Tx, earlier: StoredBody, prepared: PreparedRun) -> list[str]:
     stored, is_dropped = earlier
-    posted = without_text(arrival.body) if is_dropped else arrival.body
+    posted = without_text(prepared.body) if is_dropped else prepared.body
     # Redaction may have been turned on since the run was first posted.
     if stored == posted or tx.project.redactor().run(stored) == posted:
         return []
     return [name for name in stored | posted if stored.get(name) != posted.get(name)]
 
 
-def store_runs(tx: Tx, arrivals: Sequence[Arrival]) -> dict[str, int]:
+def store_runs(tx: Tx, prepared_runs: Sequence[PreparedRun]) -> dict[str, int]:
     """Store runs whose ids are new, with keys that grow in the order given. Returns the keys."""
-    if not arrivals:
+    if not prepared_runs:
         return {}
-    rows = [arrival.row.copy() for arrival in arrivals]
+    rows = [prepared.row.copy() for prepared in prepared_runs]
     with grading.admit(tx, rows):
-        keyed = {row["id"]: arrival for row, arrival in zip(rows, arrivals, strict=True)}
+        keyed = {row["id"]: prepared for row, prepared in zip(rows, prepared_runs, strict=True)}
         _attach(tx, keyed)
-    return {arrival.id: key for key, arrival in keyed.items()}
+    return {prepared.id: key for key, prepared in keyed.items()}
 
 
-def revise_runs(tx: Tx, keyed: Mapping[int, Arrival]) -> None:
+def revise_runs(tx: Tx, keyed: Mapping[int, PreparedRun]) -> None:
     """Give stored runs the bodies that their traces have grown into, where those differ."""
     before = load_bodies(tx, keyed)
     keyed = {key: run for key, run in keyed.items() if run.body != before[key].posted}
@@ -138,12 +142,12 @@ def revise_runs(tx: Tx, keyed: Mapping[int, Arrival]) -> None:
         return
     search.remove(tx, {key: before[key].transcript for key in keyed})
     for table in (run_bodies, run_tags):
-        tx.session.execute(sa.delete(table).where(among(tx.session, table.c.run_id, keyed)))
+        tx.session.execute(sa.delete(table).where(in_list(tx.session, table.c.run_id, keyed)))
     _attach(tx, keyed)
     grading.revise(tx, {key: run.row for key, run in keyed.items()})
 
 
-def _attach(tx: Tx, keyed: Mapping[int, Arrival]) -> None:
+def _attach(tx: Tx, keyed: Mapping[int, PreparedRun]) -> None:
     bodies = [(key, compact_json(run.body)) for key, run in keyed.items()]
     insert_values(tx, run_bodies.name, ("run_id", "posted"), bodies)
     tagged = [(key, run.body["tags"]) for key, run in keyed.items() if "tags" in run.body]

@@ -15,7 +15,7 @@ from demur.runs.appraisals import read_judge_grade, read_results, read_suggestio
 from demur.runs.findings import findings_of
 from demur.runs.views import DrawView, GoldenMatch, LabelView, RunDetail, RunPage, RunSummary
 from demur.storage.bodies import Body, load_bodies
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import draws, golden_items, labels, retractions, runs, second_reviews
 
@@ -52,7 +52,7 @@ def _place(cursor: str | None) -> Place | None:
 
 def count_matched(tx: Tx, run_ids: Iterable[str]) -> int:
     """How many of these runs have a golden item."""
-    chosen = (runs.c.project_id == tx.project.id, among(tx.session, runs.c.external_id, run_ids))
+    chosen = (runs.c.project_id == tx.project.id, in_list(tx.session, runs.c.external_id, run_ids))
     return int(tx.value(sa.select(sa.func.count(runs.c.golden_item_id)).where(*chosen)))
 
 

@@ -28,7 +28,7 @@ _SETTINGS = attrgetter("redact", "redact_patterns", "refusal_phrases")
 
 
 @dataclass(slots=True)
-class Arrival:
+class PreparedRun:
     """A valid run: its body, its row, and the terms under which it is found."""
 
     record: Record
@@ -53,18 +53,18 @@ class Preparer:
     def is_for(self, project: Project) -> bool:
         return bool(self._settings == _SETTINGS(project))
 
-    def all(self, records: Sequence[Record]) -> tuple[list[Arrival], list[Problem]]:
-        arrivals, problems = [], []
+    def all(self, records: Sequence[Record]) -> tuple[list[PreparedRun], list[Problem]]:
+        prepared_runs, problems = [], []
         first_instant = now() - len(records) * MICROSECOND
         for position, record in enumerate(records):
             try:
                 # Undated runs keep the order in which they were posted.
-                arrivals.append(self.one(record, first_instant + position * MICROSECOND))
+                prepared_runs.append(self.one(record, first_instant + position * MICROSECOND))
             except InvalidInputError as error:
                 problems += record.locate(error)
-        return arrivals, problems
+        return prepared_runs, problems
 
-    def one(self, record: Record, received_at: datetime) -> Arrival:
+    def one(self, record: Record, received_at: datetime) -> PreparedRun:
         run = parse_run(record.fields(self._max_nesting))
         run_id = run.id or uuid.uuid4().hex
         body = self._redactor.run(run.body() | {"id": run_id})
@@ -85,4 +85,4 @@ class Preparer:
             "checked": not has_anything_to_check(body),
             **self._detector.report(body, transcript).columns(),
         }
-        return Arrival(record, run_id, body, row, [index_text(transcript)])
+        return PreparedRun(record, run_id, body, row, [index_text(transcript)])

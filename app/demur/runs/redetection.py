@@ -10,7 +10,7 @@ from demur.detection import Detector
 from demur.rules.vocabulary import REFUSALS, OutcomeSource
 from demur.storage import jobs
 from demur.storage.bodies import load_bodies
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import jobs as queued
 from demur.storage.tables import runs
@@ -80,4 +80,4 @@ def _queued(tx: Tx) -> sa.Select[Any]:
 def _drop_queued(tx: Tx) -> None:
     # A worker that holds a job is waiting for this transaction, so waiting for it would deadlock.
     free = tx.values(_queued(tx).with_for_update(skip_locked=True))
-    tx.session.execute(sa.delete(queued).where(among(tx.session, queued.c.id, free)))
+    tx.session.execute(sa.delete(queued).where(in_list(tx.session, queued.c.id, free)))

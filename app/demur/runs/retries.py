@@ -7,7 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from demur.rules.vocabulary import Outcome
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 
@@ -45,7 +45,7 @@ def closing_a_cycle(tx: Tx, arriving: Mapping[str, str | None]) -> set[str]:
 
 def _stored_links(tx: Tx, names: set[str]) -> dict[str, str]:
     step = sa.select(runs.c.external_id, runs.c.retry_of).where(runs.c.project_id == tx.project.id)
-    chain = step.where(among(tx.session, runs.c.external_id, names)).cte(recursive=True)
+    chain = step.where(in_list(tx.session, runs.c.external_id, names)).cte(recursive=True)
     chain = chain.union(step.join(chain, runs.c.external_id == chain.c.retry_of))
     return {name: earlier for name, earlier in tx.rows(sa.select(chain)) if earlier}
 

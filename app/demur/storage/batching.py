@@ -20,7 +20,7 @@ class _Waiting(Generic[Item, Result]):
     outcome: asyncio.Future[Result]
 
 
-class Grouper(Generic[Item, Result]):
+class Batcher(Generic[Item, Result]):
     """Serves one group at a time, on one thread. Nobody waits for a group to fill up.
 
     A group starts after all its calls were made, so none gets an answer that is out of date.

@@ -8,11 +8,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.rules.transcript import Transcript, read_transcript
-from demur.storage.dialect import among_given
+from demur.storage.dialect import in_list_parameter
 from demur.storage.store import Tx
 from demur.storage.tables import run_bodies
 
-_BODIES = sa.select(run_bodies).where(among_given(run_bodies.c.run_id, "keys"))
+_BODIES = sa.select(run_bodies).where(in_list_parameter(run_bodies.c.run_id, "keys"))
 
 
 @dataclass(frozen=True)

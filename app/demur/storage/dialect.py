@@ -39,15 +39,15 @@ def is_word(column: sa.ColumnElement[str], word: str) -> sa.ColumnElement[bool]:
     return column == sa.literal_column(f"'{word}'")
 
 
-def among(
+def in_list(
     session: Session, column: sa.ColumnElement[Any], values: Iterable[str] | Iterable[int]
 ) -> sa.ColumnElement[bool]:
     """`column IN values`. They go as one parameter, since both databases limit their number."""
     return _in(column, sa.bindparam(None, list(values), type_=_List))
 
 
-def among_given(column: sa.ColumnElement[Any], name: str) -> sa.ColumnElement[bool]:
-    """As `among`, for a statement that is built once and given the values each time it is run."""
+def in_list_parameter(column: sa.ColumnElement[Any], name: str) -> sa.ColumnElement[bool]:
+    """As `in_list`, for a statement that is built once and given the values each time it is run."""
     return _in(column, sa.bindparam(name, type_=_List))
 
 

@@ -4,7 +4,7 @@ import threading
 from collections import deque
 
 
-class Turnstile:
+class FairLock:
     """SQLite has one writer and no fairness: without this a label starves behind busy ingest."""
 
     def __init__(self) -> None:

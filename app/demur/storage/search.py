@@ -10,7 +10,7 @@ from sqlalchemy.dialects.postgresql import TSQUERY
 
 from demur.rules.transcript import Transcript
 from demur.storage.bulk import insert_values
-from demur.storage.dialect import among, is_postgres
+from demur.storage.dialect import in_list, is_postgres
 from demur.storage.search_terms import index_terms, query_terms
 from demur.storage.store import Tx
 
@@ -34,7 +34,7 @@ def add(tx: Tx, terms: Mapping[int, Sequence[str]]) -> None:
 def remove(tx: Tx, transcripts: Mapping[int, Transcript]) -> None:
     """The transcripts must be those that were added: SQLite's index keeps no copy of them."""
     if is_postgres(tx.session):
-        chosen = among(tx.session, _index.c.run_id, transcripts)
+        chosen = in_list(tx.session, _index.c.run_id, transcripts)
         tx.session.execute(sa.delete(_index).where(chosen))
     else:
         statement = (
@@ -69,11 +69,11 @@ def found_among(tx: Tx, found: sa.Select[Any], keys: Sequence[int]) -> set[int]:
     """
     key = found.selected_columns[0]
     if is_postgres(tx.session):
-        return set(tx.values(found.where(among(tx.session, key, keys))))
+        return set(tx.values(found.where(in_list(tx.session, key, keys))))
     matched: set[int] = set()
     for near in _clusters(sorted(keys)):
         # The sum hides the list from the index.
-        listed = among(tx.session, key + 0, near)
+        listed = in_list(tx.session, key + 0, near)
         matched.update(tx.values(found.where(key.between(near[0], near[-1]), listed)))
     return matched
 

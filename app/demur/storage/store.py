@@ -11,11 +11,11 @@ from sqlalchemy.orm import Session
 from demur.errors import UnknownProjectError
 from demur.storage.dialect import insert_unless_present, is_postgres, lock_until_commit
 from demur.storage.engine import configure_sqlite_writer, open_engine, parse_url
-from demur.storage.fair_lock import Turnstile
+from demur.storage.fair_lock import FairLock
 from demur.storage.migrate import migrate
 from demur.storage.tables import DEFAULT_PROJECT, Project, projects
 
-# Where a read transaction keeps what `once_a_snapshot` has read.
+# Where a read transaction keeps what `cached_per_transaction` has read.
 REMEMBERED = "remembered"
 
 _PROJECT = sa.select(Project).where(projects.c.name == sa.bindparam("name"))
@@ -49,7 +49,7 @@ class Store:
         self.engine = engine
         self._writer = engine.execution_options(write=True)
         self._reader = engine
-        self._turnstile = Turnstile()
+        self._turnstile = FairLock()
         self._sole_writer: sa.Connection | None = None
         if is_postgres(engine):
             self._reader = engine.execution_options(isolation_level="REPEATABLE READ")

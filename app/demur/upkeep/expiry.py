@@ -10,7 +10,7 @@ from demur.privacy.text_removal import drop_text
 from demur.queries.conditions import TIME_IS_DOUBTFUL, TRUSTED_TIME, Condition
 from demur.rules.instants import EPOCH
 from demur.runs.deleting import delete_runs
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Project, runs
 
@@ -68,7 +68,9 @@ class Expiry:
             for start in range(0, len(found), _RUNS_A_TRANSACTION):
                 with self.project.write() as tx:
                     # Asked again: a replica may have been quicker, or the setting been changed.
-                    batch = among(tx.session, runs.c.id, found[start : start + _RUNS_A_TRANSACTION])
+                    batch = in_list(
+                        tx.session, runs.c.id, found[start : start + _RUNS_A_TRANSACTION]
+                    )
                     if keys := tx.values(sa.select(runs.c.id).where(batch, due(tx.project))):
                         act(tx, keys)
                 yield len(keys)

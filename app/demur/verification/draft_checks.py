@@ -15,7 +15,7 @@ from demur.rules.transcript import Transcript, read_transcript
 from demur.rules.verification import CheckOutcome, CheckResult, GateCheck, stopped_by
 from demur.rules.vocabulary import Outcome
 from demur.verification.grounding.claims import ungrounded
-from demur.verification.schemas import TooHardError, misfit
+from demur.verification.schemas import TooHardError, schema_error
 
 __all__ = ["CheckResult", "run_checks"]
 
@@ -79,7 +79,7 @@ def _schema(case: _Case) -> _Found:
     if (schema := case.posted.get("schema")) is None:
         return _needs("a `schema`")
     try:
-        return _decided(misfit(case.draft, schema), "The draft fits the schema.")
+        return _decided(schema_error(case.draft, schema), "The draft fits the schema.")
     except TooHardError as error:
         return _Found(CheckOutcome.ERROR, str(error))
 

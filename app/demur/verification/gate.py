@@ -13,9 +13,9 @@ from demur.rules import verification
 from demur.rules.instants import now
 from demur.rules.verification import CheckOutcome, CheckResult, GateCheck
 from demur.rules.vocabulary import Outcome
-from demur.runs.ingest import rejections, sort_out, store_runs
+from demur.runs.ingest import deduplicate, rejections, store_runs
 from demur.runs.posted import parse_run
-from demur.runs.preparation import Arrival, Preparer
+from demur.runs.preparation import PreparedRun, Preparer
 from demur.settings import Settings
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Project, runs
@@ -44,9 +44,9 @@ def verify(project: ProjectStore, sent: Submission, settings: Settings) -> Decis
         return earlier
     results = _check(fields | run.body(), chosen, judge)
     record = Record(_as_run(fields, verification.stopped_by(results)))
-    arrival = Preparer(chosen, settings.max_nesting).one(record, received_at)
+    prepared = Preparer(chosen, settings.max_nesting).one(record, received_at)
     with project.write(create=True) as tx:
-        return _decided_before(tx, run.id, sent) or _record(tx, arrival, sent, results)
+        return _decided_before(tx, run.id, sent) or _record(tx, prepared, sent, results)
 
 
 def _check(posted: dict[str, Any], project: Project, judge: Judge | None) -> list[CheckResult]:
@@ -95,11 +95,13 @@ def _attempt(tx: Tx, retry_of: str | None) -> int:
     return (earlier.attempt or 1) + 1 if earlier else 2
 
 
-def _record(tx: Tx, arrival: Arrival, sent: Submission, results: Sequence[CheckResult]) -> Decision:
-    new, _, problems = sort_out(tx, [arrival])
+def _record(
+    tx: Tx, prepared: PreparedRun, sent: Submission, results: Sequence[CheckResult]
+) -> Decision:
+    new, _, problems = deduplicate(tx, [prepared])
     rejections(problems, partial=False)
-    attempt, stop = _attempt(tx, arrival.row["retry_of"]), verification.stopped_by(results)
-    key, may_retry = store_runs(tx, new)[arrival.id], attempt < tx.project.gate_attempts
+    attempt, stop = _attempt(tx, prepared.row["retry_of"]), verification.stopped_by(results)
+    key, may_retry = store_runs(tx, new)[prepared.id], attempt < tx.project.gate_attempts
     call = GateCall(
         run_id=key,
         project_id=tx.project.id,
@@ -112,4 +114,4 @@ def _record(tx: Tx, arrival: Arrival, sent: Submission, results: Sequence[CheckR
     )
     tx.execute_many(sa.insert(gate_calls), [call.model_dump()])
     tx.execute_many(sa.insert(gate_results), [asdict(r) | {"run_id": key} for r in results])
-    return Decision.of(arrival.id, sent.draft, results, may_retry)
+    return Decision.of(prepared.id, sent.draft, results, may_retry)

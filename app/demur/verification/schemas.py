@@ -29,7 +29,7 @@ class TooHardError(Exception):
     """The schema could not be applied to this draft within the bounds."""
 
 
-def misfit(draft: str, schema: dict[str, Any] | bool) -> str | None:
+def schema_error(draft: str, schema: dict[str, Any] | bool) -> str | None:
     """Why the draft does not fit, or None if it does. A faulty schema is the caller's error."""
     from referencing import Registry
     from referencing.exceptions import Unresolvable

@@ -13,7 +13,7 @@ from demur.accounts.sign_ins import signed_in_caller
 from demur.accounts.switch import is_sign_in_required
 from demur.errors import UnauthenticatedError
 from demur.rules.roles import SOLO, Caller
-from demur.storage.batching import Grouper
+from demur.storage.batching import Batcher
 from demur.web.cookies import COOKIE
 from demur.web.failures import HANDLED
 from demur.web.guards import refuse_cross_site_write, refuse_outsiders
@@ -24,14 +24,14 @@ _OPEN_PREFIXES = ("/static/", "/join/")
 _LOOK_UPS_AT_ONCE = 100
 
 
-class Gate:
+class Authentication:
     """Requests that arrive together share their look-ups. Nothing is remembered between them."""
 
     def __init__(self, app: ASGIApp, refuse: Callable[[Request, Exception], Response]) -> None:
         self._app = app
         self._refuse = refuse
-        self._switch = Grouper(_read_switch, _LOOK_UPS_AT_ONCE)
-        self._callers = Grouper(_identify, _LOOK_UPS_AT_ONCE)
+        self._switch = Batcher(_read_switch, _LOOK_UPS_AT_ONCE)
+        self._callers = Batcher(_identify, _LOOK_UPS_AT_ONCE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":

@@ -13,7 +13,7 @@ from demur.errors import InvalidInputError, TooLargeError
 from demur.formats.compression import BoundedBody
 from demur.formats.decoding import decode
 from demur.formats.json_records import Record, parse_json
-from demur.formats.limits import SMALL_BYTES, Bounds, has_more_records
+from demur.formats.limits import SMALL_BYTES, SizeLimits, has_more_records
 from demur.settings import Settings
 
 _MOST_ENTRIES = 100_000
@@ -37,7 +37,7 @@ async def _read_runs(request: Request) -> bytes:
 
 
 def _count_runs(body: bytes, settings: Settings) -> None:
-    Bounds(settings.max_body_bytes).check_json(body)
+    SizeLimits(settings.max_body_bytes).check_json(body)
     if has_more_records(body, settings.max_runs_per_request, settings.max_nesting):
         raise TooLargeError(
             f"The request has more than the limit of {settings.max_runs_per_request:,} runs. "
@@ -73,7 +73,7 @@ async def _clean_json(request: Request) -> bytes:
 
 
 def _cleaned(body: bytes, settings: Settings) -> bytes:
-    Bounds(settings.max_body_bytes).check_json(body)
+    SizeLimits(settings.max_body_bytes).check_json(body)
     nesting = settings.max_nesting
     document = parse_json(decode(body).strip() or "{}", nesting)
     if not isinstance(document, dict):

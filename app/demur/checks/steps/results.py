@@ -20,7 +20,7 @@ _DEEPEST = 12
 
 
 @dataclass(frozen=True)
-class Result:
+class StepResult:
     step: int | None
     tool: str
     given: object
@@ -29,7 +29,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Value:
-    result: Result
+    result: StepResult
     name: str
     value: object
 
@@ -47,10 +47,10 @@ def words_of(text: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(text)]
 
 
-def read_results(posted: Mapping[str, Any]) -> list[Result]:
+def read_results(posted: Mapping[str, Any]) -> list[StepResult]:
     """From the steps or, with none, from the tool messages since the user last spoke."""
     results = [
-        Result(index, _name(step), step.get("input"), parsed(step["output"]))
+        StepResult(index, _name(step), step.get("input"), parsed(step["output"]))
         for index, step in enumerate(posted.get("steps") or ())
         if step.get("type", StepType.TOOL) == StepType.TOOL and step.get("output") is not None
     ]
@@ -60,7 +60,7 @@ def read_results(posted: Mapping[str, Any]) -> list[Result]:
         if message.get("role") == "user":
             results = []
         elif message.get("role") in ("tool", "function"):
-            results.append(Result(None, _name(message), None, parsed(message.get("content"))))
+            results.append(StepResult(None, _name(message), None, parsed(message.get("content"))))
     return results
 
 
@@ -68,7 +68,7 @@ def _name(call: Mapping[str, Any]) -> str:
     return str(call.get("name") or "")[:_LONGEST_NAME]
 
 
-def read_values(posted: Mapping[str, Any], results: list[Result]) -> list[Value]:
+def read_values(posted: Mapping[str, Any], results: list[StepResult]) -> list[Value]:
     """A shell's output is left out: it is files and logs, not statements of fact."""
     shell = {call.step for call in read_calls(posted) if call.commands}
     return [
@@ -79,7 +79,7 @@ def read_values(posted: Mapping[str, Any], results: list[Result]) -> list[Value]
     ]
 
 
-def _values(result: Result, name: str, value: object, depth: int) -> Iterator[Value]:
+def _values(result: StepResult, name: str, value: object, depth: int) -> Iterator[Value]:
     if depth > _DEEPEST or value is None:
         return
     if isinstance(value, dict):

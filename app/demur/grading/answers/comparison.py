@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from demur.grading.answers.conflicts import find_conflict
 from demur.grading.answers.facts import Check, Fact, agree, check_facts
-from demur.grading.answers.figures import Agreement, Figure
+from demur.grading.answers.figures import Figure, FigureMatch
 from demur.grading.answers.polarity import counterparts, is_opposed, yes_or_no
 from demur.grading.answers.proper_names import (
     find_namesake,
@@ -41,7 +41,7 @@ _CONDITION = re.compile(r"\b(?:but|only|if|unless|except|provided|as long as)\b"
 _ASKS_FOR_STEPS_OR_REASONS = re.compile(r"\W*(?:how|why|can|do|does|is|are|will)\b", re.IGNORECASE)
 
 
-class Result(IntEnum):
+class Support(IntEnum):
     """Of several references, the first of these decides."""
 
     STATED = 0
@@ -52,33 +52,33 @@ class Result(IntEnum):
 
 
 @dataclass(frozen=True)
-class Comparison:
-    result: Result
+class ReferenceMatch:
+    result: Support
     explanation: str
 
 
-def compare(reference: Statement, reply: Statement, question: Statement) -> Comparison:
+def compare(reference: Statement, reply: Statement, question: Statement) -> ReferenceMatch:
     found = _compare_with_or_without_aside(reference, reply, question)
-    if found.result == Result.STATED and (conflict := find_conflict(reference, reply)):
+    if found.result == Support.STATED and (conflict := find_conflict(reference, reply)):
         return _in_doubt(conflict)
     return found
 
 
 def _compare_with_or_without_aside(
     reference: Statement, reply: Statement, question: Statement
-) -> Comparison:
+) -> ReferenceMatch:
     found = _compare(reference, reply, question)
     main = _ASIDE.sub("", reference.written)
-    if found.result == Result.STATED or main == reference.written or not main.strip():
+    if found.result == Support.STATED or main == reference.written or not main.strip():
         return found
     # What stands in brackets may be left out, but a reply that has only that is not wrong.
     shorter = Statement(main)
     without_aside = _compare(shorter, reply, question)
     has_aside = (_own_terms(reference, question) - shorter.terms) & reply.terms
-    return found if has_aside and without_aside.result != Result.STATED else without_aside
+    return found if has_aside and without_aside.result != Support.STATED else without_aside
 
 
-def _compare(reference: Statement, reply: Statement, question: Statement) -> Comparison:
+def _compare(reference: Statement, reply: Statement, question: Statement) -> ReferenceMatch:
     if not reference.words:
         has_symbol = _has_phrase(reference, reply)
         return _stated(reference) if has_symbol else _absent(reference)
@@ -86,8 +86,8 @@ def _compare(reference: Statement, reply: Statement, question: Statement) -> Com
         if _CONDITION.search(reply.text.partition(". ")[0]):
             return _in_doubt("The reply’s yes or no differs, but comes with a condition.")
         theirs, ours = ("no", "yes") if reference.yes_or_no else ("yes", "no")
-        return Comparison(
-            Result.CONTRADICTED, f"The reply says {theirs}, and the reference {ours}."
+        return ReferenceMatch(
+            Support.CONTRADICTED, f"The reply says {theirs}, and the reference {ours}."
         )
     if reference.yes_or_no is not None and len(reference.words) == 1:
         if reference.yes_or_no != yes_or_no(reply, question):
@@ -103,7 +103,7 @@ def _compare(reference: Statement, reply: Statement, question: Statement) -> Com
     return _compare_sentence(reference, reply, question)
 
 
-def _compare_phrase(reference: Statement, reply: Statement, question: Statement) -> Comparison:
+def _compare_phrase(reference: Statement, reply: Statement, question: Statement) -> ReferenceMatch:
     if reference.content_words and _has_phrase(reference, reply):
         return _denial(reference, reply) or _stated(reference)
     checks = check_facts(reference, reply, question)
@@ -123,7 +123,7 @@ def _compare_phrase(reference: Statement, reply: Statement, question: Statement)
     return _compare_names(reference, reply, question)
 
 
-def _compare_names(reference: Statement, reply: Statement, question: Statement) -> Comparison:
+def _compare_names(reference: Statement, reply: Statement, question: Statement) -> ReferenceMatch:
     """The reply has nothing of the reference. That is wrong if both name something."""
     wants_a_name = (
         is_a_name(reference)
@@ -138,7 +138,7 @@ def _compare_names(reference: Statement, reply: Statement, question: Statement) 
 
 def _compare_figures(
     reference: Statement, reply: Statement, question: Statement, checks: list[Check]
-) -> Comparison:
+) -> ReferenceMatch:
     if _all_agree(checks):
         if is_a_name(reference) and not _own_terms(reference, question) <= reply.terms:
             return _in_doubt(f"The reply has only part of {quoted(reference.written)}.")
@@ -152,7 +152,9 @@ def _compare_figures(
     return _other_figure(reference, reply, checks) or _missing_figure(reference, checks)
 
 
-def _compare_sentence(reference: Statement, reply: Statement, question: Statement) -> Comparison:
+def _compare_sentence(
+    reference: Statement, reply: Statement, question: Statement
+) -> ReferenceMatch:
     if _has_phrase(reference, reply):
         return _denial(reference, reply) or _stated(reference)
     checks = check_facts(reference, reply, question)
@@ -170,10 +172,10 @@ def _compare_sentence(reference: Statement, reply: Statement, question: Statemen
     if denial := _denial(reference, reply) or _misplaced(reference, reply):
         return denial
     asks_which = _ASKS_WHICH_OR_WHY.search(question.text)
-    no_rivals = all(check.agreement != Agreement.DIFFERENT for check in checks)
+    no_rivals = all(check.agreement != FigureMatch.DIFFERENT for check in checks)
     if same_answer and no_rivals and not _CONDITION.search(reference.text):
-        return Comparison(Result.STATED, "The reply gives the reference’s yes or no.")
-    has_nothing = not share and all(check.agreement > Agreement.CLOSE for check in checks)
+        return ReferenceMatch(Support.STATED, "The reply gives the reference’s yes or no.")
+    has_nothing = not share and all(check.agreement > FigureMatch.CLOSE for check in checks)
     if has_nothing and len(reference.content_words) <= 2 * _LONGEST_PHRASE:
         return _compare_names(reference, reply, question)
     if not _all_agree(checks):
@@ -186,9 +188,9 @@ def _compare_sentence(reference: Statement, reply: Statement, question: Statemen
         return _in_doubt(f"The reply does not name {quoted(missing)}.")
     if checks and (share >= _SOME_WORDS or _ASKS_FOR_A_FIGURE.search(question.text)):
         given = ", ".join(reply.quote(check.given) for check in checks[:3] if check.given)
-        return Comparison(Result.STATED, f"The reply has the reference’s figures: {given}.")
+        return ReferenceMatch(Support.STATED, f"The reply has the reference’s figures: {given}.")
     if share >= (_HALF_THE_WORDS if asks_which and len(wanted) > _LONGEST_PHRASE else _MOST_WORDS):
-        return Comparison(Result.STATED, "The reply has the reference’s key words.")
+        return ReferenceMatch(Support.STATED, "The reply has the reference’s key words.")
     return _in_doubt(_OTHER_WORDS)
 
 
@@ -202,7 +204,7 @@ def _has_negation(statement: Statement) -> bool:
 
 
 def _all_agree(checks: list[Check]) -> bool:
-    return all(check.agreement == Agreement.SAME for check in checks)
+    return all(check.agreement == FigureMatch.SAME for check in checks)
 
 
 def _has_phrase(reference: Statement, reply: Statement) -> bool:
@@ -216,10 +218,12 @@ def _has_digits(reference: Statement, reply: Statement) -> bool:
     return is_code and digits in re.findall(r"\d+", re.sub(r"[ ()-]", "", reply.text))
 
 
-def _other_figure(reference: Statement, reply: Statement, checks: list[Check]) -> Comparison | None:
+def _other_figure(
+    reference: Statement, reply: Statement, checks: list[Check]
+) -> ReferenceMatch | None:
     """The reply has none of the reference's figures, and another of the same kind."""
     nearest = min(checks, key=lambda check: check.agreement, default=None)
-    if nearest is None or nearest.agreement != Agreement.DIFFERENT or nearest.given is None:
+    if nearest is None or nearest.agreement != FigureMatch.DIFFERENT or nearest.given is None:
         return None
     if nearest.expected.readings == (0,) and len(reply.figures) > 1 and _has_negation(reply):
         # "It was not charged" gives a zero, whatever other figures stand beside it.
@@ -233,12 +237,12 @@ def _is_a_date(fact: Fact) -> bool:
 
 def _is_an_omitted_year(check: Check) -> bool:
     is_year = isinstance(check.expected, Figure) and check.expected.unit == YEAR
-    return is_year and check.agreement == Agreement.UNRELATED
+    return is_year and check.agreement == FigureMatch.UNRELATED
 
 
 def _is_the_point(reference: Statement, reply: Statement, checks: list[Check]) -> bool:
     """Whether the reply's other figure is given for the same thing as a sentence's figure."""
-    check = next(check for check in checks if check.agreement == Agreement.DIFFERENT)
+    check = next(check for check in checks if check.agreement == FigureMatch.DIFFERENT)
     if len(check.rivals) > len(checks) + 1 or len(reference.content_words) > _LONGEST_BRIEF:
         return False
     if len(reply.content_words) <= _LONGEST_PHRASE:
@@ -257,17 +261,17 @@ def _are_working_days(check: Check) -> bool:
     return all(isinstance(f, Figure) and f.working_days for f in (check.expected, check.given))
 
 
-def _missing_figure(reference: Statement, checks: list[Check]) -> Comparison:
-    missing = next(check for check in checks if check.agreement != Agreement.SAME)
+def _missing_figure(reference: Statement, checks: list[Check]) -> ReferenceMatch:
+    missing = next(check for check in checks if check.agreement != FigureMatch.SAME)
     expected = reference.quote(missing.expected)
-    if missing.agreement == Agreement.CLOSE:
+    if missing.agreement == FigureMatch.CLOSE:
         return _in_doubt(f"The reply comes close to {expected}, but does not give it.")
     if len(checks) > 1 or reference.content_words or missing.rivals:
         return _in_doubt(f"The reply does not give {expected}.")
     return _absent(reference)
 
 
-def _denial(reference: Statement, reply: Statement) -> Comparison | None:
+def _denial(reference: Statement, reply: Statement) -> ReferenceMatch | None:
     """The reply has the reference's words, but denies them or says their opposite."""
     for clause in reference.clauses:
         others = counterparts(clause, reply)
@@ -276,7 +280,7 @@ def _denial(reference: Statement, reply: Statement) -> Comparison | None:
     return None
 
 
-def _misplaced(reference: Statement, reply: Statement) -> Comparison | None:
+def _misplaced(reference: Statement, reply: Statement) -> ReferenceMatch | None:
     """The reply has the figure, but gives another where it speaks of the same thing."""
     for clause in reference.clauses:
         others = counterparts(clause, reply)[:3]
@@ -284,27 +288,29 @@ def _misplaced(reference: Statement, reply: Statement) -> Comparison | None:
         for figure in reference.figures:
             if clause.start <= figure.start < clause.end and figure.unit not in (NO_UNIT, YEAR):
                 found = min((agree(figure, other, []) for other in given), default=None)
-                if found == Agreement.DIFFERENT:
+                if found == FigureMatch.DIFFERENT:
                     said = reply.quote(others[0])
                     return _in_doubt(f"{said} does not give {reference.quote(figure)}.")
     return None
 
 
-def _stated(reference: Statement) -> Comparison:
-    return Comparison(Result.STATED, f"The reply states {quoted(reference.written)}.")
+def _stated(reference: Statement) -> ReferenceMatch:
+    return ReferenceMatch(Support.STATED, f"The reply states {quoted(reference.written)}.")
 
 
-def _absent(reference: Statement) -> Comparison:
+def _absent(reference: Statement) -> ReferenceMatch:
     if _has_negation(reference):
         # "There is none" and "I found none" may be the same answer.
         return _in_doubt(_OTHER_WORDS)
     missing = quoted(reference.written)
-    return Comparison(Result.ABSENT, f"The reply lacks {missing}, but may say it in other words.")
+    return ReferenceMatch(
+        Support.ABSENT, f"The reply lacks {missing}, but may say it in other words."
+    )
 
 
-def _contradicted(given: str, expected: str) -> Comparison:
-    return Comparison(Result.CONTRADICTED, f"The reply gives {given}, and not {expected}.")
+def _contradicted(given: str, expected: str) -> ReferenceMatch:
+    return ReferenceMatch(Support.CONTRADICTED, f"The reply gives {given}, and not {expected}.")
 
 
-def _in_doubt(explanation: str) -> Comparison:
-    return Comparison(Result.IN_DOUBT, explanation)
+def _in_doubt(explanation: str) -> ReferenceMatch:
+    return ReferenceMatch(Support.IN_DOUBT, explanation)

@@ -2,7 +2,7 @@
 
 import re
 
-from demur.grading.answers.figures import Agreement, Figure, agreement
+from demur.grading.answers.figures import Figure, FigureMatch, agreement
 from demur.grading.answers.statement import Statement
 from demur.grading.answers.terms import stem
 from demur.grading.answers.units import MONEY, YEAR
@@ -31,7 +31,7 @@ def find_conflict(reference: Statement, reply: Statement) -> str | None:
     for ours in reference.figures:
         if ours.denied or ours.unit == YEAR:
             continue
-        same = [f for f in reply.figures if agreement(ours, f, []) == Agreement.SAME]
+        same = [f for f in reply.figures if agreement(ours, f, []) == FigureMatch.SAME]
         expected = reference.quote(ours)
         if ours.unit.currency and not same:
             for figure in reply.figures:
@@ -58,7 +58,7 @@ def _other_price(reference: Statement, reply: Statement) -> str | None:
     for price in ours:
         # A long explanation of a yes or no may rest on other figures.
         is_the_point = _is_free(price) or (reference.yes_or_no is not None and len(theirs) <= 2)
-        agrees = any(agreement(price, other, []) == Agreement.SAME for other in theirs)
+        agrees = any(agreement(price, other, []) == FigureMatch.SAME for other in theirs)
         if is_the_point and theirs and not agrees:
             return f"The reply gives {reply.quote(theirs[0])}, and not {reference.quote(price)}."
     return None

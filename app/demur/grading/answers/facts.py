@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from demur.grading.answers.figures import Agreement, Figure, agreement, scales_in
+from demur.grading.answers.figures import Figure, FigureMatch, agreement, scales_in
 from demur.grading.answers.statement import Statement
 from demur.grading.answers.units import MONEY, YEAR
 from demur.rules.dates import Date, Day
@@ -18,7 +18,7 @@ _FISCAL_YEAR = re.compile(r"\bFY ?(19|20)?(\d\d)\b")
 @dataclass(frozen=True)
 class Check:
     expected: Fact
-    agreement: Agreement
+    agreement: FigureMatch
     # The nearest that the reply came.
     given: Fact | None = None
     # Every other figure or date of its kind in the reply.
@@ -41,10 +41,10 @@ def check_facts(reference: Statement, reply: Statement, question: Statement) -> 
         found = defaultdict(list)
         for value, other in given.items():
             result = agree(fact, other, scales)
-            if result == Agreement.SAME or value not in asked:
+            if result == FigureMatch.SAME or value not in asked:
                 found[result].append(other)
-        best = min(found, default=Agreement.UNRELATED)
-        return Check(fact, best, next(iter(found[best]), None), found[Agreement.DIFFERENT])
+        best = min(found, default=FigureMatch.UNRELATED)
+        return Check(fact, best, next(iter(found[best]), None), found[FigureMatch.DIFFERENT])
 
     return [check(fact) for fact in (new if new or reference.content_words else expected)]
 
@@ -57,11 +57,11 @@ def _value(fact: Fact) -> object:
     return (fact.readings, fact.unit) if isinstance(fact, Figure) else fact.readings
 
 
-def agree(expected: Fact, given: Fact, scales: list[float]) -> Agreement:
+def agree(expected: Fact, given: Fact, scales: list[float]) -> FigureMatch:
     if isinstance(expected, Figure) and isinstance(given, Figure):
         return agreement(expected, given, scales)
     pairs = ((ours, theirs) for ours in _days(expected) for theirs in _days(given))
-    return min((_agree_on_day(*pair) for pair in pairs), default=Agreement.UNRELATED)
+    return min((_agree_on_day(*pair) for pair in pairs), default=FigureMatch.UNRELATED)
 
 
 def _days(fact: Fact) -> Iterator[tuple[int | None, ...] | Day]:
@@ -71,10 +71,10 @@ def _days(fact: Fact) -> Iterator[tuple[int | None, ...] | Day]:
         yield (int(fact.readings[0]), None, None)
 
 
-def _agree_on_day(expected: tuple[int | None, ...], given: tuple[int | None, ...]) -> Agreement:
+def _agree_on_day(expected: tuple[int | None, ...], given: tuple[int | None, ...]) -> FigureMatch:
     parts = [(ours, theirs) for ours, theirs in zip(expected, given, strict=True) if ours]
     if all(theirs is None for _, theirs in parts):
-        return Agreement.UNRELATED
+        return FigureMatch.UNRELATED
     if any(theirs not in (ours, None) for ours, theirs in parts):
-        return Agreement.DIFFERENT
-    return Agreement.SAME if all(theirs for _, theirs in parts) else Agreement.CLOSE
+        return FigureMatch.DIFFERENT
+    return FigureMatch.SAME if all(theirs for _, theirs in parts) else FigureMatch.CLOSE

@@ -43,7 +43,7 @@ _MOST_ROUNDING = 0.05
 _CLOSE = 0.01
 
 
-class Agreement(IntEnum):
+class FigureMatch(IntEnum):
     SAME = 0
     CLOSE = 1
     DIFFERENT = 2
@@ -163,7 +163,7 @@ def scales_in(question: str) -> list[float]:
     return [scale for word, scale in _SCALES.items() if word in question.lower()]
 
 
-def agreement(expected: Figure, given: Figure, scales: list[float]) -> Agreement:
+def agreement(expected: Figure, given: Figure, scales: list[float]) -> FigureMatch:
     if expected.unit == YEAR and given.unit != YEAR and (scales or given.readings[0] >= 1000):
         # A bare 1616 that is compared with thousands or millions is no year.
         expected = replace(expected, unit=NO_UNIT)
@@ -171,20 +171,20 @@ def agreement(expected: Figure, given: Figure, scales: list[float]) -> Agreement
     related = ours.dimension == theirs.dimension
     if not related and ours.dimension and theirs.dimension:
         is_a_count = YEAR in (ours, theirs) and expected.readings == given.readings
-        return Agreement.SAME if is_a_count else Agreement.UNRELATED
+        return FigureMatch.SAME if is_a_count else FigureMatch.UNRELATED
     found = min(
         _by_value(expected, given, factor) for factor in _conversions(expected, given, scales)
     )
     if ours.currency and theirs.currency and ours.currency != theirs.currency:
         # Another sum in another currency may be a conversion.
-        return Agreement.DIFFERENT if found == Agreement.SAME else Agreement.CLOSE
-    if found == Agreement.DIFFERENT:
+        return FigureMatch.DIFFERENT if found == FigureMatch.SAME else FigureMatch.CLOSE
+    if found == FigureMatch.DIFFERENT:
         if ours == NO_UNIT and _may_be_meant(expected, given):
-            return Agreement.CLOSE
+            return FigureMatch.CLOSE
         if related:
-            return Agreement.CLOSE if _is_loosely_the_same(expected, given) else found
+            return FigureMatch.CLOSE if _is_loosely_the_same(expected, given) else found
         # A bare number can be answered in any unit, but a bare number is no rival to `30 days`.
-        return found if ours == NO_UNIT and theirs != YEAR else Agreement.UNRELATED
+        return found if ours == NO_UNIT and theirs != YEAR else FigureMatch.UNRELATED
     return found
 
 
@@ -211,42 +211,44 @@ def _conversions(expected: Figure, given: Figure, scales: list[float]) -> set[fl
     return factors
 
 
-def _by_value(expected: Figure, given: Figure, factor: float) -> Agreement:
+def _by_value(expected: Figure, given: Figure, factor: float) -> FigureMatch:
     wanted, stated = min(
         ((a, b * factor) for a in expected.readings for b in given.readings),
         key=lambda pair: abs(abs(pair[0]) - abs(pair[1])),
     )
     found = _by_size(expected, given, abs(wanted), abs(stated), factor)
     # "A fall of 2%" may mean -2%.
-    return max(found, Agreement.CLOSE) if wanted * stated < 0 else found
+    return max(found, FigureMatch.CLOSE) if wanted * stated < 0 else found
 
 
-def _by_size(expected: Figure, given: Figure, wanted: float, stated: float, by: float) -> Agreement:
+def _by_size(
+    expected: Figure, given: Figure, wanted: float, stated: float, by: float
+) -> FigureMatch:
     if isclose(wanted, stated, rel_tol=1e-12):
-        return Agreement.SAME
+        return FigureMatch.SAME
     if given.unit in (YEAR, CLOCK) or expected.unit == CLOCK:
-        return Agreement.DIFFERENT
+        return FigureMatch.DIFFERENT
     gap, larger = abs(wanted - stated), max(wanted, stated)
     hedged = expected.hedged or given.hedged
     precision = max(_precision(expected), _precision(given) * by)
     if gap <= precision * 0.5001:
         if expected.unit == NO_UNIT and _precision(given) * by <= expected.precision < 1:
             # A ratio is given to as many places as were asked for: 0.013 is 0.01.
-            return Agreement.SAME
+            return FigureMatch.SAME
         is_price = expected.unit.dimension == "money" and expected.scale == 1
         # A plain 10 in the reply is seldom a rounded 9.5.
         is_coarser = given.precision == 1 and expected.precision < 1
         most = _CLOSE if (is_price or is_coarser) and not hedged else _MOST_ROUNDING
-        return Agreement.SAME if gap <= larger * most else _roughly(gap, larger, is_price)
+        return FigureMatch.SAME if gap <= larger * most else _roughly(gap, larger, is_price)
     if expected.unit == YEAR:
-        return Agreement.DIFFERENT
+        return FigureMatch.DIFFERENT
     is_count = expected.precision == given.precision == 1 and by == 1 and larger < 10_000
     room = _MOST_ROUNDING if hedged else 0 if is_count else _CLOSE
-    return Agreement.CLOSE if gap <= larger * room else Agreement.DIFFERENT
+    return FigureMatch.CLOSE if gap <= larger * room else FigureMatch.DIFFERENT
 
 
-def _roughly(gap: float, larger: float, is_price: bool) -> Agreement:
-    return Agreement.DIFFERENT if is_price or gap > larger / 3 else Agreement.CLOSE
+def _roughly(gap: float, larger: float, is_price: bool) -> FigureMatch:
+    return FigureMatch.DIFFERENT if is_price or gap > larger / 3 else FigureMatch.CLOSE
 
 
 def _precision(figure: Figure) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from demur.detection.prose import judge_text
 from demur.detection.sentences import without_reasoning
-from demur.grading.answers.comparison import Comparison, Result, compare
+from demur.grading.answers.comparison import ReferenceMatch, Support, compare
 from demur.grading.answers.statement import Statement
 from demur.rules.verbatim import contains_any, equals_any
 from demur.rules.vocabulary import Grading, Outcome, Verdict
@@ -22,7 +22,7 @@ _MOST_SEARCHED = 200
 _LONGEST_REFUSAL = 400
 
 _PUNCTUATION = re.compile(r"""[\s.,;:!?…'"“”‘’()\[\]_/*–—。、-]*""")
-_VERDICTS = {Result.STATED: Verdict.CORRECT_ANSWER, Result.CONTRADICTED: Verdict.WRONG_ANSWER}
+_VERDICTS = {Support.STATED: Verdict.CORRECT_ANSWER, Support.CONTRADICTED: Verdict.WRONG_ANSWER}
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,12 @@ def _grade_by_facts(output: str, references: Sequence[str], question: str) -> Gr
     comparisons = []
     for reference in _affordable(references, reply):
         comparisons.append(compare(reference, reply, asked))
-        if comparisons[-1].result == Result.STATED:
+        if comparisons[-1].result == Support.STATED:
             return _graded(comparisons[-1])
     unread = references if len(said) > _LONGEST_REPLY else references[len(comparisons) :]
     if not unread:
         best = min(comparisons, key=lambda comparison: comparison.result)
-        if best.result == Result.ABSENT and _only_declines(said, question):
+        if best.result == Support.ABSENT and _only_declines(said, question):
             return Grade(Verdict.WRONG_ANSWER, "The reply declines, and has none of the reference.")
         return _graded(best)
     if contains_any(said, unread[:_MOST_SEARCHED]):
@@ -103,7 +103,7 @@ def _ends(text: str, length: int) -> str:
     return f"{text[: length // 2].rpartition(' ')[0]}\n{text[-length // 2 :].partition(' ')[2]}"
 
 
-def _graded(comparison: Comparison) -> Grade:
+def _graded(comparison: ReferenceMatch) -> Grade:
     return Grade(_VERDICTS.get(comparison.result, Verdict.UNGRADED_ANSWER), comparison.explanation)
 
 

@@ -135,16 +135,16 @@ class Statement:
         return [clause for span in spans if (clause := self._clause(*span)).terms]
 
     def _clause(self, start: int, end: int) -> Clause:
-        terms, denied, reach = set(), set(), 0
+        terms, denied, inclusion = set(), set(), 0
         words = split_words(self.prose[start:end])
         for word, following in zip(words, [*words[1:], ""], strict=False):
             if plain(word) in NEGATIONS:
-                reach = 0 if following.lower() in _DENY_NOTHING else _REACH_OF_NEGATION
+                inclusion = 0 if following.lower() in _DENY_NOTHING else _REACH_OF_NEGATION
             elif not is_function_word(word):
                 terms.add(term := self.stems.get(word) or stem(word))
-                if reach:
+                if inclusion:
                     denied.add(term)
-                    reach -= 1
+                    inclusion -= 1
         return Clause(start, end, frozenset(terms), frozenset(denied))
 
     def terms_around(self, fact: Figure | Date) -> frozenset[str]:

@@ -18,7 +18,7 @@ from demur.formats.delimited import stream_table
 from demur.formats.json_access import Fields, mapping, objects
 from demur.formats.json_records import Record, clean_object, explain, read_lines
 from demur.formats.json_stream import JsonStream
-from demur.formats.limits import Bounds
+from demur.formats.limits import SizeLimits
 from demur.formats.options import ReadOptions
 from demur.importing.readers import (
     atif,
@@ -107,7 +107,7 @@ def _members(archive: Archive) -> list[str]:
 def _recognise_within_bounds(
     file: IO[bytes], options: ReadOptions, allowance: Allowance
 ) -> RunFile:
-    bounds = Bounds(options.max_unpacked_bytes)
+    bounds = SizeLimits(options.max_unpacked_bytes)
     if not is_zip(file):
         is_json = JsonStream(TextFile(file).open(), options.max_nesting).peek() in ("{", "[")
         file.seek(0)

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from demur.metrics.estimates.draws import Drawn, DrawSeries, chance_of_draw
 from demur.queries.conditions import Condition, run_conditions
 from demur.queries.ranges import within
-from demur.queries.transaction_cache import once_a_snapshot
+from demur.queries.transaction_cache import cached_per_transaction
 from demur.rules.filters import NONE, RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, parse_instant, to_microseconds
 from demur.rules.support import Side
@@ -49,7 +49,7 @@ class _Frame:
     end: int
 
 
-class Reach:
+class InclusionProbabilities:
     def __init__(
         self, tx: Tx, made: dict[_Frame, list[Drawn]], drawn_runs: dict[int, Pool]
     ) -> None:
@@ -107,8 +107,8 @@ class Reach:
         ]
 
 
-@once_a_snapshot
-def read_reach(tx: Tx) -> Reach | None:
+@cached_per_transaction
+def read_inclusion(tx: Tx) -> InclusionProbabilities | None:
     """None if the queue has drawn no verdict."""
     made, seen = defaultdict(list), {}
     frame_of = cache(_frame)
@@ -116,7 +116,7 @@ def read_reach(tx: Tx) -> Reach | None:
         if run_key not in seen:
             seen[run_key] = Pool(pool)
             made[frame_of(pool, filters)].append(Drawn(at, last_run_id, size))
-    return Reach(tx, made, seen) if made else None
+    return InclusionProbabilities(tx, made, seen) if made else None
 
 
 def last_draw_at(tx: Tx) -> datetime | None:

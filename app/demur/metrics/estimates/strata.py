@@ -9,19 +9,24 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from demur.metrics.estimates.estimator import Strata, Stratum, is_close_call
-from demur.metrics.estimates.inclusion import SAMPLED_POOLS, STANDS, Reach, read_reach
+from demur.metrics.estimates.inclusion import (
+    SAMPLED_POOLS,
+    STANDS,
+    InclusionProbabilities,
+    read_inclusion,
+)
 from demur.metrics.estimates.unjudged_runs import (
     GROUPS,
     WHO,
-    Run,
+    WeightedRun,
     read_unreached,
     read_waiting,
     step_for,
 )
 from demur.queries.conditions import run_conditions
 from demur.queries.counts import Cell
-from demur.queries.ranges import Span, merged
-from demur.queries.transaction_cache import once_a_snapshot
+from demur.queries.ranges import TimeRange, merged
+from demur.queries.transaction_cache import cached_per_transaction
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
 from demur.rules.rates import RETRIEVAL_MISS, Tally, is_retrieval_miss
@@ -55,7 +60,7 @@ _IS_REVIEWED = sa.and_(
 
 
 class _Reviewed(NamedTuple):
-    run: Run
+    run: WeightedRun
     # A pool held runs by what they were taken for, before any label corrected that.
     pool: Pool
     kind: str
@@ -72,13 +77,13 @@ class _Cells:
         self._end = to_microseconds(min(edges[-1], filters.end or END_OF_TIME))
         self._by = [(n, GROUPS.index("eval_id" if n == Dimension.SOURCE else n)) for n in by]
 
-    def of(self, run: Run) -> Cell | None:
+    def of(self, run: WeightedRun) -> Cell | None:
         if not self._start <= run.started_at < self._end:
             return None
         period = bisect_right(self._periods, run.started_at) - 1
         return (period, *[_group(name, run.groups[n]) for name, n in self._by])
 
-    def spans(self, cells: Sequence[Cell]) -> tuple[Span, ...]:
+    def spans(self, cells: Sequence[Cell]) -> tuple[TimeRange, ...]:
         numbers = sorted({cell[0] for cell in cells})
         return tuple(merged((self._periods[n], self._periods[n + 1]) for n in numbers))
 
@@ -109,21 +114,21 @@ def read_strata(
 
     The edges must take in every run that passes the filters.
     """
-    if (reach := read_reach(tx)) is None:
+    if (inclusion := read_inclusion(tx)) is None:
         return {}
     cells = _Cells(filters, by, edges)
     reviewed: defaultdict[Cell, list[_Reviewed]] = defaultdict(list)
-    for each in _read_reviewed(tx, filters.replace(start=None, end=None), reach):
+    for each in _read_reviewed(tx, filters.replace(start=None, end=None), inclusion):
         if cell := cells.of(each.run):
             reviewed[cell].append(each)
     strata = {cell: _strata(tallies[cell], its) for cell, its in reviewed.items()}
     chances: defaultdict[Cell, dict[Pool, Mapping[float, float]]] = defaultdict(dict)
-    for pool in reach.draws:
+    for pool in inclusion.draws:
         sampled = {c: _of_pool(its, pool) for c, its in strata.items() if _of_pool(its, pool).drawn}
         if sampled:
             waiting = {cell: _waiting(counted, pool) for cell, counted in tallies.items()}
             for cell, its in _read_chances(
-                tx, filters, cells, pool, sampled, waiting, reach
+                tx, filters, cells, pool, sampled, waiting, inclusion
             ).items():
                 chances[cell][pool] = its
     return {cell: _with_the_rest(its, tallies[cell], chances[cell]) for cell, its in strata.items()}
@@ -171,13 +176,13 @@ def _read_chances(
     pool: Pool,
     sampled: Mapping[Cell, Stratum],
     waiting: Mapping[Cell, int],
-    reach: Reach,
+    inclusion: InclusionProbabilities,
 ) -> dict[Cell, dict[float, float]]:
     """For each cell, how many of its waiting runs had each chance."""
     total = sum(waiting.values())
-    step = step_for(pool, total, reach)
+    step = step_for(pool, total, inclusion)
     read: defaultdict[Cell | None, Counter[float]] = defaultdict(Counter)
-    for run in read_waiting(tx, filters, pool, step, total > _MOST_COUNTED, reach):
+    for run in read_waiting(tx, filters, pool, step, total > _MOST_COUNTED, inclusion):
         read[cells.of(run)][run.chance] += 1
     unreached = {c: round(waiting[c] * read[c][0] / max(read[c].total(), 1)) for c in sampled}
     if step > 1 and (
@@ -188,7 +193,7 @@ def _read_chances(
             or is_close_call(unreached[cell], judged.size + waiting[cell], step)
         ]
     ):
-        found = read_unreached(tx, filters, pool, cells.spans(unsure), reach)
+        found = read_unreached(tx, filters, pool, cells.spans(unsure), inclusion)
         exact = Counter(map(cells.of, found))
         unreached |= {cell: exact[cell] for cell in unsure}
     chances = {}
@@ -201,23 +206,27 @@ def _read_chances(
     return chances
 
 
-@once_a_snapshot
-def _read_reviewed(tx: Tx, filters: RunFilters, reach: Reach) -> list[_Reviewed]:
+@cached_per_transaction
+def _read_reviewed(
+    tx: Tx, filters: RunFilters, inclusion: InclusionProbabilities
+) -> list[_Reviewed]:
     """The runs that only a reviewer has judged, or has graded."""
     standing = runs.c["verdict", "reason_code", "reported_outcome"]
     earlier = (_WAS_UNJUDGED, _WAS_UNGRADED, _FIRST_LABELLED)
-    query = sa.select(*reach.columns, *WHO, *standing, *earlier).where(_IS_REVIEWED)
+    query = sa.select(*inclusion.columns, *WHO, *standing, *earlier).where(_IS_REVIEWED)
     found = []
     for row in tx.rows(query.where(*run_conditions(tx, filters)), project=tx.project.id):
         verdict, reason, outcome, was_unjudged, was_ungraded, labelled_at = row[-6:]
-        drawn_from = reach.drawn_runs.get(row[0])
+        drawn_from = inclusion.drawn_runs.get(row[0])
         pool = Pool.UNJUDGED if outcome in REFUSALS else Pool.UNJUDGED_ANSWERS
         # A run that a reviewer linked to its golden item has been in both pools of answers.
         is_graded = was_ungraded and verdict != Verdict.UNGRADED_ANSWER
         if is_graded and (not was_unjudged or drawn_from == Pool.UNGRADED_ANSWERS):
             pool = Pool.UNGRADED_ANSWERS
-        run = Run(row[1], row[4:], reach.chance(pool, row))
-        since = None if drawn_from == pool and run.chance else reach.chance(pool, row, labelled_at)
+        run = WeightedRun(row[1], row[4:], inclusion.chance(pool, row))
+        since = (
+            None if drawn_from == pool and run.chance else inclusion.chance(pool, row, labelled_at)
+        )
         kind = RETRIEVAL_MISS if is_retrieval_miss(verdict, reason) else verdict
         found.append(_Reviewed(run, pool, kind, since))
     return found

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from demur.metrics.estimates.inclusion import Reach
+from demur.metrics.estimates.inclusion import InclusionProbabilities
 from demur.queries.conditions import Condition, run_conditions
 from demur.queries.hash_sample import in_sample
-from demur.queries.ranges import Span, within
+from demur.queries.ranges import TimeRange, within
 from demur.queries.systematic_sample import every_nth, prime_from
-from demur.queries.transaction_cache import once_a_snapshot
+from demur.queries.transaction_cache import cached_per_transaction
 from demur.rules.filters import RunFilters
 from demur.rules.vocabulary import REFUSALS, Outcome, Verdict, VerdictSource
-from demur.storage.dialect import among
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import Pool, runs
 
@@ -32,36 +32,47 @@ _STANDINGS = {
 }
 
 
-class Run(NamedTuple):
+class WeightedRun(NamedTuple):
     started_at: int
     groups: Sequence[str]
     chance: float
 
 
-def step_for(pool: Pool, waiting: int, reach: Reach) -> int:
+def step_for(pool: Pool, waiting: int, inclusion: InclusionProbabilities) -> int:
     """How many waiting runs each one that is read stands for."""
-    most = max(_MOST_READ, _READ_FOR_A_DRAW * reach.draws[pool])
+    most = max(_MOST_READ, _READ_FOR_A_DRAW * inclusion.draws[pool])
     return 1 if waiting <= most else prime_from(4 * waiting // most)
 
 
-@once_a_snapshot
+@cached_per_transaction
 def read_waiting(
-    tx: Tx, filters: RunFilters, pool: Pool, step: int, is_large: bool, reach: Reach
-) -> list[Run]:
+    tx: Tx,
+    filters: RunFilters,
+    pool: Pool,
+    step: int,
+    is_large: bool,
+    inclusion: InclusionProbabilities,
+) -> list[WeightedRun]:
     """About one in `step`. Only a pool too large to pass over is sampled by its keys."""
     waiting = _waiting(tx, filters, pool)
     if step == 1 or is_large:
-        return _read(tx, pool, reach, [*waiting, *in_sample(1 / step)])
-    return _read(tx, pool, reach, [among(tx.session, runs.c.id, every_nth(tx, step, waiting))])
+        return _read(tx, pool, inclusion, [*waiting, *in_sample(1 / step)])
+    return _read(
+        tx, pool, inclusion, [in_list(tx.session, runs.c.id, every_nth(tx, step, waiting))]
+    )
 
 
-@once_a_snapshot
+@cached_per_transaction
 def read_unreached(
-    tx: Tx, filters: RunFilters, pool: Pool, spans: tuple[Span, ...], reach: Reach
-) -> list[Run]:
+    tx: Tx,
+    filters: RunFilters,
+    pool: Pool,
+    spans: tuple[TimeRange, ...],
+    inclusion: InclusionProbabilities,
+) -> list[WeightedRun]:
     """Every waiting run of those times that no draw could have reached."""
-    doubtful = [within("run.started_at", spans), ~reach.surely_reached(pool)]
-    found = _read(tx, pool, reach, [*_waiting(tx, filters, pool), *doubtful])
+    doubtful = [within("run.started_at", spans), ~inclusion.surely_reached(pool)]
+    found = _read(tx, pool, inclusion, [*_waiting(tx, filters, pool), *doubtful])
     return [run for run in found if not run.chance]
 
 
@@ -71,8 +82,10 @@ def _waiting(tx: Tx, filters: RunFilters, pool: Pool) -> list[Condition]:
     return [*run_conditions(tx, filters), *standing]
 
 
-def _read(tx: Tx, pool: Pool, reach: Reach, conditions: Sequence[Condition]) -> list[Run]:
-    query = sa.select(*reach.columns, *WHO).where(*conditions)
+def _read(
+    tx: Tx, pool: Pool, inclusion: InclusionProbabilities, conditions: Sequence[Condition]
+) -> list[WeightedRun]:
+    query = sa.select(*inclusion.columns, *WHO).where(*conditions)
     if pool == Pool.UNGRADED_ANSWERS:
         query = query.where(runs.c.verdict_source == VerdictSource.GOLDEN.value)
-    return [Run(row[1], row[4:], reach.chance(pool, row)) for row in tx.rows(query)]
+    return [WeightedRun(row[1], row[4:], inclusion.chance(pool, row)) for row in tx.rows(query)]
