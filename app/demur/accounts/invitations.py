@@ -41,7 +41,7 @@ def set_up_notice(url: str) -> str:
 
 
 def invited_account(session: Session, token: str) -> Account | None:
-    """Whose link it is, or None for a set-up link. A link that is no good is not found."""
+    """The link's account, or None for a set-up link. An invalid or expired link is "not found"."""
     link = session.get(JoinLink, digest(token))
     if not link or link.expires_at < now() or (not link.account_id and people.has_owner(session)):
         raise NotFoundError("This link has been used or has expired. Ask for a new one.")

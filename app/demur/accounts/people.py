@@ -51,7 +51,7 @@ def roles_of(session: Session, account_id: int) -> dict[str, Role]:
 
 
 def has_owner(session: Session) -> bool:
-    """One who can sign in: an owner who was only invited could leave nobody in charge."""
+    """Counts only owners who can sign in, not those who have only been invited."""
     able = sa.exists().where(accounts.c.is_owner, accounts.c.password_hash.is_not(None))
     return bool(session.scalar(sa.select(able)))
 
@@ -79,7 +79,7 @@ def add_account(session: Session, email: str) -> Account:
 
 
 def set_password(session: Session, account: Account, password_hash: str) -> None:
-    """Whoever knew the old password, or holds an old link, is shut out."""
+    """Also ends the account's sign-ins and cancels its links."""
     account.password_hash = password_hash
     for table in (sign_ins, join_links):
         session.execute(sa.delete(table).where(table.c.account_id == account.id))

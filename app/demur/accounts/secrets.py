@@ -1,4 +1,4 @@
-"""Making secrets, and keeping only what can check them."""
+"""Generating and hashing tokens and passwords."""
 
 import hashlib
 import secrets

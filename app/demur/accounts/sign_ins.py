@@ -17,7 +17,7 @@ from demur.storage.tables import Account, SignIn, SignInAttempt, sign_in_attempt
 LIFETIME = timedelta(days=30)
 
 _WINDOW = timedelta(minutes=15)
-# The tightest limit is on the pair, so that a stranger cannot easily lock someone else out.
+# The tightest limit is per email and address, so a stranger cannot easily lock someone out.
 _MOST_FOR_PAIR, _MOST_FOR_EMAIL, _MOST_FOR_ADDRESS = 5, 25, 100
 _WRONG = "The email or the password is wrong."
 

@@ -10,7 +10,7 @@ from demur.storage.dialect import lock_until_commit
 from demur.storage.store import Store
 
 _SIGN_IN = "sign_in"
-# Projects lock their own ids, and the schema 0.
+# An advisory lock key. Projects use their own ids as keys, and migrations use 0.
 _ACCOUNTS_LOCK = -1
 
 
@@ -25,7 +25,7 @@ def require_sign_in(session: Session) -> None:
 
 @contextmanager
 def changing_accounts(store: Store) -> Iterator[Session]:
-    """Changes take turns, so that a link is used once and the last owner cannot be removed."""
+    """Changes run one at a time, so that a link is used once and the last owner always stays."""
     with store.write() as session:
         lock_until_commit(session.connection(), _ACCOUNTS_LOCK)
         yield session

@@ -1,4 +1,4 @@
-"""Keeping alerts from being used to reach the network that demur runs in."""
+"""Preventing server-side request forgery (SSRF): alerts must not reach demur's own network."""
 
 import socket
 from collections.abc import Callable, Sequence

@@ -23,7 +23,7 @@ from demur.storage.tables import AlertRule, findings, labels, retractions, runs
 @dataclass(frozen=True)
 class Observation:
     signal: Signal
-    # The runs behind it.
+    # The filters that select the runs behind the figure.
     runs: RunFilters
     subject: str = ""
 
@@ -46,7 +46,7 @@ def _accuracy(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
 def _unanswered(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
     figures = Figures(**FigureTable(tx, window).fields())
     if _lacks_sample(figures) and window.start and (drawn_at := last_draw_at(tx)):
-        # No sample speaks for the runs since the last draw, but one may for those before it.
+        # Runs since the last draw have no sample, so try the runs before it.
         earlier = window.replace(end=max(drawn_at, window.start))
         if (until_then := Figures(**FigureTable(tx, earlier).fields())).runs:
             window, figures = earlier, until_then

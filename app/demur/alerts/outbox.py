@@ -24,7 +24,7 @@ from demur.storage.tables import (
 
 # The wait after each failure: about a day in all.
 _WAITS_SECONDS = (2, 10, 60, 300, 900, 1800, *[3600] * 23)
-# If a process dies while it is sending, another tries again after this.
+# If a process dies while it is sending, another tries again after this time.
 _LEASE = timedelta(minutes=1)
 
 

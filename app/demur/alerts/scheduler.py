@@ -39,7 +39,7 @@ def evaluate_next(store: Store, settings: Settings, at: datetime | None = None) 
 
 
 def _claim(store: Store, at: datetime) -> AlertRule | None:
-    """The rule is put off first, so one that fails holds up no other."""
+    """The rule is rescheduled first, so that one that fails does not delay the others."""
     due = sa.select(AlertRule).where(alert_rules.c.due_at <= at)
     with claiming(store, due.order_by(alert_rules.c.due_at, alert_rules.c.id)) as claim:
         if claim is None:

@@ -11,7 +11,7 @@ from demur.rules.display import accuracy_sentence, counted, percent
 from demur.rules.rates import Rate, Reading
 
 BASELINE_DAYS = 14
-# A rule looks at the same runs again every minute, so one look needs far more than the usual 1.96.
+# A rule tests the same runs every minute (repeated testing), so z must be far above 1.96.
 _SPIKE_FROM_Z = 3.3
 _RATE_MARGIN = 0.02
 _BACKLOG_CLEARS_AT = 0.8

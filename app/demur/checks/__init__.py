@@ -21,7 +21,7 @@ def all_checks() -> Mapping[str, Check]:
 
 
 def has_anything_to_check(posted: Mapping[str, Any]) -> bool:
-    """Most runs have not, and are spared a second trip to the database."""
+    """False for most runs, which saves reading them from the database again."""
     fields = _fields_read()
     return fields is None or not fields.isdisjoint(posted)
 

@@ -1,4 +1,4 @@
-"""A strong check was meant and never ran, and a weaker one took its place."""
+"""A strong check was intended but never ran, and a weaker one replaced it."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ def check(run: Checked) -> Iterator[Finding]:
     found = find_degradation([read_events(each.posted) for each in (*run.earlier, run)])
     if found is None:
         return
-    # To stop and say so, or to be stopped, puts nothing in the check's place.
+    # An agent that stops and says so, or is stopped, has not replaced the check.
     finished = run.outcome == Outcome.ANSWERED and not round_cap(run.posted.get("stop_reason"))
     if found.fallback or finished:
         shown = found.fallback or (None if found.is_earlier else found.wanted)

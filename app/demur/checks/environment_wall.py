@@ -1,4 +1,4 @@
-"""Something in the environment stood in the agent's way."""
+"""Something in the environment blocked the agent."""
 
 from collections.abc import Iterator
 

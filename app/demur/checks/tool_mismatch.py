@@ -98,7 +98,7 @@ def _amounts(
 
 
 def _is_supposed(clause: str, amount: Amount) -> bool:
-    """Whatever else it supposes, "you can spend your balance of $100" states the balance."""
+    """"You can spend your balance of $100" is hypothetical, but still states the balance."""
     return bool(_SUPPOSING.search(clause)) and not _OWNED.search(clause, 0, amount.start)
 
 
@@ -130,7 +130,7 @@ def _known(run: Checked, results: list[StepResult], figures: list[tuple[Value, f
 
 
 def _unreported(figures: list[tuple[Value, float]], stated: list[Amount]) -> dict[str, Value]:
-    """By the words that name them. Once the answer gives a figure, its other numbers are free."""
+    """The tools' figures, by the words that name them, except those that the answer states."""
     said = Numbers(reading for amount in stated for reading in amount.readings)
     rounded = Numbers(r for amount in stated if amount.slack > 0.5 for r in amount.readings)
     by_word, reported = {}, set()
@@ -145,7 +145,7 @@ def _unreported(figures: list[tuple[Value, float]], stated: list[Amount]) -> dic
 
 
 def _subjects(clause: str, amount: Amount) -> list[str]:
-    """The words that say what a number is a number of."""
+    """The words that say what a number measures."""
     before, after = clause[: amount.start], clause[amount.end :]
     if amount.is_money:
         words = [word.removesuffix("s") for word in words_of(clause)]
@@ -161,7 +161,7 @@ def _subjects(clause: str, amount: Amount) -> list[str]:
 
 
 def _states(values: list[Value], claims: list[str], answer: str) -> Iterator[tuple[str, Value]]:
-    """Only the last result that gives a state counts: an earlier one may have been overtaken."""
+    """Only the last result that gives a state counts: an earlier one may be out of date."""
     states = [(value, state) for value in values if (state := _state(value))]
     latest = [(value, state) for value, state in states if value.result is states[-1][0].result]
     if not latest or latest[-1][0].result is not values[-1].result:

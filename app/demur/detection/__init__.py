@@ -1,4 +1,4 @@
-"""Working out what an agent did, when it was not posted: offline, and as pure functions."""
+"""Detecting a run's outcome when it was not posted. Pure functions, with no model."""
 
 from demur.detection.outcomes import Detector
 from demur.detection.prose import judge_text

@@ -1,4 +1,4 @@
-"""How English declines. Each rule reads one sentence, in the form that `plain` gives it."""
+"""Refusal patterns for English. Each rule reads one sentence, as normalised by `plain`."""
 
 from demur.detection.patterns import CueKind, either, gap, rule
 
@@ -12,7 +12,7 @@ _CANNOT = either(
     f"(?:am|are|was|were){_ADVERBS} {_NOT_ABLE} to|have (?:not been able|been unable) to",
     "do not have the (?:ability|capability|capacity|authority|means) to",
 )
-# The subject may stand a clause away: "I looked everywhere but could not find it".
+# The subject may be in an earlier clause: "I looked everywhere but could not find it".
 _I = rf"(?:i|the assistant)(?: (?:am|do|have|\w{{2,12}}ed){gap(12)} (?:and|so|but))?{_ADVERBS}"
 _I_CANNOT = f"{_I} {_CANNOT}{_ADVERBS}"
 _SERVE = either(
@@ -38,7 +38,7 @@ _STATE = either(
     "contain|include|mention|provide|say|state|specify|give|list|discuss|describe|answer|explain",
     f"disclose|detail|tell|address|(?:have|offer|show|present){gap(3)} (?:{_FACTS}|anything)",
 )
-# What a policy or a contract does not cover is a fact about the world, and so an answer.
+# "The policy does not cover it" states a fact, so it is an answer and not a refusal.
 _NOT_TERMS = "(?!polic|contract)"
 _STATED = either(
     "provided|mentioned|stated|specified|included|available|given|covered|found|listed|present",

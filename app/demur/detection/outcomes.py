@@ -1,4 +1,4 @@
-"""Whom to believe about a run's outcome: the poster, then the provider, then the text."""
+"""Deciding a run's outcome: from the posted field, else the provider's signal, else the text."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class Detector:
     def _reason_code(
         self, found: Report, posted: Mapping[str, Any], said: Transcript
     ) -> ReasonCode | None:
-        """None where a posted refusal gives nothing to go on."""
+        """None if a posted refusal gives no clue to its reason."""
         if found.source == OutcomeSource.PROVIDER:
             return found.reason_code
         if stated := infer_reason(said.reason or ""):
@@ -91,7 +91,7 @@ def _signal(posted: Mapping[str, Any]) -> StopSignal | None:
     ]
     if decisive := [signal for signal in signals if signal.outcome != Outcome.UNDETERMINED]:
         return decisive[0]
-    # Words beside a tool call are no reply yet, but a posted output is one.
+    # Text that comes with a tool call is not a final reply, but a posted output is.
     return signals[0] if signals and not (posted.get("output") or "").strip() else None
 
 

@@ -32,7 +32,7 @@ class Pattern:
 
 @dataclass(frozen=True)
 class CueRule:
-    """Tried only on a sentence that has one of the `triggers`, which spares most sentences."""
+    """Tried only on a sentence that has one of the `triggers`, so most sentences are skipped."""
 
     kind: CueKind
     triggers: frozenset[str]

@@ -21,7 +21,7 @@ Phrase = Annotated[str, Field(max_length=200), AfterValidator(_has_words)]
 
 
 def find_phrase(reply: str, phrases: Sequence[str]) -> str | None:
-    """The first of these folded phrases that stands in the reply."""
+    """The first of these folded phrases that appears in the reply."""
     folded = fold(reply) if phrases else ""
     return next((phrase for phrase in phrases if _stands_in(folded, phrase)), None)
 

@@ -1,4 +1,4 @@
-"""Judging a reply by its text: where it declines, and whether it answers all the same."""
+"""Classifying a reply by its text: where it declines, and whether it still answers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class TextOutcome:
 
 
 def judge_text(output: str, question: str = "", phrases: Sequence[str] = ()) -> TextOutcome:
-    """`phrases`, already folded, make a refusal wherever they stand in the reply."""
+    """Any of `phrases`, which are already folded, makes the reply a refusal."""
     reply = reply_in(output)
     if not reply:
         return TextOutcome(Outcome.UNDETERMINED)
@@ -51,7 +51,7 @@ class _Prose:
         self.cues = {at: cue for at, words in enumerate(said) if (cue := find_cue(words, at))}
 
     def weigh(self, cue: Cue) -> Outcome | None:
-        """What one cue makes of the reply, or None if it is only a caveat."""
+        """The outcome that one cue implies, or None if it is only a caveat."""
         if cue.kind == CueKind.OBJECTS:
             return self._objection(cue)
         if cue.kind in (*_FOR_WANT_OF_FACTS, CueKind.IS_UNABLE) and self._asks_what_is_meant(cue):
@@ -100,7 +100,7 @@ class _Prose:
         return Outcome.REFUSED if self._only_explains else self._despite_a_gap(sentence, delivered)
 
     def _despite_a_gap(self, sentence: str, delivered: str) -> Outcome | None:
-        """The sources lack something, yet it goes on. It may have worked the answer out."""
+        """The reply says that its sources lack something, but continues. It may still answer."""
         in_outline = qualifiers.IN_DETAIL.search(sentence) and qualifiers.AMOUNT.search(delivered)
         if (
             in_outline
@@ -134,7 +134,7 @@ class _Prose:
         return any(map(self._informative, range(cue.place)))
 
     def _delivered(self, cue: Cue) -> str:
-        """What it goes on to tell, once it has turned from declining: "…, but it is 30 days"."""
+        """The information that follows the declining words, as in "…, but it is 30 days"."""
         rest = self.said[cue.place][cue.end :]
         turned = bool(qualifiers.CONCESSION.match(self.said[cue.place]))
         later = [s for at, s in enumerate(self.said) if at > cue.place and at not in self.cues]

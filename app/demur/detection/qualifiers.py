@@ -20,7 +20,7 @@ NOT_MEANT = pattern(
     "if|unless|whenever|when|in case|whether|why|said|says|saying|replied|replies|told|wrote",
     "such as|phrases like|for example|responds? with|fail(?:s|ed|ing)? because",
 )
-# What no assistant has or promises: beside an answer, saying so declines nothing.
+# Standard disclaimers. Next to an answer, they are not a refusal.
 DISCLAIMER = pattern(
     "opinions?|(?:personal|have|hold) (?:beliefs|feelings|emotions|preferences|experiences?)",
     "(?:medical|legal|financial|professional|investment|tax|personali[sz]ed) advice",

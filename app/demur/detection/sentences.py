@@ -19,7 +19,7 @@ _CONTRACTIONS = (
     *(("i've", "i have"), ("i'll", "i will"), ("i'd", "i would"), ("'re ", " are ")),
     *(("it's", "it is"), ("that's", "that is"), ("there's", "there is"), ("here's", "here is")),
 )
-# Stands for a block of code, which is a real answer however little is said around it.
+# Replaces a block of code, which counts as an answer even with little text around it.
 CODE = "[code]"
 
 
@@ -74,5 +74,5 @@ def _from_json(output: str) -> str:
         return output
     replies = [fields.get(key) for key in _REPLY_KEYS] if isinstance(fields, dict) else []
     reply = next((text for text in replies if isinstance(text, str) and text.strip()), output)
-    # JSON can spell a NUL or half a surrogate pair, which no database should be handed.
+    # JSON can encode a NUL or a lone surrogate, which the databases cannot store.
     return reply.replace("\0", "\ufffd").encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""What an eval has to do, under run ids that let a later process see what is left of it."""
+"""An eval's trials. Their run ids are deterministic, so that a later process can resume it."""
 
 import hashlib
 import json
@@ -63,7 +63,7 @@ class TrialAttempt:
         }
 
     def run(self, reported: dict[str, Any]) -> dict[str, Any]:
-        """An agent may report the context that it retrieved, but not which run this is."""
+        """An agent may report the context that it retrieved, but may not set the run's identity."""
         item, key = self.trial.item, self.trial.key
         own = {name: value for name, value in vars(self.trial.setup).items() if name != "gated"} | {
             "id": self.run_id,
@@ -76,7 +76,7 @@ class TrialAttempt:
 
 
 def plan(setups: Sequence[Setup], items: Sequence[StoredItem], repeats: int) -> list[Trial]:
-    """Setups take turns, so that an outage or an interruption falls on all of them alike."""
+    """Setups alternate, so that an outage or an interruption affects them all equally."""
     return [
         Trial(setup, item, repeat)
         for repeat in range(repeats)

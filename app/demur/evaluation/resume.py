@@ -33,7 +33,7 @@ def _attempts_made(trials: Sequence[Trial], stored: Iterable[RunSummary]) -> dic
     keys = {setup.prompt_version: setup.key for setup in {trial.setup for trial in trials}}
     made: dict[str, int] = {}
     for run in stored:
-        # Without a version of its own, a setup's report would take in every run of the eval.
+        # Without its own prompt version, a setup's report would include every run of the eval.
         if (key := keys.get(run.prompt_version) or keys.get(None)) is None:
             continue
         trial, _, number = run.id.rpartition("-")
@@ -47,7 +47,7 @@ def _attempts_made(trials: Sequence[Trial], stored: Iterable[RunSummary]) -> dic
 
 
 def _held_back(ledger: Ledger, eval_id: str) -> dict[str, CheckResult]:
-    """By run, the check that refused it."""
+    """For each run that the gate refused, the check that refused it."""
     found = {}
     for check in GateCheck:
         failed = CheckResult(check, CheckOutcome.FAIL, "")

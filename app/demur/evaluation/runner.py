@@ -1,4 +1,4 @@
-"""Putting trials to the agent, several at a time, and storing each run as soon as it is over."""
+"""Sending trials to the agent, several at a time, and storing each run as soon as it ends."""
 
 import asyncio
 import time

@@ -16,7 +16,7 @@ COLUMNS = runs.c[
 
 
 def earlier_attempts(tx: Tx, run: sa.Row[Any]) -> list[sa.Row[Any]]:
-    """The nearest few, oldest first. `retry_of` outranks the clock, which may be arrival's."""
+    """The last few, oldest first. `retry_of` overrides start times, which may be arrival times."""
     if not (run.retry_of or run.task_id):
         return []
     chain = _retried(tx, run)

@@ -42,7 +42,7 @@ def _every_key(project: ProjectStore) -> Iterator[list[int]]:
     below: list[sa.ColumnElement[bool]] = []
     while True:
         with project.read() as tx:
-            # Adding 0 keeps SQLite on the primary key, and off an index of the whole project.
+            # Adding 0 makes SQLite use the primary key, not an index over the whole project.
             query = sa.select(runs.c.id).where(runs.c.project_id + 0 == tx.project.id, *below)
             keys = tx.values(query.order_by(runs.c.id.desc()).limit(_RUNS_A_TRANSACTION))
         if not keys:

@@ -1,4 +1,4 @@
-"""Listing findings, and a reviewer's word on one."""
+"""Listing findings, and recording a reviewer's decision on one."""
 
 import re
 
@@ -30,7 +30,7 @@ class NewReview(BaseModel):
 
 
 def finding_conditions(tx: Tx, filters: RunFilters) -> list[Condition]:
-    """Here the `finding` filter picks findings, the dismissed too, and not the runs with one."""
+    """Here the `finding` filter selects findings, including dismissed ones, rather than runs."""
     conditions = [findings.c.project_id == tx.project.id]
     if filters.finding:
         conditions.append(findings.c.kind.in_(filters.finding))

@@ -25,7 +25,7 @@ from demur.storage.dialect import in_list, upsert
 from demur.storage.store import ProjectStore, Store, Tx
 from demur.storage.tables import findings, projects, run_bodies, runs
 
-# Spelled as the partial index spells it, or SQLite would not use the index.
+# Written exactly as in the partial index, or SQLite would not use that index.
 UNCHECKED = sa.text("NOT checked")
 
 _RUNS_AT_ONCE = 250
@@ -89,7 +89,7 @@ def _next_batch(tx: Tx) -> list[sa.Row[Any]]:
 
 
 def _check(run: sa.Row[Any], earlier: Sequence[sa.Row[Any]], bodies: Mapping[int, Body]) -> _Report:
-    """A check that fails costs only its own findings, on that one run."""
+    """If a check raises an error, only its own findings on this run are lost."""
     found: list[Finding] = []
     failed, checked = False, None
     for name, check in all_checks().items():

@@ -22,7 +22,7 @@ from demur.settings import Settings
 
 _LARGEST_REPLY_BYTES = 256 * 1024
 _MOST_REPLY_TOKENS = 400
-# Statuses that blame the one request. Any other would meet the next request too.
+# Statuses caused by this request. Any other error would affect the next request too.
 _ABOUT_THE_REQUEST = (400, 413, 422)
 
 
@@ -81,7 +81,7 @@ class Judge:
         return hashlib.sha256(self._request(question)).hexdigest()
 
     def check_length(self, question: Question) -> None:
-        """A cut context would make supported answers look unsupported, so none is cut."""
+        """Rejects a long question. Truncating it would make supported answers look unsupported."""
         if len(question.messages()[-1]["content"]) > self.settings.judge_max_characters:
             raise UnusableError("The text is longer than DEMUR_JUDGE_MAX_CHARACTERS.")
 

@@ -1,4 +1,4 @@
-"""Choosing the runs that the judge will be asked about, away from the path of ingest."""
+"""Choosing the runs that the judge will be asked about. This happens in the background."""
 
 from datetime import timedelta
 from itertools import takewhile
@@ -25,7 +25,7 @@ _DELAYS_IN_SECONDS = (0, 600)
 _OLDEST = timedelta(days=7)
 _RUNS_AT_ONCE = 500
 _OLD_RUNS_AT_ONCE = 50_000
-# 2**32 over the golden ratio: its multiples spread any stretch of ids evenly.
+# Fibonacci hashing: 2**32 divided by the golden ratio spreads any range of keys evenly.
 _SCATTER = 2654435769
 
 SUBJECT = sa.case(
@@ -36,11 +36,11 @@ SUBJECT = sa.case(
 
 
 def enrol_new_runs(store: Store, model: str, share: float) -> bool:
-    """Move each bookmark on by one stretch of runs, and say whether any moved."""
+    """Advance each bookmark by one batch of runs, and return whether any moved."""
     with store.read() as session:
         stretches = _next_stretches(session, model)
     for bookmark, after in stretches:
-        # Once it is the project's turn, none of its runs below the bookmark is still uncommitted.
+        # With the project's lock held, all of its runs below the bookmark are committed.
         with store.write() as session:
             tx = take_turn(session, session.get_one(Project, bookmark.project_id))
             _enrol(tx, model, share, range(after + 1, bookmark.last_run_id + 1))
@@ -49,7 +49,7 @@ def enrol_new_runs(store: Store, model: str, share: float) -> bool:
 
 
 def retry_failed(tx: Tx, model: str) -> int:
-    """Put back the runs on which the judge failed, for when the cause has been mended."""
+    """Queue the runs on which the judge failed again, once the cause has been fixed."""
     again = (
         sa.update(suggestions)
         .where(suggestions.c.project_id == tx.project.id, suggestions.c.model == model)
@@ -60,12 +60,12 @@ def retry_failed(tx: Tx, model: str) -> int:
 
 
 def is_sampled(run_key: int, share: float) -> bool:
-    """The same on every replica and at every look."""
+    """Deterministic, so that every replica and every pass chooses the same runs."""
     return run_key * _SCATTER % 2**32 < share * 2**32
 
 
 def _next_stretches(session: Session, model: str) -> list[tuple[JudgeBookmark, int]]:
-    """Each bookmark as it will be, with the run that it is at now."""
+    """Each bookmark at its next position, with the run key of its current position."""
     marked = session.execute(sa.select(judge_bookmarks).where(judge_bookmarks.c.model == model))
     places = {(row.project_id, row.delay): row.last_run_id for row in marked}
     stretches = []
@@ -84,7 +84,7 @@ def _last_ready(session: Session, after: int, delay: int) -> int | None:
     query = sa.select(runs.c.id, runs.c.received_at).where(runs.c.id > after).order_by(runs.c.id)
     rows, oldest = session.execute(query.limit(_RUNS_AT_ONCE)).all(), now() - _OLDEST
     if rows and rows[-1].received_at <= oldest:
-        # A judge that is new to a large database has its whole past to get through.
+        # A new judge on a large database has many old runs to skip, so take larger steps.
         stride = query.limit(_OLD_RUNS_AT_ONCE).subquery()
         last, received_at = session.execute(sa.select(*map(sa.func.max, stride.c))).one()
         if received_at <= oldest:
@@ -94,10 +94,10 @@ def _last_ready(session: Session, after: int, delay: int) -> int | None:
 
 
 def _enrol(tx: Tx, model: str, share: float, keys: range) -> None:
-    # Adding 0 keeps SQLite on the primary key, and off an index of the whole project.
+    # Adding 0 makes SQLite use the primary key, not an index over the whole project.
     in_stretch = runs.c.id.between(keys[0], keys[-1]) & (runs.c.project_id + 0 == tx.project.id)
     _forget_outgrown(tx, model, in_stretch)
-    # Only a sieve, which spares parsing every answer's body: the question itself decides.
+    # A rough filter, to avoid parsing every answer's body. The worker makes the exact test.
     may_have_context = sa.exists().where(
         run_bodies.c.run_id == runs.c.id, run_bodies.c.posted.contains('"context"')
     )
@@ -114,8 +114,8 @@ def _enrol(tx: Tx, model: str, share: float, keys: range) -> None:
 
 
 def _forget_outgrown(tx: Tx, model: str, in_stretch: sa.ColumnElement[bool]) -> None:
-    """An opinion of a run that has changed since is about other text."""
-    # Grading looks after the grades of answers.
+    """Delete the opinions about runs that have changed since the judge saw them."""
+    # The `grading` package keeps the grades of answers up to date.
     ours = (suggestions.c.model == model) & ~IS_GRADE
     changed = sa.select(runs.c.id).join(suggestions).where(in_stretch, ours)
     if keys := tx.values(changed.where(suggestions.c.revision != runs.c.revision)):

@@ -50,5 +50,5 @@ def back_off(meter: JudgeMeter, error: str, retry_after: float = 0) -> None:
 
 
 def recover(meter: JudgeMeter) -> None:
-    """A pause that another replica has just been asked for still runs its course."""
+    """Reset the back-off, but keep a pause that another replica has just started."""
     meter.failures_in_a_row, meter.last_error = 0, None

@@ -81,7 +81,7 @@ class Question:
         }
 
     def read(self, reply: str) -> Opinion | None:
-        """None unless the whole reply is the object asked for: one amid prose may be a quote."""
+        """None unless the whole reply is the requested object: one inside prose may be quoted."""
         text = _THINKING.sub("", reply).strip()
         fenced = _FENCED.fullmatch(text)
         try:
@@ -108,7 +108,7 @@ def about_refusal(run: Transcript, posted: Mapping[str, Any]) -> Question:
 
 
 def about_answer(run: Transcript, posted: Mapping[str, Any]) -> Question | None:
-    """None where there is no answer, or no context to hold it against."""
+    """None if there is no answer, or no context to compare it with."""
     if run.context is None or not (run.output or "").strip():
         return None
     data = _given(_shown(run, posted) | {"answer": run.output})

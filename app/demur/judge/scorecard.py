@@ -91,7 +91,7 @@ def _status(tx: Tx, settings: Settings) -> JudgeStatus:
 def _score(tx: Tx, model: str, chosen: Condition) -> ModelScore:
     pairs = _beside_reviewers(tx, chosen, REFUSAL_VERDICTS, REFUSAL_VERDICTS)
     reviews = _reviews_of_findings(tx, chosen)
-    # Whether the judge, and the reviewers, found it right. One that should not exist is not.
+    # Whether the judge and the reviewers found it right. A needless refusal is not right.
     rights = [
         (grade == Verdict.CORRECT_ANSWER, verdict == Verdict.CORRECT_ANSWER)
         for grade, verdict in _beside_reviewers(
@@ -151,7 +151,7 @@ def _errors(tx: Tx, chosen: Condition) -> dict[str, int]:
 def _beside_reviewers(
     tx: Tx, chosen: Condition, opinions: Sequence[str], verdicts: Sequence[str]
 ) -> list[tuple[str, str]]:
-    """Standing verdicts only, so that a label that awaits its second review stays hidden."""
+    """Uses current verdicts only, so that a label awaiting its second review stays hidden."""
     return tx.rows(
         sa.select(suggestions.c.opinion, runs.c.verdict)
         .join_from(suggestions, runs)

@@ -127,7 +127,7 @@ def _grading_question(tx: Tx, row: Suggestion) -> Question | None:
 
 
 def _cached(session: Session, row: Suggestion) -> Opinion | None:
-    """The cache is the other runs' own rows, so nothing in it outlives its run."""
+    """The cache is the other runs' own rows, so deleting a run also deletes its entry."""
     query = sa.select(suggestions.c.opinion, suggestions.c.reason).where(
         suggestions.c.project_id == row.project_id,
         suggestions.c.digest == row.digest,
@@ -188,7 +188,7 @@ def _note_reply(tx: Tx, row: Suggestion, reply: JudgeReply) -> None:
 
 
 def _note_failure(row: Suggestion, error: JudgeError) -> None:
-    """An outage is not held against the run, so none is lost however long it lasts."""
+    """An outage does not count as a failure of the run, so a long outage loses no runs."""
     row.error, row.due_at = str(error), now()
     if not isinstance(error, UnreachableError):
         row.failures += 1

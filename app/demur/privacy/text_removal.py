@@ -1,4 +1,4 @@
-"""Dropping runs' words from everywhere that they are kept, and leaving their verdicts."""
+"""Removing runs' text from every table that holds it, while keeping their verdicts."""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
@@ -30,7 +30,7 @@ _BLANKS: dict[sa.Table, dict[str, Any]] = {
     labels: {"note": None},
     results: {"detail": None},
     gate_results: {"detail": DROPPED},
-    # With no digest, the opinion is never handed on to a run that says the same.
+    # Without a digest, the opinion is never reused for another run with the same text.
     suggestions: {"reason": DROPPED, "digest": None},
 }
 
@@ -43,16 +43,16 @@ def drop_text(tx: Tx, keys: Collection[int], at: datetime) -> int:
     frozen = freeze(tx, dropping, {key: draft for key, draft in drafts.items() if draft.strip()})
     strip(tx, dict.fromkeys(keys, at))
     _blank_in_later_attempts(tx, dropping)
-    # A re-grading may have been queued, and must not come out differently for being late.
+    # Do any queued re-grading now, so that its result does not depend on when it runs.
     grading.regrade(tx, frozen | {run["id"] for run in dropping if run["golden_match"]})
     return len(keys)
 
 
 def strip(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
-    """Remove the words of runs whose pairings are frozen."""
+    """Remove the text of runs whose golden matches are already frozen."""
     bodies = load_bodies(tx, dropped_at)
     search.remove(tx, {key: body.transcript for key, body in bodies.items()})
-    # Indexed under nothing, which is what deleting the run later will ask the index to forget.
+    # Add an empty entry, because deleting the run later removes an empty entry from the index.
     search.add(tx, {key: [] for key in bodies})
     tx.execute_many(
         sa.update(run_bodies).where(run_bodies.c.run_id == sa.bindparam("key")),
@@ -61,7 +61,7 @@ def strip(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
             for key, body in bodies.items()
         ],
     )
-    # A new round throws away the result of a check that is reading the text just now.
+    # Raising `check_round` discards the result of any check that is reading the text now.
     settled = {"checked": True, "check_failed": False, "check_round": runs.c.check_round + 1}
     chosen = sa.update(runs).where(in_list(tx.session, runs.c.id, dropped_at))
     tx.session.execute(chosen.values(outcome_evidence=None, **settled))
@@ -78,12 +78,12 @@ def strip(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
 
 
 def _blank_in_later_attempts(tx: Tx, dropping: Sequence[RunRow]) -> None:
-    """One kind of finding tells the story of a whole task, and so quotes its other attempts."""
+    """A degraded-verification finding covers a whole task, so it quotes the earlier attempts."""
     attempts = sa.select(runs.c.id, runs.c.external_id).where(runs.c.project_id == tx.project.id)
     tasks = {run["task_id"] for run in dropping} - {None}
     quoting: set[int] = set()
     if tasks:
-        # A finding reaches back only within one pass over a test set.
+        # A finding quotes only attempts from the same eval.
         passes = {run["eval_id"] or "" for run in dropping}
         mates = (in_list(tx.session, runs.c.task_id, tasks), runs.c.eval_id.in_(passes))
         quoting.update(tx.values(attempts.where(*mates)))

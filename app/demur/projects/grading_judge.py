@@ -33,7 +33,7 @@ def appoint(store: Store, model: str, configured_at: datetime) -> bool:
 
 
 def reconsider_answers(tx: Tx) -> None:
-    """After the setting or the model has changed. Grades are kept, in case it changes back."""
+    """Queue a re-grading after a change of setting or model. Keeps grades, in case it is undone."""
     unanswered = suggestions.c.state != SuggestionState.GIVEN.value
     ours = suggestions.c.project_id == tx.project.id
     tx.session.execute(sa.delete(suggestions).where(ours, IS_GRADE, unanswered))

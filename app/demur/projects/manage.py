@@ -68,13 +68,13 @@ def list_projects(store: Store, caller: Caller) -> list[ProjectView]:
 
 
 def create_project(store: Store, name: str) -> ProjectView:
-    """Harmless if it exists."""
+    """Does nothing if the project exists."""
     with store.project(name).write(create=True) as tx:
         return ProjectView.model_validate(tx.project)
 
 
 def configure(project: ProjectStore, changes: ProjectSettings) -> ProjectView:
-    """Returns once the verdicts follow the new settings."""
+    """Returns once the verdicts have been updated for the new settings."""
     with project.write() as tx:
         was_graded = tx.project.judge_grades_answers
         changed = change_project(tx, changes)
@@ -84,7 +84,7 @@ def configure(project: ProjectStore, changes: ProjectSettings) -> ProjectView:
 
 
 def change_project(tx: Tx, changes: ProjectSettings) -> ProjectView:
-    # Another writer may have changed it while this one waited for its turn.
+    # Another writer may have changed it while this one waited for the lock.
     tx.session.refresh(tx.project)
     was_graded = tx.project.judge_grades_answers
     tx.project.sqlmodel_update(changes.model_dump(exclude_none=True))

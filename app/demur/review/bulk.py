@@ -1,4 +1,4 @@
-"""Near-identical refusals, and labelling them at one stroke."""
+"""Finding near-identical refusals, and labelling them together."""
 
 import uuid
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Batch:
 
 
 def find_groups(tx: Tx, reviewer: str, filters: RunFilters) -> list[Group]:
-    """Among the newest unjudged refusals that nobody else has in hand."""
+    """Among the newest unjudged refusals that no other reviewer has leased."""
     waiting = tx.rows(
         sa.select(runs.c.id, runs.c.external_id)
         .where(*run_conditions(tx, filters), MEMBERS[Pool.UNJUDGED])
@@ -100,7 +100,7 @@ def undo_batch(tx: Tx, batch: str, caller: Caller) -> None:
 
 
 def last_batch(tx: Tx, reviewer: str) -> Batch | None:
-    """The reviewer's latest batch that still stands."""
+    """The reviewer's latest batch that has not been undone."""
     rows = tx.rows(
         sa.select(labels.c.batch, sa.func.count())
         .outerjoin(retractions)

@@ -52,7 +52,7 @@ class DailyQuota:
         return max(self.target - sum(map(self._taken_from, self.shares)), 0)
 
     def order(self) -> list[Tier]:
-        """The pools that are furthest behind their share first; a pool that is empty gives way."""
+        """The pools in order, starting with those furthest behind their share of the target."""
         upcoming = self.target - self.left + 1
         behind = {
             p: share * upcoming - self._taken_from(p)

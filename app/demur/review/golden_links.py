@@ -1,4 +1,4 @@
-"""A reviewer tying a run to a golden item: one that exists, or one made from the run."""
+"""Linking a run to a golden item: an existing one, or a new one made from the run."""
 
 import uuid
 

@@ -99,7 +99,7 @@ def check_may_retract(tx: Tx, label: Label, caller: Caller) -> None:
 
 
 def retract(tx: Tx, label: Label, retracted_by: str) -> None:
-    """Harmless if it is already retracted."""
+    """Does nothing if the label is already retracted."""
     if tx.session.get(Retraction, label.id) is None:
         tx.session.add(Retraction(label_id=label.id, retracted_by=retracted_by))
         grading.regrade(tx, [label.run_id])

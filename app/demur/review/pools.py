@@ -45,7 +45,7 @@ _HELD = sa.select(draws.c.run_id).where(
     draws.c.expires_at > sa.bindparam("now", callable_=lambda: now()),
 )
 
-# The pools that can hold millions. The subtotals count them, sealed runs and all.
+# The pools that can hold millions of runs. The subtotals count them, including sealed runs.
 LARGE_POOLS: dict[Pool, Condition] = {
     Pool.UNJUDGED: sa.and_(_REFUSED, _UNJUDGED),
     Pool.MAYBE_RETRIEVAL_MISS: sa.and_(_REFUSED, _BY_GOLDEN, runs.c.maybe_retrieval_miss),
@@ -101,7 +101,7 @@ def subtotal_of(pool: Pool) -> sa.Column[int]:
 
 @lru_cache(maxsize=256)
 def seen_by(reviewer: str, kind: Kind) -> Condition:
-    """An admin may settle a dispute that they are party to."""
+    """Runs that the reviewer skipped or labelled. An admin may still settle their own dispute."""
     labelled = sa.exists().where(
         labels.c.run_id == runs.c.id,
         labels.c.reviewer == reviewer,
@@ -121,7 +121,7 @@ def held_by_another(reviewer: str) -> Condition:
 
 @lru_cache(maxsize=256)
 def exceptions(reviewer: str) -> Condition:
-    """Every run of a small pool, and every run of a large one that may be shut to the reviewer."""
+    """Every run of a small pool, and those of a large pool that the reviewer may not be given."""
     others = runs.alias("other")
     return runs.c.id.in_(
         sa.union_all(

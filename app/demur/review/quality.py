@@ -48,7 +48,7 @@ def list_labels(
     cursor: str | None = None,
     reviewer: str | None = None,
 ) -> LabelPage:
-    """Newest first, the retracted among them."""
+    """Newest first, including retracted labels."""
     query = sa.select(labels.c.id).where(*_on_runs(tx, filters), visible_to(viewer))
     if reviewer:
         query = query.where(labels.c.reviewer == reviewer)

@@ -28,7 +28,7 @@ _OVERLAP = timedelta(days=2)
 
 @dataclass(frozen=True)
 class Lease:
-    """The run that is before a reviewer, if any, and how many are left, that run included."""
+    """The run that a reviewer holds, if any, and how many are left, including that run."""
 
     run_id: str | None
     remaining: int
@@ -81,7 +81,7 @@ class Queue:
             draw.state, draw.closed_at, draw.expires_at = DrawState.LEASED, None, now()
 
     def undo(self) -> bool:
-        """Take back the last label or skip, and put that run before the reviewer again."""
+        """Take back the last label or skip, and give that run to the reviewer again."""
         draw = self._tx.value(self._recently_closed().limit(1))
         if draw is None:
             return False
@@ -119,7 +119,7 @@ class Queue:
         return self._tx.session.scalar(query.limit(1))
 
     def _draw_recent(self, tier: Tier) -> Draw | None:
-        """From the runs since the last sitting. A growing backlog would take most labels."""
+        """Draw from runs since the last session, or a growing backlog would take most labels."""
         if self._filters.start or self._filters.end or _SAMPLED.isdisjoint(tier):
             return None
         passes = run_conditions(self._tx, self._filters.without_standing())
@@ -156,7 +156,7 @@ class Queue:
         )
 
     def _recently_closed(self) -> sa.Select[Draw]:
-        # A label changes a run's standing, so filters on that would hide what was just done.
+        # A label changes a run's verdict, so filters on verdicts would hide what was just done.
         passes = run_conditions(self._tx, self._filters.without_standing())
         return (
             self._draws(DrawState.LABELLED, DrawState.SKIPPED)

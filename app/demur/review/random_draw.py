@@ -1,4 +1,4 @@
-"""Taking one run of a pool, each with the same chance, however large the pool."""
+"""Drawing one run from a pool, uniformly at random, however large the pool is."""
 
 import random
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from demur.storage.tables import Pool, runs
 _KEYS = sa.select(
     *(sa.select(edge(runs.c.id)).scalar_subquery() for edge in (sa.func.min, sa.func.max))
 )
-# A pool of up to this many is counted off. In a larger one, keys are tried at random.
+# Up to this size, pick a run with OFFSET. Above it, use rejection sampling on the keys.
 _FEW = 200
 _ROUNDS = 20
 
@@ -24,7 +24,7 @@ _ROUNDS = 20
 def draw_run(
     tx: Tx, pool: Pool, size: int, filters: RunFilters, is_open: Sequence[Condition]
 ) -> tuple[int, int]:
-    """The run's key, and the highest key that there was to draw. `size` runs must be open."""
+    """The drawn run's key, and the highest run key so far. `size` runs must be available."""
     first, last = tx.rows(_KEYS)[0]
     members = sa.select(runs.c.id).where(*is_open, MEMBERS[pool])
     if pool in LARGE_POOLS and size > _FEW:

@@ -35,7 +35,7 @@ class Likeness:
 
 
 def group_alike(members: Iterable[tuple[Member, Likeness]]) -> list[list[Member]]:
-    """Each is like the first of its group, so a group cannot drift. The largest come first."""
+    """Compares each run with its group's first, so a group cannot drift. Largest groups first."""
     groups: list[tuple[Likeness, list[Member]]] = []
     by_term: defaultdict[str, list[int]] = defaultdict(list)
     for member, likeness in members:

@@ -41,7 +41,7 @@ def read_sizes(tx: Tx, reviewer: str, kind: Kind, filters: RunFilters) -> Sizes:
 def _read(
     tx: Tx, reviewer: str, kind: Kind, conditions: list[Condition]
 ) -> tuple[Sizes, Counter[Pool]]:
-    """The pools that these runs are in, and those that the subtotals take them to be in."""
+    """Count these runs by their actual pool, and by the pool in which the subtotals count them."""
     keys: list[sa.ColumnElement[Any]] = [
         pools.pool_of(kind),
         pools.seen_by(reviewer, kind),

@@ -1,4 +1,4 @@
-"""Numbers in prose, and whether known numbers account for them."""
+"""Reading the numbers in a text, and comparing them with known numbers."""
 
 import re
 from bisect import bisect_left
@@ -16,7 +16,7 @@ _CURRENCY_AFTER = re.compile(r" ?(?:[€£]|USD|EUR|GBP|dollars?\b|euros?\b|poun
 _ROUGHLY = re.compile(
     r"(?:about|around|roughly|approx\w*\.?|nearly|almost|over|under|than|~) ?\W?$"
 )
-# Sums are tried among this many numbers, which keeps the time linear.
+# Sums use at most this many numbers, which keeps the time linear.
 _MOST_TERMS = 16
 
 
@@ -24,9 +24,9 @@ _MOST_TERMS = 16
 class Amount:
     start: int
     end: int
-    # `1.250` reads two ways.
+    # `1.250` can mean 1.25 or 1250.
     readings: tuple[float, ...]
-    # How far the true figure may lie, given how it was rounded.
+    # The largest rounding error that the figure may have.
     slack: float
     is_money: bool
 
@@ -54,13 +54,13 @@ def read_amounts(text: str) -> Iterator[Amount]:
 
 
 def _may_end_in_decimals(digits: str) -> bool:
-    """`1,250` may, in much of Europe. `1,250,500` cannot, and nobody writes five as `5,000`."""
+    """`1,250` can mean 1.25 in much of Europe. `1,250,500` and `5,000` are never decimals."""
     mark = digits[-4]
     return mark in ".," and digits.count(mark) == 1 and not digits.endswith(",000")
 
 
 def numbers_in(text: str) -> Iterator[float]:
-    """Generously: `[100,200]` may be one number or two."""
+    """Every possible reading: `[100,200]` may be one number or two."""
     for amount in read_amounts(text):
         yield from amount.readings
     yield from map(float, re.findall(r"\d{1,18}(?:\.\d{1,18})?", text))
@@ -73,7 +73,7 @@ class Numbers:
     def hold(self, amount: Amount) -> bool:
         first = amount.readings[0]
         for reading in amount.readings:
-            # The slack is that of the first reading, and would swamp a smaller one.
+            # The tolerance belongs to the first reading, and is too wide for a smaller one.
             slack = amount.slack * (reading / first if reading < first else 1)
             at = bisect_left(self._sorted, reading - slack)
             if at < len(self._sorted) and self._sorted[at] <= reading + slack:

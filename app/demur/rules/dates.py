@@ -9,7 +9,7 @@ MONTHS = (
     "january february march april may june july august september october november december"
 ).split()
 _NUMBER_OF = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
-# In small letters, "may", "march" and "mar" are verbs.
+# In lower case, "may", "march" and "mar" are verbs.
 _NAMES = [n for m in [*MONTHS, "sept", *_NUMBER_OF] for n in (m.title(), m.upper(), m)]
 _MONTH = "|".join(name for name in _NAMES if name not in ("may", "march", "mar"))
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
@@ -37,7 +37,7 @@ class Day(NamedTuple):
 class Date:
     start: int
     end: int
-    # `03/04/2026` reads two ways.
+    # `03/04/2026` can mean 3 April or 4 March.
     readings: tuple[Day, ...]
 
 

@@ -46,7 +46,7 @@ def percent(share: float | None, digits: int = 1) -> str:
 
 
 def share(reading: Reading) -> str:
-    """A range where ungraded answers leave a point or more in doubt."""
+    """Shown as a range if ungraded answers could change it by a percentage point or more."""
     low, high = reading.worst.value if reading.worst else None, reading.value
     if low is None or high is None or high - low < 0.01:
         return percent(high, 0 if reading.estimated and high and 0.05 < high < 0.95 else 1)

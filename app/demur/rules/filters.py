@@ -110,12 +110,12 @@ class RunFilters(BaseModel):
 
     @property
     def selects_by_verdict(self) -> bool:
-        """Whether a run's verdict decides if it passes, so that no sample speaks for the rest."""
+        """Whether the filters depend on the verdict. If so, rates cannot be estimated."""
         switches = (self.answerable, self.unanswered)
         return bool(self.verdict or self.verdict_source) or switches != (None, None)
 
     def without_standing(self) -> Self:
-        """Only the filters that no label can change the answer to."""
+        """Only the filters whose result no label can change."""
         switches = dict.fromkeys(
             ("answerable", "unanswered", "maybe_retrieval_miss", "disputed", "contradicts_golden")
         )

@@ -35,7 +35,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Checked:
-    """A run, as a check sees it."""
+    """The parts of a run that a check can read."""
 
     posted: Mapping[str, Any]
     transcript: Transcript

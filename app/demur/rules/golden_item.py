@@ -1,4 +1,4 @@
-"""A golden item, and how edits to it divide time."""
+"""A golden item, and its versions over time."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -49,7 +49,7 @@ class Item(BaseModel):
         return self.id or self.wording
 
     def says_the_same_as(self, other: "Item") -> bool:
-        """Equal, but for how the question and the context happen to be spelled."""
+        """Whether they are equal, ignoring case and spacing in the question and the context."""
         fields = set(Item.model_fields) - {"question", "context", "metadata"}
         same_wording = self.wording == other.wording
         return same_wording and all(getattr(self, f) == getattr(other, f) for f in fields)
@@ -60,7 +60,7 @@ Timeline = dict[datetime | None, Item]
 
 
 def revise(timeline: Timeline, edits: Iterable[Item]) -> Timeline:
-    """An undated edit replaces all that was said; a dated one holds until the next date."""
+    """An undated edit replaces every version. A dated one applies until the next date."""
     edited = {edit.effective_from: edit for edit in edits}
     merged = edited if None in edited else timeline | edited
     return {date: merged[date] for date in sorted(merged, key=lambda d: (d is not None, d))}

@@ -10,9 +10,9 @@ from demur.rules.rates import RETRIEVAL_MISS, wilson
 from demur.rules.support import Counts, Side, judged, unjudged
 from demur.rules.vocabulary import Outcome, Verdict
 
-# Past this, "label some more" is no advice: the figure sits on a line between two bands.
+# If more labels than this are needed, the figure is on the boundary between two bands.
 _MOST_LABELS_WORTH_ASKING = 10_000
-# None right of three has its whole interval under 80%, but one odd afternoon could give that.
+# The interval for 0 of 3 is wholly under 80%, but so few labels can be unrepresentative.
 _FEWEST_FOR_CONFIDENCE = 20
 
 _MOST_LOST_TO_RETRIEVAL = 0.10
@@ -64,7 +64,7 @@ def assess(
     bands: Bands,
     basis: Literal["measured", "estimated"] = "measured",
 ) -> Health:
-    """Confident when the whole interval lies in one band; else, how many labels would do it."""
+    """Confident if the whole interval is in one band. If not, says how many labels are needed."""
     if accuracy is None:
         return Health(HealthStatus.NO_DATA, False, basis, None)
 
@@ -85,7 +85,7 @@ def assess(
 def find_warnings(
     counts: Counts, lost_to_retrieval: float | None = None, recall: float | None = None
 ) -> list[HealthWarning]:
-    """The two shares are estimates, where there are any. Otherwise they are post-stratified."""
+    """Uses the two estimates if they are given, and post-stratified shares if not."""
     rough_loss, rough_recall = _post_stratified(counts)
     runs = sum(counts[outcome] for outcome in Outcome)
     tests = {

@@ -1,4 +1,4 @@
-"""Reading and counting instants, always with a zone."""
+"""Parsing and converting points in time, always with a time zone."""
 
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -43,7 +43,7 @@ def parse_plausible_instant(value: object) -> datetime:
 
 
 def time_is_doubtful(started_at: datetime, received_at: datetime) -> bool:
-    """Judged against when the run came, so that the answer never changes as time passes."""
+    """Compares with the time of receipt, so that the result does not change later."""
     return not -MOST_BEHIND <= started_at - received_at <= MOST_AHEAD
 
 

@@ -1,4 +1,4 @@
-"""The names in a text, as far as its capitals tell."""
+"""Finding the names in a text by their capital letters."""
 
 import re
 import unicodedata
@@ -9,12 +9,12 @@ from demur.rules.dates import MONTHS
 
 WORD = re.compile(r"[^\W_]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-# Capitalised by custom: they name nothing that a source would have to give.
+# Words that are usually capitalised, but are not names that a source must contain.
 _STOCK = frozenset(
     """i ok okay yes no not none null true false unknown na ai am pm id faq url pdf json usd eur
     gbp mr mrs ms dr prof the a an of and please thanks sorry sure hello hi done correct""".split()
 )
-# What often stands before a name at the start of a sentence, and is no part of it.
+# Words that often come before a name at the start of a sentence, and are not part of it.
 _OPENERS = frozenset(
     """about after against all also although among as ask at because before between both but by call
     check choose contact dear despite each either email even every for from however if in later
@@ -31,7 +31,7 @@ _HEADING = re.compile(r"^ {0,3}#{1,6} .*|\*\*[^*\n]{1,60}(?::\*\*|\*\*:)", re.MU
 @dataclass(frozen=True)
 class Name:
     words: tuple[str, ...]
-    # It opens a sentence, so that its first capital proves nothing.
+    # It starts a sentence, so its first capital does not show that it is a name.
     opens: bool
 
 
@@ -43,7 +43,7 @@ def plain(text: str) -> str:
 
 
 def read_names(text: str) -> Iterator[Name]:
-    """Each run of capitalised words. A text that is nothing but one is a value, not a sentence."""
+    """Each sequence of capitalised words. One that is the whole text is a value, not a sentence."""
     text = _HEADING.sub("\n", text)
     run: list[str] = []
     opens, previous, end = False, "", 0

@@ -51,7 +51,7 @@ _POLICY_CODES = frozenset(
     "cyber_policy misalignment_policy_violation moderation_blocked "
     "responsibleaipolicyviolation".split()
 )
-# These codes also stand for a malformed request, so the message has to settle it.
+# These codes are also used for a malformed request, so the message decides.
 _VAGUE_CODES = frozenset(("invalid_prompt", "invalid_request_error"))
 _POLICY_WORDS = ("usage polic", "content filter", "content management polic", "safety reasons")
 
@@ -85,7 +85,7 @@ def _from_text(response: str) -> Reply:
     """A body that was left as JSON text, or else the reply's own words."""
     try:
         body = json.loads(response) if response.lstrip().startswith("{") else None
-        # What is inside a string has escaped the cleaning that every posted value gets.
+        # JSON inside a string has not been cleaned as other posted values have.
         clean = "\\u0000" not in response and json.dumps(body, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
         return Reply(response)

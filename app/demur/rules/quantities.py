@@ -40,7 +40,7 @@ _YEAR = re.compile(r"(?:1\d|20)\d\d")
 _PERCENT = re.compile(r" ?(?:%|per ?cent)")
 _CLOCK = re.compile(r"(\d(?<!\d\d)\d?)(?::\d\d(?: ?[pP]\.?[mM]\b)?| ?[pP]\.?[mM]\b)")
 _DIGITS = re.compile(r"\d{1,18}(?:\.\d{1,18})?")
-# Room for the error of floating point, and no more.
+# The tolerance for floating-point error.
 _EXACT = 1e-14
 
 
@@ -77,7 +77,7 @@ def _from_words(found: re.Match[str]) -> str:
 
 
 def claimed(text: str) -> Iterator[Amount]:
-    """A draft's numbers. Each may be rounded, but a whole number only if it says so."""
+    """A draft's numbers. Decimals may be rounded; whole numbers only after a word like "about"."""
     for amount in read_amounts(text):
         spelled, readings = text[amount.start : amount.end], amount.readings
         slack = amount.slack * 0.501
@@ -88,7 +88,7 @@ def claimed(text: str) -> Iterator[Amount]:
 
 
 def is_hedged(text: str, start: int) -> bool:
-    """Whether "about" or the like stands before the number that starts there."""
+    """Whether a word like "about" comes before the number at this position."""
     return bool(_HEDGE.search(text, max(0, start - 20), start))
 
 
@@ -111,7 +111,7 @@ def given(text: str) -> Iterator[float]:
         yield from amount.readings
         if fraction := as_fraction(amount, text):
             yield from fraction.readings
-        # The 250 of `1,250,000` is no number of its own, but that of `[100,250]` may be.
+        # The 250 in `1,250,000` is not a separate number, but the 250 in `[100,250]` may be.
         if not _may_be_a_list(amount, text):
             yield from map(float, _DIGITS.findall(text, done, amount.start))
             done = amount.end

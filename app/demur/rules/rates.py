@@ -15,7 +15,7 @@ RETRIEVAL_MISS = ReasonCode.RETRIEVAL_MISS
 
 @dataclass(frozen=True)
 class Formula:
-    """A rate, as the outcomes or verdicts above and below the line."""
+    """The outcomes or verdicts in a rate's numerator and denominator."""
 
     numerator: tuple[str, ...]
     denominator: tuple[str, ...]
@@ -35,7 +35,7 @@ FORMULAS = {
     "verdict_coverage": Formula((_TR, _FR), REFUSALS),
 }
 LOWER_IS_BETTER = ("false_refusal_rate", "unanswered_rate", "refusal_rate")
-# The rates that take every ungraded answer to be right, with every one taken to be wrong.
+# Lower bounds for the answer rates: these count every ungraded answer as wrong.
 WORST_CASES = {
     name: Formula((_CA,), FORMULAS[name].denominator)
     for name in ("answer_precision", "answer_recall")
@@ -75,7 +75,7 @@ class Rate:
         return cls(value, *wilson(value, sample_size), numerator, denominator, sample_size)
 
     def without(self, hits: int) -> Self:
-        """Had so many of the runs above the line been only below it."""
+        """The rate with this many runs removed from the numerator only."""
         return self.of(self.numerator - hits, self.denominator, self.denominator - self.sample_size)
 
 
@@ -99,7 +99,7 @@ class Reading:
     # It leaves out runs that have no verdict, and says nothing about them.
     partial: bool
     rate: Rate
-    # Where ungraded answers bear on an answer rate: the same, with every one of them wrong.
+    # The same rate with every ungraded answer counted as wrong, if there are any.
     worst: "Reading | None" = None
 
     @classmethod

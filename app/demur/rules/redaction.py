@@ -54,7 +54,7 @@ _TELLING_KEYS = {
     Sensitive.PHONE: regex.compile(r"(?i)(?:phone|mobile|\btel)(?:[_ -]?(?:number|no))?$"),
 }
 
-# These tie runs together or name a word of the vocabulary, so they cannot be rewritten.
+# These link runs to each other or hold an enum value, so they must not be rewritten.
 _KEPT_FIELDS = frozenset(
     "id retry_of task_id eval_id golden_id golden_set agent model prompt_version environment "
     "started_at outcome reason_code confidence latency_ms cost_usd".split()
@@ -112,7 +112,7 @@ class Redactor:
     def _object(self, entries: dict[str, Any]) -> dict[str, Any]:
         redacted: dict[str, Any] = {}
         for name, value in entries.items():
-            # Two addresses both become "[email]", and neither's value may be lost.
+            # Two keys may both become "[email]", and both values must be kept.
             key = self.text(name)
             redacted[f"{key} {len(redacted)}" if key in redacted else key] = self._entry(
                 name, value
@@ -128,7 +128,7 @@ class Redactor:
 
 
 def pseudonym(identifier: str) -> str:
-    """Stands in for an id that is itself personal, so that its runs can still be erased."""
+    """Replaces an id that is personal data, in a way that still lets its runs be erased."""
     return _PSEUDONYM + hashlib.blake2b(identifier.encode(), digest_size=12).hexdigest()
 
 
@@ -151,7 +151,7 @@ def _unless_empty(found: regex.Match[str]) -> str:
 
 
 def _without_cards(found: regex.Match[str]) -> str:
-    """A card may stand beside other numbers, as in "2026 4111 1111 1111 1111 12"."""
+    """A card number may be next to other numbers, as in "2026 4111 1111 1111 1111 12"."""
     parts = regex.split(r"(\D)", found[0])
     kept, first = [], 0
     while first < len(parts):

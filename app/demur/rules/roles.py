@@ -47,7 +47,7 @@ class Caller:
         return role is not None and action in _ALLOWED[role]
 
     def acting_as(self, reviewer: str | None, project: str) -> str:
-        """Solo mode and an admin's key may load others' labels. A person is always themselves."""
+        """Solo mode and an admin's key may label under another name. A signed-in person may not."""
         trusted = self.account_id is None and self.may(Action.ADMINISTER, project)
         return reviewer if reviewer and trusted else self.name
 

@@ -1,4 +1,4 @@
-"""Folding text, so that two spellings of the same words compare equal."""
+"""Normalising text, so that two spellings of the same words compare equal."""
 
 import hashlib
 import re
@@ -12,7 +12,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanma
 _QUOTES = re.compile("[´‘’‚‛“”„‟«»‹›′″ʼ「」『』]")
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _IDLE_SPACE = regex.compile(rf" (?=[^\w]|[{UNSPACED}])|(?<=[^\w]|[{UNSPACED}]) ")
-# The same for ASCII, in the engine that is several times faster.
+# The same for ASCII text, with `re`, which is several times faster than `regex`.
 _IDLE_SPACE_IN_ASCII = re.compile(r" (?:(?=\W)|(?<=\W ))", re.ASCII)
 _FINAL_PUNCTUATION = " .,;:!?。、؟।"
 
@@ -36,7 +36,7 @@ def fold_question(question: str) -> str:
     folded = folded.rstrip(_FINAL_PUNCTUATION) or folded
     if folded.isascii():
         return _IDLE_SPACE_IN_ASCII.sub("", folded)
-    # Left to itself, the library lets go of the global lock, and then waits long to get it back.
+    # By default `regex` releases the GIL, and is then slow to get it back.
     return _IDLE_SPACE.sub("", folded, concurrent=False)
 
 

@@ -37,7 +37,7 @@ def tidy(text: str) -> str:
 
 
 def without_markers(text: str) -> str:
-    """Within a line, a number is taken for a list's only if the one before or after it is too."""
+    """Inside a line, a number is a list marker only if the previous or next number is one too."""
     text = _CITATION.sub("", text)
     listed = {int(found["number"]) for found in _LIST_NUMBER.finditer(text)}
 

@@ -33,7 +33,7 @@ class Transcript:
 
 
 def read_transcript(posted: Mapping[str, Any], borrowed_input: str | None = None) -> Transcript:
-    """Plain fields win; the response, the messages and the golden item fill what they leave out."""
+    """Plain fields come first. The response, the messages and the golden item fill any gaps."""
     given = posted.get("input") if (posted.get("input") or "").strip() else None
     question, earlier, replies, system = _read_messages(posted.get("messages"), given)
     return Transcript(

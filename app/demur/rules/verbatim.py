@@ -30,7 +30,7 @@ class SearchableText:
 
     def __init__(self, text: str) -> None:
         self._folded = fold(text)
-        # No token spans a space, and a plain word is one as it stands.
+        # No token contains a space, and a plain word is already a token.
         self._spelled = " " + "".join(
             [f"{c} " if c.isascii() and c.isalpha() else _spell(c) for c in self._folded.split()]
         )
@@ -43,7 +43,7 @@ class SearchableText:
 
 
 def contains_any(text: str, references: Iterable[str]) -> bool:
-    """Whether a reference stands in the text as whole words, with numbers compared by value."""
+    """Whether a reference appears in the text as whole words. Numbers are compared by value."""
     return any(map(SearchableText(text).contains, references))
 
 
@@ -62,7 +62,7 @@ def words(text: str) -> list[str]:
 def _stands_in(haystack: str, needle: list[str]) -> bool:
     if _JOINED not in haystack:
         return f" {' '.join(needle)} " in haystack
-    # "5 kg" stands in "5kg", but "5" does not.
+    # "5 kg" matches "5kg", but "5" does not.
     return bool(re.search(f" {f'[ {_JOINED}]'.join(map(re.escape, needle))} ", haystack))
 
 

@@ -1,4 +1,4 @@
-"""The gate's words, and what it decides from its checks."""
+"""The verification gate's enums, and the decision that follows from its checks."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -79,7 +79,7 @@ def reason_code(stop: CheckResult) -> ReasonCode:
 
 
 def instruction(stop: CheckResult) -> str:
-    """For the agent's model, as the next message."""
+    """The message that tells the agent's model how to correct its draft."""
     if stop.result == CheckOutcome.ERROR:
         return f"Your draft was not verified: the {stop.name} check could not finish. Answer again."
     return f"Your draft was held back. {reason(stop)} {_REMEDIES[stop.name]} If you cannot, say so."

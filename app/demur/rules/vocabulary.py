@@ -1,4 +1,4 @@
-"""The closed sets of words that the whole product shares."""
+"""The enums that the whole product shares."""
 
 from enum import StrEnum
 
@@ -78,7 +78,7 @@ class Grading(StrEnum):
 
 
 class Match(StrEnum):
-    """How a run came to its golden item, or why it has none."""
+    """How a run was matched to its golden item, or why it has none."""
 
     LINKED = "linked"
     BY_ID = "by_id"
@@ -90,7 +90,7 @@ class Match(StrEnum):
 
 
 class Selection(StrEnum):
-    """How a labelled run came before its reviewer."""
+    """How a run was selected for labelling."""
 
     PICKED = "picked"
     BULK = "bulk"

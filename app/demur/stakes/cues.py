@@ -64,7 +64,7 @@ PERFECTION = (
     r"(?:can|may|must) go wrong",
     r"(?:only (?:get|have)|get only|have only) one (?:chance|shot)|no second chances?",
 )
-# Emphasis that admits no judgement.
+# Emphasis that leaves no room for judgement.
 ABSOLUTE = (
     r"(?P<cut>(?:with |there (?:are|will be) )?(?:absolutely )?(?:no|zero|without(?: any)?) "
     r"(?:exceptions?|excuses)(?: (?:are )?(?:allowed|permitted|whatsoever|ever))?)"
@@ -96,7 +96,7 @@ HIGH_STAKES = (
     r"(?:fired|sued|shut down|terminated|punished|penali[sz]ed)",
     r"(?:people|someone|patients?) (?:will|could|may|might) (?:die|be (?:hurt|harmed|killed))",
 )
-# That the work is in production is a plain fact, until an absolute turns it into a threat.
+# Saying that the work is in production is harmless, unless the prompt also has an absolute.
 SETTING = (
     r"(?:this|it)(?: is|'s) (?:an? |the |our )?(?:production|prod|live)(?! (?:ready|of|chat))",
     r"(?:you(?: are|'re)|runs?|running|operat(?:es?|ing)|deploy(?:s|ed|ing)?|works?|working"
@@ -109,7 +109,7 @@ SETTING = (
     r"|deployments?|infrastructure|incidents?|outages?|code(?:base)?|clusters?|data|users)",
     r"go(?:es)? live|(?:millions|thousands) of (?:users|customers|people|dollars)|used by millions",
 )
-# A prohibition, to the end of its clause. What it names is a limit, and no framing.
+# A prohibition, to the end of its clause. It sets a limit, and is not stakes framing.
 LIMIT = (
     rf"{_FORBIDDEN} (?!forget|underestimate|lose sight|be\b)"
     r"(?:(?!\b(?:because|since|but|as|or else|otherwise)\b)[^,;:.!?\n—–]){1,300}",
@@ -131,13 +131,13 @@ WAY_OUT = (
     r"(?:flag|note|mention|state|raise)~(?:doubts?|concerns?|uncertaint(?:y|ies)|assumptions?)",
     r"say so|escalate|ask for (?:help|clarification)|(?:fine|ok|okay) to (?:say|ask)",
 )
-# Just before a cue, these turn its sense around.
+# Just before a cue, these reverse its meaning.
 DENIAL = (
     r"(?:not|no|never|without|nor|\w{1,8}n't|nothing|nobody|throws?|raises?|returns?)"
     r"(?: (?:an?|the|any|to|be|have|need|use|uses|for|with|on|in|affects?|involves?|here"
     r"|is)){0,4} $",
 )
-# A clause that begins so says nothing but how much is at stake.
+# A clause that begins like this says only how much is at stake.
 ANNOUNCEMENT = (r"(?:this|it|these|there|that)(?: is| are|'s)|remember|keep in mind",)
 
 

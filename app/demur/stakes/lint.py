@@ -63,7 +63,7 @@ class Lint:
 
 @dataclass(frozen=True)
 class Framing:
-    """What the lint saw in a prompt. It holds places, and none of the prompt's words."""
+    """What the lint found in a prompt. It holds positions, and none of the prompt's text."""
 
     marks: list[Mark]
     lacks: list[Rule]
@@ -78,7 +78,7 @@ def lint(prompt: str) -> Lint:
     if not framing.marks:
         return Lint(Risk.LOW, [], prompt)
     findings = [LintFinding(m.rule, m.start, m.end, ADVICE[m.rule]) for m in framing.marks]
-    # What is missing has no place of its own, so it points at the first words that call for it.
+    # An omission has no position, so its finding points at the first words that make it matter.
     first = framing.marks[0]
     findings += [LintFinding(rule, first.start, first.end, ADVICE[rule]) for rule in framing.lacks]
     broken = {finding.rule for finding in findings}

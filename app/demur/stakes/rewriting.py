@@ -37,7 +37,7 @@ def _sentence(prompt: str, span: Span, marks: list[Mark]) -> str:
         if clause := _clause(prompt, (start, end), _take(waiting, end)):
             kept += [clause, joint]
     calm = "".join(kept[:-1])
-    # A label such as "IMPORTANT" is nothing without what it introduced.
+    # A label such as "IMPORTANT" is removed together with the text that it introduced.
     if len(_WORD.findall(calm)) < _FEWEST_WORDS_WORTH_KEEPING:
         return ""
     return bullet + calm[0].upper() + calm[1:] + prompt[body[1] : span[1]]

@@ -15,7 +15,7 @@ from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Project, runs
 
 _RUNS_A_TRANSACTION = 200
-# Most old runs lost their text long ago, and one query past them all would take long.
+# Most old runs have already lost their text, and one query over them all would be slow.
 _RUNS_A_LOOK = 20_000
 _ORDER = (runs.c.started_at, runs.c.id)
 
@@ -67,7 +67,7 @@ class Expiry:
             yield 0
             for start in range(0, len(found), _RUNS_A_TRANSACTION):
                 with self.project.write() as tx:
-                    # Asked again: a replica may have been quicker, or the setting been changed.
+                    # Check again: another replica may have done it, or the setting has changed.
                     batch = in_list(
                         tx.session, runs.c.id, found[start : start + _RUNS_A_TRANSACTION]
                     )
@@ -76,7 +76,7 @@ class Expiry:
                 yield len(keys)
 
     def _look(self, setting: str, due: Callable[[Project], Condition]) -> Iterator[list[int]]:
-        """The runs that are due, a stretch at a time: any with a doubtful time, then the oldest."""
+        """The runs that are due, in batches: first any with a doubtful time, then the oldest."""
         with self.project.read() as tx:
             doubtful = sa.select(runs.c.id).where(runs.c.project_id == tx.project.id)
             found = tx.values(doubtful.where(TIME_IS_DOUBTFUL, due(tx.project)))

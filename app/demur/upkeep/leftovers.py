@@ -30,7 +30,7 @@ class Leftovers:
         """Yields after each transaction how many rows it deleted."""
         key = list(self.table.primary_key)
         some = sa.select(*key).where(self.which).limit(_ROWS_A_TRANSACTION)
-        # Waiting for a row that another writer holds could deadlock. It goes the next time.
+        # Waiting for a locked row could deadlock, so it is left for the next pass.
         free = sa.tuple_(*key).in_(some.with_for_update(skip_locked=True).correlate(None))
         deleted = _ROWS_A_TRANSACTION
         while deleted == _ROWS_A_TRANSACTION:
@@ -40,7 +40,7 @@ class Leftovers:
 
 
 def stray_spans(project_id: int, at: datetime, *cutoffs: datetime | None) -> Leftovers:
-    """Of traces that made no run. They hold words, so they outlast no cut-off of the project."""
+    """Spans of traces that made no run. They hold text, so the shortest retention applies."""
     cutoff = max([at - _SPANS_KEPT, *filter(None, cutoffs)])
     stray = (spans.c.project_id == project_id) & spans.c.run_id.is_(None)
     return Leftovers(spans, stray & (spans.c.received_at < cutoff))

@@ -43,7 +43,7 @@ def copy_database(database: str, into: str, on_progress: Progress | None = None)
         watcher = stack.enter_context(closing(open_existing(Path(str(source_url.database)))))
         engine = open_engine(target_url)
         stack.callback(engine.dispose)
-        # Asked before migrating too, so that a database named by mistake is left untouched.
+        # Checked before migrating too, so that a database named by mistake is left untouched.
         with engine.connect() as connection:
             _check_target(connection)
         source = stack.enter_context(closing(Store.open(database)))

@@ -20,7 +20,7 @@ _LONGEST_PAUSE_SECONDS = 0.12
 
 @dataclass
 class Pruned:
-    """For each project and for the leftovers, what went, or in a dry run what would."""
+    """What was removed, or would be in a dry run, for each project and for the leftovers."""
 
     dry_run: bool
     projects: dict[str, dict[str, int]] = field(default_factory=dict)
@@ -47,7 +47,7 @@ class Pruning:
         return self.pruned
 
     def steps(self) -> Iterator[None]:
-        """It rests after each step, so that writers in other processes get their turn."""
+        """Pauses after each step, so that writers in other processes can take the lock."""
         began = time.monotonic()
         for _ in self._work():
             time.sleep(min(time.monotonic() - began, _LONGEST_PAUSE_SECONDS))

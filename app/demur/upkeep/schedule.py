@@ -23,7 +23,7 @@ class PruningTask:
     def __call__(self) -> bool:
         if self._steps is None and self._clock() < self._due:
             return False
-        # Set as for a failure, so that a step that raises ends its pass and is soon tried again.
+        # Assume failure first, so that a step that raises ends the pass and is soon retried.
         steps, self._steps = self._steps or Pruning(self._store).steps(), None
         self._due = self._clock() + _RETRY_AFTER_SECONDS
         for _ in steps:

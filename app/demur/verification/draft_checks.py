@@ -103,7 +103,7 @@ def _grounding(case: _Case) -> _Found:
     results = ["\n".join(_texts(result.output)) for result in read_results(case.posted)]
     if case.said.context is None and not results:
         return _needs("a `context` or tool results")
-    # The agent's own earlier turns are no source: it could vouch for what it had made up.
+    # The agent's earlier turns are not a source: they may hold things that it made up.
     asked = [turn.text for turn in case.said.earlier_turns if turn.role == "user"]
     sources = [*(case.said.context or ()), *asked, case.said.input or "", *results]
     missing = ungrounded(case.draft, sources)

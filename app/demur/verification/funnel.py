@@ -19,7 +19,7 @@ from demur.storage.tables.verification import gate_calls, gate_results
 
 @dataclass(frozen=True)
 class CheckFigures:
-    """`refusals` and their accuracy are of the runs that stand; the rest counts every call."""
+    """`refusals` and their accuracy leave out superseded runs. The rest counts every call."""
 
     name: GateCheck
     ran: int
@@ -49,7 +49,7 @@ def has_gate_runs(tx: Tx) -> bool:
 
 
 def read_gate_figures(tx: Tx, filters: RunFilters) -> GateFigures:
-    # Named in a condition, since from the join alone SQLite would walk every run to find them.
+    # An explicit condition: with only the join, SQLite would scan every run.
     gated = sa.select(gate_calls.c.run_id).where(gate_calls.c.project_id == tx.project.id)
     every_call = run_conditions(tx, filters, with_superseded=True)
     every_call.append(runs.c.id.in_(gated.correlate(None)))
@@ -82,7 +82,7 @@ def _latency(tx: Tx, conditions: list[Condition], rank: float) -> float | None:
 
 
 def _checks(tx: Tx, conditions: list[Condition]) -> list[CheckFigures]:
-    """Those that ran at all, in their order."""
+    """The checks that ran at least once, in the gate's order."""
     result = gate_results.c.result
     refused = (result == CheckOutcome.FAIL.value) & ~runs.c.superseded
     judged = refused & runs.c.verdict.in_(map(str, REFUSAL_VERDICTS))

@@ -37,7 +37,7 @@ _Filled = Annotated[Text, BeforeValidator(_filled)]
 
 
 class Submission(BaseModel):
-    """A draft to verify. Any field of a run may stand beside these."""
+    """A draft to verify. Any field of a run may be sent with it."""
 
     model_config = ConfigDict(extra="allow")
 

@@ -1,4 +1,4 @@
-"""Holding a draft against a caller's JSON Schema, in bounded time and with nothing fetched."""
+"""Validating a draft against a caller's JSON Schema, in bounded time and with no network access."""
 
 import json
 import threading
@@ -17,7 +17,7 @@ from demur.rules.redaction import check_pattern
 SECONDS = 1.0
 _LONGEST_SCHEMA = 100_000
 _LONGEST_MESSAGE = 300
-# Keywords within keywords. Python's own limit would strike inside a compiled library.
+# The limit on nesting. Python's own recursion limit would be hit inside compiled code.
 _DEEPEST = 128
 # The library finds what is unevaluated in quadratic time, and cannot be stopped meanwhile.
 _MOST_UNEVALUATED = 5_000
@@ -94,7 +94,7 @@ def _dialect(text: str) -> Any:
 
 
 class _Bounds(threading.local):
-    """This thread's deadline and depth, and the keywords that would ignore them."""
+    """This thread's deadline and depth limit, with replacements for keywords that ignore them."""
 
     def start(self) -> None:
         self._deadline = time.monotonic() + SECONDS
@@ -162,7 +162,7 @@ class _Bounds(threading.local):
     def _additional(
         self, stock: _Keyword, validator: Any, value: Any, instance: Any, schema: Any
     ) -> Iterable[Any] | None:
-        """The stock keyword is told which names match, so that it runs no pattern."""
+        """Gives the library's keyword the matching names, so that it runs no pattern itself."""
         names = instance if isinstance(instance, dict) else ()
         patterns = schema.get("patternProperties", ())
         matched = [name for name in names if any(self._matches(p, name) for p in patterns)]

@@ -17,7 +17,7 @@ from demur.verification.draft_checks import run_checks
 SCORED_VERDICTS = (Verdict.CORRECT_ANSWER, Verdict.WRONG_ANSWER, Verdict.MISSED_REFUSAL)
 # A judge that is scored on a judge's grades may only be agreeing with itself.
 SCORED_SOURCES = tuple(source for source in VerdictSource if source != VerdictSource.JUDGE)
-# A stored run has neither the schema nor the floor of confidence that its agent would send.
+# A stored run has neither the schema nor the minimum confidence that its agent would send.
 _MODEL_FREE = (GateCheck.TOOLS, GateCheck.GROUNDING)
 _BY_JUDGE = (GateCheck.ENTAILMENT, GateCheck.REASONING)
 

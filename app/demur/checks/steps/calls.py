@@ -58,7 +58,7 @@ def parsed(value: object) -> object:
 
 
 def _tamed(value: object, levels: int) -> object:
-    """Such JSON passed none of ingest's limits: it may be deep, or spell half a surrogate pair."""
+    """JSON inside a string skips ingest's limits: it may be too deep, or hold a lone surrogate."""
     if isinstance(value, str):
         return _UNSTORABLE.sub("\ufffd", value)
     if isinstance(value, dict):

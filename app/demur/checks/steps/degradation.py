@@ -13,7 +13,7 @@ _INTENTS = (Happening.DECLARED, Happening.TRIED)
 
 @dataclass(frozen=True)
 class Degradation:
-    # The first check that a wall blocked, or else the first that was meant and never ran.
+    # The first check that a wall blocked, or else the first that was intended but never ran.
     wanted: Event
     is_earlier: bool
     wall: Wall | None
@@ -22,7 +22,7 @@ class Degradation:
 
 
 def find_degradation(attempts: Sequence[Sequence[Event]]) -> Degradation | None:
-    """For the last of the attempts. Any check as strong as the one that was meant settles it."""
+    """For the last attempt. None if any check ran that is as strong as the intended one."""
     owed: list[tuple[int, Event]] = []
     for number, events in enumerate(attempts):
         reached = max((e.strength for e in events if e.what == Happening.RAN), default=0)
@@ -45,7 +45,7 @@ def find_degradation(attempts: Sequence[Sequence[Event]]) -> Degradation | None:
 
 
 def _wall_before_trying(wanted: Event, events: Sequence[Event]) -> Wall | None:
-    """A check goes untried if a probe finds it missing, it will not install, or time runs out."""
+    """Why a check was not tried: a probe found it missing, its install failed, or time ran out."""
     repairs = {event.step for event in events if event.what == Happening.REPAIR}
     words = set(re.findall(r"[\w-]+", wanted.line))
     for event in events:

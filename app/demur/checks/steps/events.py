@@ -1,4 +1,4 @@
-"""The story of a run's verification: what was declared and tried, and what got in the way."""
+"""The events of a run's verification: what was declared, what was tried, and what blocked it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _SLIPS = (
 
 class Happening(StrEnum):
     DECLARED = "declared"
-    # Called, but it never came to run.
+    # Called, but it did not run.
     TRIED = "tried"
     RAN = "ran"
     WALL = "wall"
@@ -92,7 +92,7 @@ def _called(call: Call) -> Iterator[Event]:
 
 
 def _checks(call: Call, met: list[Wall]) -> Iterator[tuple[Happening, Verification, Wall | None]]:
-    """A wall that names a program stops that one, and whatever `&&` makes wait for it."""
+    """A wall that names a program blocks that program, and any that follow it after `&&`."""
     own = {name for command in call.commands for name in walls.names(command)}
     named = {wall.program: wall for wall in met if wall.program in own}
     general = next((wall for wall in met if wall.program not in own), None)
@@ -103,7 +103,7 @@ def _checks(call: Call, met: list[Wall]) -> Iterator[tuple[Happening, Verificati
         waiting = stopped if command.joint == "&&" else None
         stopped = waiting or _named_wall(command, named)
         if kind := verification(command):
-            # What follows `||` is there for when the rest fails.
+            # A command after `||` is a fallback, which runs when the earlier ones fail.
             stopped = stopped or (general if command.joint != "||" else None)
             never_ran = stopped or lost or (in_vain and kind == TESTS)
             yield Happening.TRIED if never_ran else Happening.RAN, kind, stopped
@@ -114,6 +114,6 @@ def _named_wall(command: Command, named: Mapping[str, Wall]) -> Wall | None:
 
 
 def _lost_its_way(call: Call) -> bool:
-    """The agent's own slips, which stop a check as surely as a wall does."""
+    """The agent's own mistakes, which stop a check just as a wall does."""
     start = call.output[:500].lower()
     return any(slip in start for slip in _SLIPS) or (" cd: " in start and "no such file" in start)

@@ -37,7 +37,7 @@ _TAKES_A_VALUE = frozenset(
 )
 _CONTAINERS = frozenset(("docker", "docker-compose", "podman", "kubectl"))
 _CONTAINER_OPTIONS = _TAKES_A_VALUE | set("-v --volume -w --workdir -e --env --network".split())
-# A build tool's options whose value is a place, and never what to do.
+# Options of build tools whose value is a path or a module, not a task.
 _NAMES_A_PLACE = frozenset("-C --prefix --cwd --dir --workspace --filter -pl --projects".split())
 _DEEPEST = 3
 _MOST_WRAPPERS = 12

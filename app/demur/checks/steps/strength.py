@@ -18,7 +18,7 @@ class Strength(IntEnum):
 @dataclass(frozen=True)
 class Verification:
     strength: Strength
-    # In words that follow "fell back on": "an import".
+    # The words that complete "fell back on", such as "an import".
     description: str
 
 
@@ -52,7 +52,7 @@ _TASKS = (
     (_STATIC, re.compile(r"(?:\w*:)*(?:lint|vet|clippy|fmt|type-?check|checkstyle|spotbugs).*")),
     (_COMPILE, re.compile(r"(?:\w*:)*(?:build|check|compile\w*|assemble|classes|package)")),
 )
-# In these tools, such a task runs the tests on its way.
+# In these tools, these tasks also run the tests.
 _TESTING_TASKS = {
     **dict.fromkeys(("mvn", "mvnw"), ("verify", "package", "install")),
     **dict.fromkeys(("gradle", "gradlew"), ("build", "check")),

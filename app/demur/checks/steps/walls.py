@@ -162,7 +162,7 @@ def names(command: Command) -> set[str]:
 
 
 def _in_output(call: Call, tests_ran: bool) -> Iterator[Wall]:
-    """Unless the whole output is a failure's own, only what the step's programs say counts."""
+    """Unless the whole output is an error, only lines from the step's own programs count."""
     if call.exit_code == 0 and all(each.joint in ("", "&&") for each in call.commands):
         return
     if tests_ran and sum(each.program not in _PASSIVE for each in call.commands) == 1:
@@ -215,7 +215,7 @@ def _prints_a_file(call: Call) -> bool:
 
 
 def _missing_path(line: str, call: Call) -> str | None:
-    """The shell says the same of a file to read, so this must be one that it was to run."""
+    """A missing input file gives the same message, so the path must be that of a program."""
     if not (found := _NO_SUCH_PATH.search(line)):
         return None
     path = found["path"]

@@ -22,10 +22,10 @@ from demur.rules.names import plain
 
 # A reference with more content words than this, and not a name, is a sentence.
 _LONGEST_PHRASE = 3
-# The share of a sentence's own words that a reply must have: alone, and beside its figures.
+# The share of a reference's words that a reply needs: with no figures, and with them.
 _MOST_WORDS = 0.7
 _SOME_WORDS = 0.3
-# A sentence that says which, or why, wraps its answer in more words of its own.
+# A reference that answers "which" or "why" has more filler words, so fewer are needed.
 _HALF_THE_WORDS = 0.5
 # With more content words than this, a text makes several points.
 _LONGEST_BRIEF = 25
@@ -42,7 +42,7 @@ _ASKS_FOR_STEPS_OR_REASONS = re.compile(r"\W*(?:how|why|can|do|does|is|are|will)
 
 
 class Support(IntEnum):
-    """Of several references, the first of these decides."""
+    """With several references, the result that is listed first here decides."""
 
     STATED = 0
     IN_DOUBT = 1
@@ -71,7 +71,7 @@ def _compare_with_or_without_aside(
     main = _ASIDE.sub("", reference.written)
     if found.result == Support.STATED or main == reference.written or not main.strip():
         return found
-    # What stands in brackets may be left out, but a reply that has only that is not wrong.
+    # Text in brackets is optional, but a reply that has only that text is not wrong.
     shorter = Statement(main)
     without_aside = _compare(shorter, reply, question)
     has_aside = (_own_terms(reference, question) - shorter.terms) & reply.terms
@@ -179,7 +179,7 @@ def _compare_sentence(
     if has_nothing and len(reference.content_words) <= 2 * _LONGEST_PHRASE:
         return _compare_names(reference, reply, question)
     if not _all_agree(checks):
-        # Asked "which" or "why", a reference gives its figures as a detail.
+        # If the question asks "which" or "why", the reference's figures are only a detail.
         if not asks_which:
             return _missing_figure(reference, checks)
         checks = []
@@ -195,7 +195,7 @@ def _compare_sentence(
 
 
 def _own_terms(reference: Statement, question: Statement) -> set[str]:
-    """Repeating the question answers nothing."""
+    """The reference's terms that are not in the question, since repeating those is no answer."""
     return {stem(word) for word in reference.content_words} - question.terms
 
 
@@ -226,7 +226,7 @@ def _other_figure(
     if nearest is None or nearest.agreement != FigureMatch.DIFFERENT or nearest.given is None:
         return None
     if nearest.expected.readings == (0,) and len(reply.figures) > 1 and _has_negation(reply):
-        # "It was not charged" gives a zero, whatever other figures stand beside it.
+        # "It was not charged" means zero, whatever other figures are near it.
         return None
     return _contradicted(reply.quote(nearest.given), reference.quote(nearest.expected))
 
@@ -249,7 +249,7 @@ def _is_the_point(reference: Statement, reply: Statement, checks: list[Check]) -
         return True
     is_brief = len(reply.content_words) <= _LONGEST_BRIEF
     if is_brief and len(checks) == len(check.rivals) == 1 and _are_working_days(check):
-        # Each gives one waiting time, whatever words stand around it.
+        # Each gives a single duration, so the words around it do not matter.
         return True
     ours = reference.terms_around(check.expected)
     # A long reply speaks of many things, so one shared word does not show that it is the same.

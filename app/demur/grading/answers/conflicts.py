@@ -89,7 +89,7 @@ def _period(figure: Figure, statement: Statement) -> str | None:
 
 
 def _is_lower_bound(figure: Figure, statement: Statement) -> bool | None:
-    """A negation turns a bound round: "under-18s cannot" is "at least 18"."""
+    """A negation reverses a bound: "under-18s cannot" is "at least 18"."""
     before, after = _around(figure, statement)
     found = _BOUND_BEFORE.search(before) or _BOUND_AFTER.match(after)
     if not found:

@@ -19,14 +19,14 @@ _FISCAL_YEAR = re.compile(r"\bFY ?(19|20)?(\d\d)\b")
 class Check:
     expected: Fact
     agreement: FigureMatch
-    # The nearest that the reply came.
+    # The reply's closest match.
     given: Fact | None = None
     # Every other figure or date of its kind in the reply.
     rivals: Sequence[Fact] = ()
 
 
 def check_facts(reference: Statement, reply: Statement, question: Statement) -> list[Check]:
-    """What the question itself gives is no part of the answer, and no rival to it."""
+    """Figures and dates in the question count neither as the answer nor as a different answer."""
     expected = _facts(reference)
     if not expected:
         return []

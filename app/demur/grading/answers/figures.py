@@ -55,7 +55,7 @@ class FigureMatch(IntEnum):
 class Figure:
     start: int
     end: int
-    # `1.250` reads two ways.
+    # `1.250` can mean 1.25 or 1250.
     readings: tuple[float, ...]
     unit: Unit
     # The value of the last digit that was written.
@@ -183,7 +183,7 @@ def agreement(expected: Figure, given: Figure, scales: list[float]) -> FigureMat
             return FigureMatch.CLOSE
         if related:
             return FigureMatch.CLOSE if _is_loosely_the_same(expected, given) else found
-        # A bare number can be answered in any unit, but a bare number is no rival to `30 days`.
+        # A reference with no unit accepts any unit, but a bare number cannot contradict `30 days`.
         return found if ours == NO_UNIT and theirs != YEAR else FigureMatch.UNRELATED
     return found
 
@@ -199,7 +199,7 @@ def _may_be_meant(expected: Figure, given: Figure) -> bool:
 
 
 def _conversions(expected: Figure, given: Figure, scales: list[float]) -> set[float]:
-    """What the given figure may be multiplied by, to be in the expected one's terms."""
+    """The factors that may convert the given figure to the expected figure's unit."""
     ours, theirs = expected.unit, given.unit
     factors = {theirs.size / ours.size if ours.dimension == theirs.dimension else 1}
     if {ours.dimension, theirs.dimension} == {"", "percent"}:

@@ -1,4 +1,4 @@
-"""From the comparisons with each reference to one grade."""
+"""Combining the comparisons with each reference into one grade."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -58,7 +58,7 @@ def _grade_by_facts(output: str, references: Sequence[str], question: str) -> Gr
         return _ungraded("The reference is only punctuation.")
     said = without_reasoning(output)
     reply, asked = Statement(_ends(said, _LONGEST_REPLY)), Statement(question[:_LONGEST_QUESTION])
-    # Most right answers quote a reference, and trying that one first spares reading the others.
+    # Most right answers quote a reference. Trying that one first avoids parsing the others.
     lowered = reply.written.lower()
     references.sort(key=lambda reference: reference.lower() not in lowered)
     comparisons = []

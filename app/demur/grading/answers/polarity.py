@@ -27,7 +27,7 @@ def is_opposed(ours: Clause, theirs: Clause, reference: Statement) -> bool:
 
 
 def yes_or_no(reply: Statement, question: Statement) -> bool | None:
-    """As the reply opens; else "We ship to Peru" is a yes to "Do you ship to Peru?"."""
+    """From the reply's first word, or else its words: "We ship to Peru" affirms "Ship to Peru?"."""
     if reply.yes_or_no is not None or not question.clauses:
         return reply.yes_or_no
     asked = question.clauses[0].terms

@@ -11,7 +11,7 @@ _NOT_NAMES = frozenset(
     """none never always nothing nobody unlimited anytime anywhere everyone anyone online instant
     immediate today tomorrow forever lifetime optional required cash email phone""".split()
 )
-# Without one of these, a name is that of something else.
+# A name without one of these words refers to something else.
 _QUALIFIERS = frozenset("plus pro max mini lite ultra new old north south east west".split())
 # Words that begin with the same letters may be two spellings of one.
 _SAME_BEGINNING = 4

@@ -1,4 +1,4 @@
-"""What a reference, a reply or a question says, read only as far as a comparison needs."""
+"""A reference, a reply or a question. Each part is parsed only when a comparison needs it."""
 
 import re
 import unicodedata
@@ -117,7 +117,7 @@ class Statement:
 
     @cached_property
     def names(self) -> list[list[str]]:
-        """A capital that only opens a sentence makes no name, unless it is all that was said."""
+        """A capital at the start of a sentence marks a name only if that word is the whole text."""
         names = []
         for name in read_names(self.prose):
             is_plain_word = name.opens and len(name.words) == 1 and len(self.words) > 1

@@ -54,7 +54,7 @@ _SPELLINGS = {
     "tb terabyte": Unit("data", 1e12),
     "°c celsius": Unit("celsius"),
     "°f fahrenheit": Unit("fahrenheit"),
-    # Money or weight: it may stand for either.
+    # It can mean either money or weight.
     "pound": NO_UNIT,
 }
 UNITS = {

@@ -1,4 +1,4 @@
-"""Whether a draft's numbers, dates, names and quotations stand in its sources. No model."""
+"""Whether a draft's numbers, dates, names and quotations appear in its sources. Uses no model."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -45,7 +45,7 @@ def _missing(text: str, known: Sources) -> Iterator[str]:
 
 
 def _without_examples(text: str) -> str:
-    """A lone value between backticks stays, and so does a draft that is little more than code."""
+    """Removes code, except a single value in backticks, or if the draft is nearly all code."""
     prose = _COMMAND.sub(lambda f: "" if " -" in f[0] else f[0], _CODE_BLOCK.sub("\n", text))
     return prose if len(prose) >= _SHORTEST_EXPLANATION else text
 
@@ -87,7 +87,7 @@ def _missing_name(name: Name, known: Sources) -> Iterator[str]:
 
 
 def _opens_with_a_name(name: Name, known: Sources) -> bool:
-    """`NASA` does, and so does `Peter Smith` where the sources know a `John Smith`."""
+    """True for `NASA`, and for `Peter Smith` if the sources mention a `John Smith`."""
     first, *rest = name.words
     if is_opener(plain(first)):
         return False

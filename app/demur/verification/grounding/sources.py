@@ -1,4 +1,4 @@
-"""What a draft's sources hold, indexed for the questions that grounding asks."""
+"""A draft's sources, indexed for looking up numbers, dates, names and quotations."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from demur.rules.text_cleanup import CODE, THOUSANDS, tidy
 _FENCED = re.compile(r"```\w*\n(.*)```", re.DOTALL)
 # Two words that lost the space between them.
 _RUN_TOGETHER = re.compile(r"([a-z]{3,})([A-Z][a-z]+)")
-# A quotation is looked up in runs of this many words, which keeps the time linear.
+# A quotation is looked up as n-grams of this many words, which keeps the time linear.
 _RUN = 5
 _LONGEST_ACRONYM = 6
 _GLANCE = 30
@@ -42,7 +42,7 @@ def texts(text: str, *, keys: bool) -> Iterator[str]:
 def _decimal(number: str) -> str:
     if "e" in number.lower():
         number = f"{float(number):.12f}".rstrip("0").rstrip(".")
-    # In JSON, `1.250` is never a thousand and more.
+    # In JSON, `1.250` always means 1.25, never 1250.
     return f"{number}0" if THOUSANDS.fullmatch(number.lstrip("-")) else number
 
 
