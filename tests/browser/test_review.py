@@ -131,3 +131,20 @@ def test_a_refusal_can_be_added_to_the_golden_set(api, visit):
     (added,) = ok(api.get("/golden-sets/reviewed/items"))["items"]
     assert (added["question"], added["answerable"]) == ("Can I pay in gold?", False)
     assert (api.verdicts(), shown_run(tab)) == ({"true_refusal": 2}, shown)
+
+
+def test_a_key_pressed_the_moment_that_a_run_appears_labels_it_in_place(api, visit):
+    api.add_runs(*refusals(6))
+    tab = visit("/review")
+    # A message is the browser's very next task, and so the earliest that a real key could come.
+    tab.evaluate("""() => {
+      const { port1, port2 } = new MessageChannel();
+      port2.onmessage = () =>
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "t", bubbles: true }));
+      window.hurried = new MutationObserver(() => port1.postMessage(null));
+      window.hurried.observe(document.querySelector("#desk"), { childList: true });
+    }""")
+    tab.keyboard.press("t")
+    expect(tab.locator("#tally")).to_contain_text("6 labelled")
+    assert tab.evaluate("'hurried' in window"), "the page was loaded afresh"
+    assert api.verdicts() == {"true_refusal": 6}
