@@ -71,7 +71,6 @@ def test_two_replicas_share_the_work_and_one_outlives_the_other(database, replic
     traffic.assert_kept(database)
 
 
-@pytest.mark.thorough
 def test_each_alert_is_sent_once_and_guesses_are_counted_together(replicas, store):
     apis = [server.api() for server in replicas]
     apis[0].add_runs(refusal("r"))
