@@ -63,3 +63,16 @@ def test_the_examples_are_accepted(api):
     ok(api.post("/golden-sets/main/items", example("golden-sets")))
     ok(api.post("/runs/r-1/labels", example("review")))
     assert (api.metrics()["runs"], api.verdicts()) == (2, {"true_refusal": 1})
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [p.name for p in ROOT.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
+
+
+def test_every_file_that_the_developers_page_names_exists():
+    paths = re.findall(r"`(\w+/[\w/]*(?:\.\w+)?)`", doc("development"))
+    assert paths
+    assert [
+        p for p in paths if not (ROOT / p).exists() and not (ROOT / "app/demur" / p).exists()
+    ] == []

@@ -89,7 +89,7 @@ def test_a_dead_retriever_is_worse_whatever_it_now_refuses_rightly(api, working,
 
 def test_the_example_on_the_ci_page_fails_a_dead_retriever_with_no_baseline_too(api):
     post(api, {"right": 60}, {"miss": 60})
-    page = (TEMPLATES.parent / "docs/ci-gate.md").read_text()
+    page = (TEMPLATES.parent / "docs/evals.md").read_text().partition("## CI gate")[2]
     example = " ".join(shlex.split(page.split("```")[1]))
     limits = {name.replace("-", "_"): n for name, n in re.findall(r"--(m\S+) ([\d.]+)", example)}
     found = ok(api.get("/check", **limits))

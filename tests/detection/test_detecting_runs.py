@@ -150,7 +150,7 @@ def test_a_phrase_with_no_words_is_refused(api):
 
 
 def test_the_manuals_example_is_detected_as_it_says(api):
-    manual = (ROOT / "docs/detection.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/runs.md").read_text(encoding="utf-8").partition("## Detection")[2]
     posted, promised = map(json.loads, re.findall(r"```json\n(.*?)```", manual, re.DOTALL))
     api.add_runs(posted)
     found = api.run(posted["id"])

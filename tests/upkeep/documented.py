@@ -8,7 +8,7 @@ from tests.support.needs import ROOT
 
 
 def follow(heading, directory, **variables):
-    manual = (ROOT / "docs" / "upkeep.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "operating.md").read_text(encoding="utf-8")
     script = re.search(rf"## {heading}\n.*?```sh\n(.*?)```", manual, re.DOTALL)[1]
     environment = os.environ | variables
     subprocess.run(["sh", "-ec", script], cwd=directory, env=environment, check=True)
