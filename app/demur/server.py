@@ -22,23 +22,22 @@ from demur.api import health, monitoring, traces
 from demur.api.document import describe_api
 from demur.api.errors import error_response
 from demur.findings.runner import check_next
-from demur.garbage import collect_less_often
 from demur.judge import worker
 from demur.pages.rendering import error_page
 from demur.paths import STATIC
 from demur.runs import redetection
 from demur.runs.group_commit import GroupCommit
-from demur.settings import Settings
+from demur.settings import Settings, tune_garbage_collector
 from demur.storage.jobs import do_next
 from demur.storage.store import Store
 from demur.storage.worker import Task, working
 from demur.upkeep.schedule import PruningTask
 from demur.web.authentication import Authentication
 from demur.web.failures import HANDLED, as_demur_error
-from demur.web.load_shedding import Admission
-from demur.web.prometheus import Meters
-from demur.web.request_log import Observing
-from demur.web.security_headers import Hygiene, route_path
+from demur.web.load_shedding import LoadShedding
+from demur.web.prometheus import RequestMetrics
+from demur.web.request_log import RequestLog
+from demur.web.security_headers import SecurityHeaders, route_path
 
 _FOR_PROGRAMS = ("/api/", "/v1/", "/healthz", "/metrics", "/openapi.json")
 
@@ -58,7 +57,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         redirect_slashes=False,
     )
     app.state.settings = settings
-    app.state.meters = Meters()
+    app.state.request_metrics = RequestMetrics()
     app.state.intake = GroupCommit(settings)
     app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
     for router in (health.router, traces.router, api.router, monitoring.router, pages.router):
@@ -68,11 +67,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     for kind in HANDLED:
         app.add_exception_handler(kind, _show_error)
     # The last to be added is the first that a request meets.
-    app.add_middleware(Admission, settings=settings)
+    app.add_middleware(LoadShedding, settings=settings)
     app.add_middleware(GZipMiddleware, minimum_size=2048, compresslevel=3)
     app.add_middleware(Authentication, refuse=_show_error)
-    app.add_middleware(Observing, meters=app.state.meters)
-    app.add_middleware(Hygiene, settings=settings)
+    app.add_middleware(RequestLog, request_metrics=app.state.request_metrics)
+    app.add_middleware(SecurityHeaders, settings=settings)
     return app
 
 
@@ -92,7 +91,7 @@ def create_worker() -> FastAPI:
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.store = store = Store.open(app.state.settings.database)
     app.state.sign_in_required = is_sign_in_required(store)
-    collect_less_often()
+    tune_garbage_collector()
     try:
         with working(_background_tasks(store, app.state.settings)):
             yield

@@ -1,5 +1,6 @@
 """Settings, read from `DEMUR_…` environment variables."""
 
+import gc
 import json
 import re
 from typing import Annotated, Any, Literal
@@ -100,3 +101,8 @@ def load_settings() -> Settings:
             for e in error.errors()
         )
         raise InvalidInputError(*problems) from None
+
+
+def tune_garbage_collector() -> None:
+    """An import or a batch of runs makes many objects, and Python would collect after every 700."""
+    gc.set_threshold(50_000)

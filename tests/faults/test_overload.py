@@ -19,10 +19,10 @@ KIB, MIB = 2**10, 2**20
 
 
 class Door:
-    """Admission in front of a route that reads its body, and then works until it is told."""
+    """LoadShedding in front of a route that reads its body, and then works until it is told."""
 
     def __init__(self, **settings):
-        self.admission = load_shedding.Admission(self._route, Settings(**settings))
+        self.admission = load_shedding.LoadShedding(self._route, Settings(**settings))
         self.working, self.finish = 0, asyncio.Event()
 
     async def _route(self, scope, receive, send):

@@ -20,5 +20,5 @@ def scrape_metrics(request: Request, project: ProjectToRead) -> Response:
         if not outage_behind(error):
             raise
         vitals = None
-    text = request.app.state.meters.exposition(vitals)
+    text = request.app.state.request_metrics.exposition(vitals)
     return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,6 +1,5 @@
 """The OTLP/HTTP route. It answers as exporters expect, not as the rest of the API does."""
 
-import zlib
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
@@ -8,7 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.routing import APIRoute
 
 from demur.errors import InvalidInputError
-from demur.formats.compression import too_large
+from demur.formats.compression import unpack
 from demur.formats.limits import SizeLimits
 from demur.otlp import wire
 from demur.otlp.traces import receive_spans
@@ -62,16 +61,7 @@ async def _body(request: Request, settings: CurrentSettings) -> bytes:
     """Exporters can also be set to deflate, which the other routes do not take."""
     if request.headers.get("content-encoding", "").lower() != "deflate":
         return await read_body(request)
-    inflater = zlib.decompressobj()
-    try:
-        body = inflater.decompress(await request.body(), settings.max_body_bytes + 1)
-    except zlib.error:
-        raise InvalidInputError.because("the deflate data is damaged") from None
-    if len(body) > settings.max_body_bytes:
-        raise too_large(settings.max_body_bytes)
-    if not inflater.eof:
-        raise InvalidInputError.because("the deflate data ends early")
-    return body
+    return unpack(await request.body(), settings.max_body_bytes, deflated=True)
 
 
 router = APIRouter(tags=["Runs"], route_class=_OtlpRoute)

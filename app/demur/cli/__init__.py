@@ -8,7 +8,7 @@ import click
 import sqlalchemy as sa
 
 from demur.errors import DemurError
-from demur.garbage import collect_less_often
+from demur.settings import tune_garbage_collector
 
 # Each command's module, and its name there.
 _COMMANDS = {
@@ -19,7 +19,7 @@ _COMMANDS = {
     "eval": ("evaluate", "evaluate"),
     "export": ("export", "export"),
     "golden": ("golden", "golden"),
-    "import": ("importing", "import_runs"),
+    "import": ("imports", "import_runs"),
     "key": ("accounts", "key"),
     "lint": ("lint", "lint"),
     "prune": ("prune", "prune"),
@@ -44,7 +44,7 @@ class _BadInput(click.ClickException):
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        collect_less_often()
+        tune_garbage_collector()
         try:
             return super().invoke(ctx)
         except (DemurError, OSError) as error:

@@ -22,9 +22,8 @@ from demur.formats.decoding import storable
 from demur.formats.json_records import Record
 from demur.formats.options import ReadOptions
 from demur.importing.batches import BatchResult, Destination, take_batch
-from demur.importing.given import given_fields
 from demur.importing.held_export import Restorer
-from demur.importing.importer import Import
+from demur.importing.importer import Import, given_fields
 from demur.importing.summary import Summary
 from demur.rules.display import counted
 from demur.settings import load_settings

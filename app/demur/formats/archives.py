@@ -2,21 +2,26 @@
 
 import gzip
 import struct
-import zipfile
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO
 
 from demur.errors import InvalidInputError, TooLargeError
 
+# Inspect compresses its logs with Zstandard, which `zipfile` reads only from Python 3.14.
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
 _CHUNK = 2**20
-_ZSTANDARD = 93
 # `zipfile` inflates the other methods without a bound.
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _ZSTANDARD)
-# A member's header ends with the lengths of the two fields that precede its data.
-_LOCAL_HEADER = struct.Struct("<26xHH")
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, ValueError)
 
 
@@ -87,36 +92,13 @@ class Archive:
 
     def _chunks(self, name: str) -> Iterator[bytes]:
         member = self._members[name]
-        with _damage_named(f"{name} in the zip file"):
-            if member.compress_type == _ZSTANDARD:
-                yield from self._zstandard_chunks(member)
-            else:
-                with self._zip.open(member) as stream:
-                    yield from iter(lambda: stream.read(_CHUNK), b"")
-
-    def _zstandard_chunks(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
-        """`zipfile` reads this method only from Python 3.14."""
-        import zstandard
-
-        self.file.seek(member.header_offset)
-        self.file.seek(sum(_LOCAL_HEADER.unpack(self.file.read(_LOCAL_HEADER.size))), 1)
-        stream: Any = zstandard.ZstdDecompressor().stream_reader(
-            self.file, read_across_frames=True, closefd=False
-        )
-        left, checksum = member.file_size, 0
-        try:
-            while left and (chunk := stream.read(min(left, _CHUNK))):
-                left, checksum = left - len(chunk), zlib.crc32(chunk, checksum)
-                yield chunk
-        except zstandard.ZstdError as error:
-            raise zipfile.BadZipFile from error
-        if checksum != member.CRC:
-            raise zipfile.BadZipFile
+        with _damage_named(f"{name} in the zip file"), self._zip.open(member) as stream:
+            yield from iter(lambda: stream.read(_CHUNK), b"")
 
 
 @contextmanager
 def _damage_named(what: str) -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, OverflowError, NotImplementedError):
+    except (*_DAMAGE, ZstdError, OverflowError, NotImplementedError):
         raise InvalidInputError.because(f"{what} is damaged, or ends early") from None

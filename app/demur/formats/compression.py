@@ -1,4 +1,4 @@
-"""Taking in a body, gzipped or not, without ever holding more than a limit."""
+"""Decompressing a request body, without ever holding more than a limit."""
 
 import zlib
 
@@ -6,18 +6,22 @@ from demur.errors import InvalidInputError, TooLargeError
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
-# What follows each member of a joined stream is copied, so it is kept short.
+# zlib copies the input that follows each gzip member, so it is given short slices.
 _SLICE = 2**13
 
 
 class BoundedBody:
-    """Collects chunks. Gzip is recognised by its first bytes, whatever a header claims."""
+    """Collects chunks. Gzip is recognised by its first bytes, and deflate only by `deflated`.
 
-    def __init__(self, limit: int) -> None:
-        self._limit = limit
+    Gzip files that were concatenated are one valid stream, unless `one_member` forbids that.
+    """
+
+    def __init__(self, limit: int, *, deflated: bool = False, one_member: bool = False) -> None:
+        self._limit, self._one_member = limit, one_member
+        self._coding = "deflate" if deflated else "gzip"
         self._received = 0
         self._data = bytearray()
-        self._inflater: zlib._Decompress | None = None
+        self._inflater = zlib.decompressobj() if deflated else None
 
     def feed(self, chunk: bytes) -> None:
         undecided = self._received < len(_GZIP_MAGIC)
@@ -33,11 +37,11 @@ class BoundedBody:
             for start in range(0, len(chunk), _SLICE):
                 self._inflate(self._inflater, chunk[start : start + _SLICE])
         except zlib.error:
-            raise InvalidInputError.because("the gzip data is damaged") from None
+            raise InvalidInputError.because(f"the {self._coding} data is damaged") from None
 
     def finish(self) -> bytes:
         if self._inflater is not None and not self._inflater.eof:
-            raise InvalidInputError.because("the gzip data ends early")
+            raise InvalidInputError.because(f"the {self._coding} data ends early")
         return bytes(self._data)
 
     def _check_size(self, size: int) -> None:
@@ -46,15 +50,19 @@ class BoundedBody:
 
     def _inflate(self, inflater: "zlib._Decompress", chunk: bytes) -> None:
         while chunk:
-            if inflater.eof:  # Files that were joined end to end are one valid gzip stream.
+            if inflater.eof:
+                if self._coding == "deflate":
+                    return
+                if self._one_member:
+                    raise InvalidInputError.because("the gzip data has more than one member")
                 self._inflater = inflater = zlib.decompressobj(_GZIP_WINDOW)
             self._data += inflater.decompress(chunk, self._limit + 1 - len(self._data))
             self._check_size(len(self._data))
             chunk = inflater.unused_data
 
 
-def unpack(data: bytes, limit: int) -> bytes:
-    body = BoundedBody(limit)
+def unpack(data: bytes, limit: int, **options: bool) -> bytes:
+    body = BoundedBody(limit, **options)
     body.feed(data)
     return body.finish()
 

@@ -9,7 +9,9 @@ from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from demur.errors import InvalidInputError, Problem, TooLargeError
+from pydantic import BaseModel
+
+from demur.errors import InvalidInputError, Problem, TooLargeError, validated
 from demur.formats.json_records import Record
 from demur.formats.options import ReadOptions
 from demur.importing.batches import Destination
@@ -19,9 +21,22 @@ from demur.importing.readers.run_columns import QUESTION_SOURCES
 from demur.importing.readers.run_files import EXPORT, RunFile, parts
 from demur.importing.staging import Staged, Staging
 from demur.importing.summary import FileSummary, Rejected, Summary
+from demur.rules.fields import Name
 from demur.storage.jobs import Progress
 
 _SHARED_IDS = "If these ids only number the questions, map id= to no column"
+
+
+class _Given(BaseModel):
+    agent: Name | None = None
+    model: Name | None = None
+    eval_id: Name | None = None
+
+
+def given_fields(**fields: str | None) -> dict[str, str]:
+    """Validate the fields that a user sets for every run of an import."""
+    filled = {name: value.strip() for name, value in fields.items() if value and value.strip()}
+    return validated(_Given, filled).model_dump(exclude_none=True)
 
 
 def _quietly(done: int, total: int) -> None:

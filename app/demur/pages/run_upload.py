@@ -11,8 +11,7 @@ from fastapi.responses import HTMLResponse
 from demur.errors import InvalidInputError, Problem
 from demur.exports.restore import restore
 from demur.importing.batches import take_batch
-from demur.importing.given import given_fields
-from demur.importing.importer import Import
+from demur.importing.importer import Import, given_fields
 from demur.importing.readers.run_columns import ALIASES
 from demur.pages.rendering import fragment, page
 from demur.pages.uploads import read_options, uploaded

@@ -1,10 +1,9 @@
 """Finding out who is calling, before any route sees the request or reads its body."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from fastapi import Request, Response
-from sqlalchemy.orm import Session
+from fastapi.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from demur.accounts.invitations import set_up_link, set_up_notice
@@ -13,7 +12,6 @@ from demur.accounts.sign_ins import signed_in_caller
 from demur.accounts.switch import is_sign_in_required
 from demur.errors import UnauthenticatedError
 from demur.rules.roles import SOLO, Caller
-from demur.storage.batching import Batcher
 from demur.web.cookies import COOKIE
 from demur.web.failures import HANDLED
 from demur.web.guards import refuse_cross_site_write, refuse_outsiders
@@ -21,69 +19,56 @@ from demur.web.security_headers import route_path
 
 _OPEN_PATHS = ("/healthz", "/sign-in")
 _OPEN_PREFIXES = ("/static/", "/join/")
-_LOOK_UPS_AT_ONCE = 100
 
 
 class Authentication:
-    """Requests that arrive together share their look-ups. Nothing is remembered between them."""
-
     def __init__(self, app: ASGIApp, refuse: Callable[[Request, Exception], Response]) -> None:
         self._app = app
         self._refuse = refuse
-        self._switch = Batcher(_read_switch, _LOOK_UPS_AT_ONCE)
-        self._callers = Batcher(_identify, _LOOK_UPS_AT_ONCE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
             request = Request(scope)
             try:
-                scope["demur.caller"] = await self._admit(request)
+                scope["demur.caller"] = await self._authenticate(request)
             except HANDLED as error:
                 return await self._refuse(request, error)(scope, receive, send)
         return await self._app(scope, receive, send)
 
-    async def _admit(self, request: Request) -> Caller | None:
+    async def _authenticate(self, request: Request) -> Caller | None:
         caller: Caller | None = None
         path = route_path(request.scope)
-        # The switch never goes back, so once it is seen to be on it is not read again.
-        if not (request.app.state.sign_in_required or await self._switch.submit(request)):
+        if not await _requires_sign_in(request):
             refuse_outsiders(request)
             caller = SOLO
         elif path not in _OPEN_PATHS and not path.startswith(_OPEN_PREFIXES):
-            caller = await self._callers.submit(request)
+            caller = await run_in_threadpool(_identify, request)
         refuse_cross_site_write(request, has_cookie=bool(caller and caller.sign_in_id))
         return caller
 
 
-def _read_switch(requests: list[Request]) -> list[bool]:
-    state = requests[0].app.state
-    if not state.sign_in_required and is_sign_in_required(state.store):
+async def _requires_sign_in(request: Request) -> bool:
+    """Sign-in is never turned off again, so the database is read only until it is on."""
+    state = request.app.state
+    required = state.sign_in_required or await run_in_threadpool(is_sign_in_required, state.store)
+    if required and not state.sign_in_required:  # A command turned it on while the server ran.
         state.sign_in_required = True
-        # A command threw it while the server was running.
-        if link := set_up_link(state.store):
-            address = state.settings.address(*requests[0].scope["server"])
+        if link := await run_in_threadpool(set_up_link, state.store):
+            address = state.settings.address(*request.scope["server"])
             print(set_up_notice(address + link), flush=True)
-    return [state.sign_in_required] * len(requests)
+    return bool(required)
 
 
-def _identify(requests: list[Request]) -> list[Caller | Exception]:
-    shown = [_credential(request) for request in requests]
-    with requests[0].app.state.store.read() as session:
-        found = {each: each.look_up(session, each.secret) for each in set(shown)}
-    return [found[each] or UnauthenticatedError(each.if_unknown) for each in shown]
-
-
-class _Credential(NamedTuple):
-    secret: str
-    look_up: Callable[[Session, str], Caller | None]
-    if_unknown: str
-
-
-def _credential(request: Request) -> _Credential:
+def _identify(request: Request) -> Caller:
     scheme, _, key = request.headers.get("authorization", "").partition(" ")
-    # Any other scheme belongs to a proxy in front.
-    if scheme.lower() == "bearer":
-        problem = "This API key is not known, or has been revoked."
-        return _Credential(key.strip(), key_caller, problem)
-    problem = "Sign in, or send an API key as `Authorization: Bearer KEY`."
-    return _Credential(request.cookies.get(COOKIE, ""), signed_in_caller, problem)
+    with request.app.state.store.read() as session:
+        # Any other scheme belongs to a proxy in front.
+        if scheme.lower() == "bearer":
+            caller = key_caller(session, key.strip())
+            problem = "This API key is not known, or has been revoked."
+        else:
+            caller = signed_in_caller(session, request.cookies.get(COOKIE, ""))
+            problem = "Sign in, or send an API key as `Authorization: Bearer KEY`."
+    if caller is None:
+        raise UnauthenticatedError(problem)
+    return caller

@@ -1,20 +1,20 @@
-"""Bounding the requests in hand, so that overload is a 503 and never a lack of memory or threads.
+"""Limits on request bodies, so that overload gives a 503 and never exhausts memory or threads.
 
-A body is received whole, and then waits for a lane of its size. So a slow sender holds only the
-bytes that it has sent. All this happens when the route first asks for the body: by then the
-caller's role has been checked, and the route words a refusal in its own way.
+A body is received whole, and then waits for its lane: a semaphore for small, medium or large
+bodies. So a slow sender holds only the bytes that it has sent. This happens when the route first
+reads the body, so the caller's role has been checked, and the route can format the error.
 """
 
 import asyncio
 import time
-import zlib
 from collections import deque
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from fastapi import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from demur.errors import DemurError
+from demur.formats.compression import too_large, unpack
 from demur.settings import Settings
 from demur.web.security_headers import route_path
 
@@ -30,9 +30,6 @@ _TRACES_WAIT_SECONDS = 4.0
 _SILENCE_SECONDS = 30.0
 _SLOWEST_BYTES_A_SECOND = 8 * 1024
 
-_GZIP_MAGIC = b"\x1f\x8b"
-_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
-
 
 class _Lanes(NamedTuple):
     small: asyncio.Semaphore
@@ -40,46 +37,47 @@ class _Lanes(NamedTuple):
     large: asyncio.Semaphore
 
 
-class _Room:
+class _Pool:
     """The requests of one kind that are arriving, waiting or being worked on."""
 
     def __init__(self, settings: Settings, *, small: int, medium: int, large: int) -> None:
         self.lanes = _Lanes(*map(asyncio.Semaphore, (small, medium, large)))
-        self.free_places = settings.max_pending_requests
-        self.most_bytes = settings.max_pending_bytes
+        self.free_slots = settings.max_pending_requests
+        self.max_pending_bytes = settings.max_pending_bytes
+        self.max_body_bytes = settings.max_body_bytes
         self.bytes = 0
 
 
-class Admission:
+class LoadShedding:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        # Ingest must leave some of the 40 threads that routes share. More batches at once would
+        # Ingest must release some of the 40 threads that routes share. More batches at once would
         # be no faster, and a label waits behind each one that has been let in.
-        self._ingest = _Room(settings, small=24, medium=3, large=1)
+        self._ingest = _Pool(settings, small=24, medium=3, large=1)
         # Signing in takes 19 MiB, and anyone may try.
-        self._strangers = _Room(settings, small=4, medium=1, large=1)
-        # Wide, because a call to the gate may be waiting for a judge, on a thread of its own.
-        self._others = _Room(settings, small=settings.max_pending_requests, medium=16, large=2)
+        self._anonymous = _Pool(settings, small=4, medium=1, large=1)
+        # Many at once, because a call to the gate may wait for a judge, on a separate thread.
+        self._others = _Pool(settings, small=settings.max_pending_requests, medium=16, large=2)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["method"] in ("GET", "HEAD"):
             return await self._app(scope, receive, send)
         path = route_path(scope)
         if path in _INGEST:
-            room = self._ingest
+            pool = self._ingest
         else:
-            room = self._others if scope.get("demur.caller") else self._strangers
+            pool = self._others if scope.get("demur.caller") else self._anonymous
         wait = _TRACES_WAIT_SECONDS if path == _TRACES else _WAIT_SECONDS
-        visit = _Visit(room, scope, receive, wait)
+        pending = _PendingRequest(pool, scope, receive, wait)
         try:
-            return await self._app(scope, visit.receive, send)
+            return await self._app(scope, pending.receive, send)
         finally:
-            visit.leave()
+            pending.release()
 
 
-class _Visit:
-    def __init__(self, room: _Room, scope: Scope, receive: Receive, wait: float) -> None:
-        self._room, self._scope, self._receive, self._wait = room, scope, receive, wait
+class _PendingRequest:
+    def __init__(self, pool: _Pool, scope: Scope, receive: Receive, wait: float) -> None:
+        self._pool, self._scope, self._receive, self._wait = pool, scope, receive, wait
         self._messages: deque[Message] = deque()
         self._bytes = 0
         self._entered = False
@@ -90,38 +88,37 @@ class _Visit:
             try:
                 await self._enter()
             except BaseException:
-                # At once, so that of several bodies that do not fit together, one gets through.
-                self.leave()
+                # Free its bytes now, so that one of several competing bodies still fits.
+                self.release()
                 raise
         return self._messages.popleft() if self._messages else await self._receive()
 
-    def leave(self) -> None:
-        self._room.free_places += self._entered
-        self._room.bytes -= self._bytes
+    def release(self) -> None:
+        self._pool.free_slots += self._entered
+        self._pool.bytes -= self._bytes
         if self._lane:
             self._lane.release()
         self._entered, self._bytes, self._lane = False, 0, None
         self._messages.clear()
 
     async def _enter(self) -> None:
-        if not self._room.free_places:
+        if not self._pool.free_slots:
             raise _busy()
-        self._room.free_places -= 1
+        self._pool.free_slots -= 1
         self._entered = True
-        await self._take_body()
+        declared = dict(self._scope["headers"]).get(b"content-length", b"")
+        self._check_size(int(declared) if declared.isdigit() else 0)
+        await self._receive_body()
         lane = self._choose_lane()
-        if not lane.locked():
-            await lane.acquire()
-        else:
-            try:
-                async with asyncio.timeout(self._wait):
-                    await lane.acquire()
-            except TimeoutError:
-                raise _busy() from None
+        try:
+            async with asyncio.timeout(self._wait):
+                await lane.acquire()
+        except TimeoutError:
+            raise _busy() from None
         self._lane = lane
 
-    async def _take_body(self) -> None:
-        room, deadline, more = self._room, time.monotonic() + _SILENCE_SECONDS, True
+    async def _receive_body(self) -> None:
+        pool, deadline, more = self._pool, time.monotonic() + _SILENCE_SECONDS, True
         while more:
             try:
                 async with asyncio.timeout(min(deadline - time.monotonic(), _SILENCE_SECONDS)):
@@ -133,36 +130,31 @@ class _Visit:
             deadline += size / _SLOWEST_BYTES_A_SECOND
             self._messages.append(message)
             self._bytes += size
-            room.bytes += size
+            pool.bytes += size
+            self._check_size(self._bytes)
             # Small bodies are bounded by their number, and one alone by DEMUR_MAX_BODY_BYTES.
-            if room.bytes > room.most_bytes and _SMALL_BYTES < self._bytes < room.bytes:
+            if pool.bytes > pool.max_pending_bytes and _SMALL_BYTES < self._bytes < pool.bytes:
                 raise _busy()
 
+    def _check_size(self, size: int) -> None:
+        """FastAPI's `max_body_size` would reply in plain text, and would not name the limit."""
+        if size > self._pool.max_body_bytes:
+            # The one exception that FastAPI lets through while it parses a body.
+            raise HTTPException(413, str(too_large(self._pool.max_body_bytes)))
+
     def _choose_lane(self) -> asyncio.Semaphore:
-        lanes, headers, size = self._room.lanes, dict(self._scope["headers"]), self._bytes
+        lanes, headers, size = self._pool.lanes, dict(self._scope["headers"]), self._bytes
         # An uploaded file may be an archive, of any size once it is opened.
         if size > _MEDIUM_BYTES or headers.get(b"content-type", b"").startswith(b"multipart/"):
             return lanes.large
-        chunks = [body for message in self._messages if (body := message.get("body"))]
+        body = b"".join(message.get("body", b"") for message in self._messages)
         deflated = headers.get(b"content-encoding", b"").lower() == b"deflate"
-        if deflated or (chunks and _GZIP_MAGIC.startswith(chunks[0][:2])):
-            size = max(size, _inflated_size(chunks, _MEDIUM_BYTES + 1))
-        if size <= _SMALL_BYTES:
-            return lanes.small
-        return lanes.medium if size <= _MEDIUM_BYTES else lanes.large
-
-
-def _inflated_size(chunks: Iterable[bytes], most: int) -> int:
-    """Counted, since the size that gzip states can be false. Damage is the route's to report."""
-    inflater, size = zlib.decompressobj(_GZIP_OR_ZLIB), 0
-    for chunk in chunks:
         try:
-            size += len(inflater.decompress(chunk, most - size))
-        except zlib.error:
-            return most
-        if size >= most or inflater.unused_data:
-            return most
-    return size
+            # The size that gzip states can be false. Many members would be slow to measure.
+            size = max(size, len(unpack(body, _MEDIUM_BYTES, deflated=deflated, one_member=True)))
+        except DemurError:  # It is larger, or it has damage that the route will report.
+            return lanes.large
+        return lanes.small if size <= _SMALL_BYTES else lanes.medium
 
 
 def _busy() -> HTTPException:

@@ -18,7 +18,7 @@ _SHARED = "PROMETHEUS_MULTIPROC_DIR"
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
 
 
-class Meters:
+class RequestMetrics:
     def __init__(self) -> None:
         self._registry = CollectorRegistry()
         requests = Counter(
@@ -43,11 +43,11 @@ class Meters:
     def exposition(self, vitals: Vitals | None) -> bytes:
         """`vitals` is None while the database is away."""
         requests = MultiProcessCollector(None) if _SHARED in os.environ else self._registry  # type: ignore[no-untyped-call]
-        return generate_latest(requests) + generate_latest(_OfDatabase(vitals))
+        return generate_latest(requests) + generate_latest(_DatabaseCollector(vitals))
 
 
 @dataclass(frozen=True)
-class _OfDatabase:
+class _DatabaseCollector:
     vitals: Vitals | None
 
     def collect(self) -> Iterator[Metric]:

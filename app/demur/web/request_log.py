@@ -11,7 +11,7 @@ from fastapi.routing import iter_route_contexts
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from demur.web.logs import request_id
-from demur.web.prometheus import Meters
+from demur.web.prometheus import RequestMetrics
 
 _METHODS = frozenset(map(str, HTTPMethod))
 _FAILED = PlainTextResponse("Internal Server Error", 500)
@@ -20,10 +20,10 @@ _STOPPED = PlainTextResponse("demur is stopping.", 503, {"Retry-After": "1"})
 logger = logging.getLogger("demur.requests")
 
 
-class Observing:
-    def __init__(self, app: ASGIApp, meters: Meters) -> None:
+class RequestLog:
+    def __init__(self, app: ASGIApp, request_metrics: RequestMetrics) -> None:
         self._app = app
-        self._meters = meters
+        self._request_metrics = request_metrics
         self._templates: dict[int, str] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -57,7 +57,7 @@ class Observing:
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         method = scope["method"] if scope["method"] in _METHODS else "other"
         route = self._template(scope)
-        self._meters.record(method, route, status, seconds)
+        self._request_metrics.record(method, route, status, seconds)
         level = logging.ERROR if status == 500 else logging.INFO if status >= 400 else logging.DEBUG
         if logger.isEnabledFor(level):
             fields = {"method": method, "route": route, "status": status}

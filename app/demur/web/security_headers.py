@@ -1,10 +1,8 @@
-"""What every request and reply passes through, whoever is calling."""
+"""Add security headers to every reply, and normalise the path and query of every request."""
 
-from fastapi import HTTPException
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from demur.formats.compression import too_large
 from demur.formats.decoding import storable
 from demur.settings import Settings
 
@@ -22,11 +20,10 @@ _HEADERS = {
 }
 
 
-class Hygiene:
+class SecurityHeaders:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._root = settings.root_path.rstrip("/")
-        self._limit = settings.max_body_bytes
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -39,9 +36,7 @@ class Hygiene:
                     headers.setdefault(name, value)
             await send(message)
 
-        return await self._app(
-            self._cleaned(scope), self._limited(scope, receive), send_with_headers
-        )
+        return await self._app(self._cleaned(scope), receive, send_with_headers)
 
     def _cleaned(self, scope: Scope) -> Scope:
         path = storable(scope["path"])
@@ -54,22 +49,6 @@ class Hygiene:
             "path": f"{path}/" if path == self._root else path,
             "query_string": scope["query_string"].replace(b"%00", b"%EF%BF%BD"),
         }
-
-    def _limited(self, scope: Scope, receive: Receive) -> Receive:
-        declared = Headers(scope=scope).get("content-length", "")
-        received = 0
-
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            if not (declared.isdigit() and int(declared) > self._limit):
-                message = await receive()
-                received += len(message.get("body", b""))
-                if received <= self._limit:
-                    return message
-            # The one exception that FastAPI lets through while it parses a body.
-            raise HTTPException(413, str(too_large(self._limit)))
-
-        return receive_within_limit
 
 
 def route_path(scope: Scope) -> str:
