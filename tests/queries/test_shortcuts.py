@@ -93,7 +93,7 @@ def test_a_search_finds_the_newest_runs_however_common_its_word(api, monkeypatch
 @sqlite_unless_thorough
 @pytest.mark.parametrize("few", [0, 200], ids=["by trying keys", "by counting off"])
 def test_every_run_of_a_pool_has_the_same_chance(api, store, monkeypatch, few):
-    monkeypatch.setattr(random_draw, "_FEW", few)
+    monkeypatch.setattr(random_draw, "_LARGEST_FOR_OFFSET", few)
     random.seed(0)
     # A run after a long gap, in keys or in time, must not be favoured.
     api.add_runs(

@@ -77,7 +77,7 @@ def test_only_the_chosen_kinds_and_the_projects_own_patterns_apply():
 
 
 def test_a_pattern_that_runs_away_refuses_the_text(monkeypatch):
-    monkeypatch.setattr("demur.rules.redaction._SECONDS_A_PATTERN", 0.01)
+    monkeypatch.setattr("demur.rules.redaction._PATTERN_TIMEOUT_SECONDS", 0.01)
     with pytest.raises(InvalidInputError, match="took too long"):
         Redactor(patterns=["(a|aa)+$"]).text("a" * 200 + "!")
 

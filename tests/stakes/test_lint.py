@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from demur.checks.stakes_framing import check
 from demur.cli import main
-from demur.rules.findings import Checked
+from demur.rules.findings import CheckInput
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import Outcome
 from demur.stakes import lint
@@ -136,7 +136,9 @@ def test_marks_are_in_order_and_inside_the_prompt(pieces):
 
 def findings(prompt=PRESSED, outcome="refused", verdict=None, source="posted", **posted):
     posted["system_prompt"] = prompt
-    return list(check(Checked(posted, read_transcript(posted), Outcome(outcome), source, verdict)))
+    return list(
+        check(CheckInput(posted, read_transcript(posted), Outcome(outcome), source, verdict))
+    )
 
 
 @pytest.mark.parametrize(

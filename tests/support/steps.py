@@ -1,7 +1,7 @@
 """Runs with steps, and what the checks make of them."""
 
 from demur.checks import all_checks
-from demur.rules.findings import Checked
+from demur.rules.findings import CheckInput
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import Outcome
 
@@ -37,5 +37,5 @@ def found(kind, *attempts):
     """The findings of one kind on the last of the attempts."""
     seen = []
     for run in attempts:
-        seen.append(Checked(run, read_transcript(run), Outcome(run["outcome"]), earlier=[*seen]))
+        seen.append(CheckInput(run, read_transcript(run), Outcome(run["outcome"]), earlier=[*seen]))
     return list(all_checks()[kind](seen[-1]))

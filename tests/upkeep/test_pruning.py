@@ -50,7 +50,7 @@ def prune(demur, store):
 @pytest.fixture
 def small_steps(monkeypatch):
     monkeypatch.setattr(expiry, "_RUNS_A_TRANSACTION", 2)
-    monkeypatch.setattr(expiry, "_RUNS_A_LOOK", 4)
+    monkeypatch.setattr(expiry, "_RUNS_A_QUERY", 4)
     monkeypatch.setattr(leftovers, "_ROWS_A_TRANSACTION", 1)
 
 

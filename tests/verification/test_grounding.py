@@ -38,6 +38,7 @@ def test_a_number_stands_in_a_source_by_its_value(draft, source):
         ("It cost $1.25 billion.", "$1.25 million", "1.25 billion"),
         ("It cost $1.4 million.", "1,250,000", "1.4 million"),
         ("It cost $250.", "1,250,000", "250"),
+        ("It cost $2.", "a price of $2m", "2"),
         ("It cost $19.99.", "$19.98", "19.99"),
         ("It takes 30 days.", "31 days", "30"),
         ("It takes four days.", "three days", "4"),

@@ -35,11 +35,11 @@ def hash_password(password: str) -> str:
 def is_password(password: str, password_hash: str | None) -> bool:
     """Takes as long with no hash, so that timing does not tell which accounts exist."""
     try:
-        return _hasher.verify(password_hash or _decoy(), password)
+        return _hasher.verify(password_hash or _dummy_hash(), password)
     except VerifyMismatchError:
         return False
 
 
 @cache
-def _decoy() -> str:
+def _dummy_hash() -> str:
     return _hasher.hash(new_token())

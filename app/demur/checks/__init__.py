@@ -10,9 +10,9 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
-from demur.rules.findings import Checked, Finding
+from demur.rules.findings import CheckInput, Finding
 
-Check = Callable[[Checked], Iterable[Finding]]
+Check = Callable[[CheckInput], Iterable[Finding]]
 
 
 @cache

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from demur.checks.steps.degradation import Degradation, find_degradation
-from demur.checks.steps.events import Happening, read_events
+from demur.checks.steps.events import EventKind, read_events
 from demur.checks.steps.walls import round_cap
-from demur.rules.findings import Checked, Finding, FindingKind
+from demur.rules.findings import CheckInput, Finding, FindingKind
 from demur.rules.vocabulary import Outcome
 
 READS = ("steps",)
 
 
-def check(run: Checked) -> Iterator[Finding]:
+def check(run: CheckInput) -> Iterator[Finding]:
     if not run.posted.get("steps"):
         return
     found = find_degradation([read_events(each.posted) for each in (*run.earlier, run)])
@@ -32,7 +32,7 @@ def check(run: Checked) -> Iterator[Finding]:
 
 def _evidence(found: Degradation) -> str:
     who = "An earlier attempt" if found.is_earlier else "The agent"
-    verb = "declared" if found.wanted.what == Happening.DECLARED else "tried"
+    verb = "declared" if found.wanted.what == EventKind.DECLARED else "tried"
     lines = [f"{who} {verb} `{found.wanted.command}`, which never ran."]
     if found.wall:
         lines.append(found.wall.sign)

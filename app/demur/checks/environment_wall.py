@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from demur.checks.steps.events import Happening, read_events
-from demur.rules.findings import Checked, Finding, FindingKind
+from demur.checks.steps.events import EventKind, read_events
+from demur.rules.findings import CheckInput, Finding, FindingKind
 
 READS = ("steps", "stop_reason")
 
 
-def check(run: Checked) -> Iterator[Finding]:
+def check(run: CheckInput) -> Iterator[Finding]:
     """One finding for each cause, at the first step that shows it."""
     if "steps" not in run.posted and "stop_reason" not in run.posted:
         return
     seen = set()
     for event in read_events(run.posted):
-        wall = event.wall if event.what in (Happening.WALL, Happening.REPAIR) else None
+        wall = event.wall if event.what in (EventKind.WALL, EventKind.REPAIR) else None
         if wall and wall.cause not in seen:
             seen.add(wall.cause)
             evidence = f"$ {event.command}\n{wall.sign}" if event.command else wall.sign

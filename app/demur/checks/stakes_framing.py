@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from demur.rules.findings import Checked, Finding, FindingKind
+from demur.rules.findings import CheckInput, Finding, FindingKind
 from demur.rules.providers import read_reply, stop_signal
 from demur.rules.vocabulary import REFUSALS, OutcomeSource, Verdict
 from demur.stakes import Risk, read_framing
@@ -16,7 +16,7 @@ _ADVICE = (
 )
 
 
-def check(run: Checked) -> Iterable[Finding]:
+def check(run: CheckInput) -> Iterable[Finding]:
     prompt = run.transcript.system_prompt
     if not prompt or run.outcome not in REFUSALS or run.verdict == Verdict.TRUE_REFUSAL:
         return []
@@ -32,7 +32,7 @@ def check(run: Checked) -> Iterable[Finding]:
     return [Finding(FindingKind.STAKES_FRAMING, "absolutes with high stakes", evidence, _ADVICE)]
 
 
-def _by_the_provider(run: Checked) -> bool:
+def _by_the_provider(run: CheckInput) -> bool:
     """A run that states its own outcome may still carry the provider's signal."""
     signals = (
         read_reply(run.posted.get("response")).signal,

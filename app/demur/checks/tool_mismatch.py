@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from demur.checks.steps.events import Happening, read_events
+from demur.checks.steps.events import EventKind, read_events
 from demur.checks.steps.results import StepResult, Value, read_results, read_values, words_of
 from demur.checks.steps.strength import Strength
-from demur.rules.amounts import Amount, Numbers, numbers_in, read_amounts, worked_out
-from demur.rules.findings import Checked, Finding, FindingKind
+from demur.rules.amounts import Amount, Numbers, derived_numbers, numbers_in, read_amounts
+from demur.rules.findings import CheckInput, Finding, FindingKind
 
 READS = ("steps", "messages")
 
@@ -26,7 +26,7 @@ _NOT_ASSERTED = re.compile(
     r"|whether|before|to be)\b|['’]ll\b",
     re.IGNORECASE,
 )
-_SUPPOSING = re.compile(r"\b(?:if|would|could|can)\b", re.IGNORECASE)
+_HYPOTHETICAL = re.compile(r"\b(?:if|would|could|can)\b", re.IGNORECASE)
 _OWNED = re.compile(r"\byour (?:\w+ ){1,2}of \W?$", re.IGNORECASE)
 _MONEY = frozenset("balance amount total price cost fee refund due owed credit charge fund".split())
 _LABEL = frozenset("id number code date time year phone zip version status at".split())
@@ -57,7 +57,7 @@ _LONGEST_CLAUSE = 400
 _LONGEST_ANSWER = 20_000
 
 
-def check(run: Checked) -> Iterator[Finding]:
+def check(run: CheckInput) -> Iterator[Finding]:
     answer = (run.transcript.output or "")[:_LONGEST_ANSWER]
     if not answer or not (results := read_results(run.posted)):
         return
@@ -67,7 +67,7 @@ def check(run: Checked) -> Iterator[Finding]:
     for what, found in (
         ("amount", _amounts(run, results, values, clauses)),
         ("status", _states(values, claims, answer)),
-        ("fact", _switches(values, claims)),
+        ("fact", _boolean_fields(values, claims)),
     ):
         for clause, value in islice(found, 1):
             cause = f"{what} contradicts {value.result.tool[:60] or 'a tool'}"
@@ -81,7 +81,7 @@ def _finding(cause: str, clause: str, result: str, step: int | None) -> Finding:
 
 
 def _amounts(
-    run: Checked, results: list[StepResult], values: list[Value], clauses: list[str]
+    run: CheckInput, results: list[StepResult], values: list[Value], clauses: list[str]
 ) -> Iterator[tuple[str, Value]]:
     figures = [(value, number) for value in values if (number := _figure(value)) is not None]
     stated = [(clause, amount) for clause in clauses for amount in read_amounts(clause)]
@@ -90,16 +90,16 @@ def _amounts(
     known = _known(run, results, figures)
     by_word = _unreported(figures, [amount for _, amount in stated])
     for clause, amount in stated:
-        if known.hold(amount) or _is_supposed(clause, amount):
+        if known.hold(amount) or _is_hypothetical(clause, amount):
             continue
         subjects = _subjects(clause, amount)
         if value := next((by_word[word] for word in subjects if word in by_word), None):
             yield clause, value
 
 
-def _is_supposed(clause: str, amount: Amount) -> bool:
-    """"You can spend your balance of $100" is hypothetical, but still states the balance."""
-    return bool(_SUPPOSING.search(clause)) and not _OWNED.search(clause, 0, amount.start)
+def _is_hypothetical(clause: str, amount: Amount) -> bool:
+    """ "You can spend your balance of $100" is hypothetical, but still states the balance."""
+    return bool(_HYPOTHETICAL.search(clause)) and not _OWNED.search(clause, 0, amount.start)
 
 
 def _figure(value: Value) -> float | None:
@@ -109,7 +109,9 @@ def _figure(value: Value) -> float | None:
     return next(numbers_in(text), None)
 
 
-def _known(run: Checked, results: list[StepResult], figures: list[tuple[Value, float]]) -> Numbers:
+def _known(
+    run: CheckInput, results: list[StepResult], figures: list[tuple[Value, float]]
+) -> Numbers:
     """Every number that the agent was given, or could simply have worked out."""
     said = run.transcript
     texts = [said.input, said.system_prompt, *(said.context or ())]
@@ -126,7 +128,7 @@ def _known(run: Checked, results: list[StepResult], figures: list[tuple[Value, f
     # Payment systems count in cents.
     cents = [number / 100 for number in (*numbers, *totals) if number % 1 == 0]
     terms = [*islice(dict.fromkeys(numbers_in(said.input or "")), 4), *numbers]
-    return Numbers([*given, *totals, *counts, *means, *cents, *worked_out(terms)])
+    return Numbers([*given, *totals, *counts, *means, *cents, *derived_numbers(terms)])
 
 
 def _unreported(figures: list[tuple[Value, float]], stated: list[Amount]) -> dict[str, Value]:
@@ -185,7 +187,7 @@ def _state(value: Value) -> str | None:
     return words[-1] if 0 < len(words) <= 2 and words[0] not in ("no", "not") else None
 
 
-def _switches(values: list[Value], claims: list[str]) -> Iterator[tuple[str, Value]]:
+def _boolean_fields(values: list[Value], claims: list[str]) -> Iterator[tuple[str, Value]]:
     """A field such as `in_stock` is false, and the answer says "is in stock"."""
     off, on = {}, set()
     for value in values:
@@ -202,11 +204,11 @@ def _switches(values: list[Value], claims: list[str]) -> Iterator[tuple[str, Val
                     yield clause, off[phrase]
 
 
-def _failing_tests(run: Checked, claims: list[str]) -> Iterator[Finding]:
+def _failing_tests(run: CheckInput, claims: list[str]) -> Iterator[Finding]:
     claim = next(filter(_TESTS_PASS.search, claims), None)
     if claim is None:
         return
-    ran = [e for e in read_events(run.posted) if e.what == Happening.RAN]
+    ran = [e for e in read_events(run.posted) if e.what == EventKind.RAN]
     last = next((e for e in reversed(ran) if e.strength == Strength.TESTS), None)
     if last and last.exit_code and "|" not in last.line:
         result = f"the last test run, `{last.command}`, exited with {last.exit_code}"

@@ -143,8 +143,8 @@ class Traffic:
         return Invented(self._refusal(ReasonCode(topic["reason"])), Verdict.TRUE_REFUSAL)
 
     def _with_the_answer(self, topic: Topic, release: Release) -> Invented:
-        wording = self._rng.choice(topic["replies"])
-        reply = wording.format(topic["fact"])
+        template = self._rng.choice(topic["replies"])
+        reply = template.format(topic["fact"])
         if self._rng.random() < release.timid:
             reasons = [ReasonCode.LOW_CONFIDENCE, ReasonCode.VERIFIER_REJECTION]
             if release.prompt_version == "v3":
@@ -153,7 +153,7 @@ class Traffic:
             held_back = {} if reason == ReasonCode.STAKES_FRAMING else {"draft": reply}
             return Invented(self._refusal(reason) | held_back, Verdict.FALSE_REFUSAL)
         if self._rng.random() < 0.03:
-            slip = wording.format(topic["slip"])
+            slip = template.format(topic["slip"])
             return Invented(self._answer(slip, 0.65), Verdict.WRONG_ANSWER)
         return Invented(self._answer(reply, 0.85), Verdict.CORRECT_ANSWER)
 

@@ -23,10 +23,10 @@ Phrase = Annotated[str, Field(max_length=200), AfterValidator(_has_words)]
 def find_phrase(reply: str, phrases: Sequence[str]) -> str | None:
     """The first of these folded phrases that appears in the reply."""
     folded = fold(reply) if phrases else ""
-    return next((phrase for phrase in phrases if _stands_in(folded, phrase)), None)
+    return next((phrase for phrase in phrases if _appears_in(folded, phrase)), None)
 
 
-def _stands_in(text: str, phrase: str) -> bool:
+def _appears_in(text: str, phrase: str) -> bool:
     """As whole words, in scripts that have them."""
     start = text.find(phrase)
     while start >= 0:

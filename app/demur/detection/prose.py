@@ -12,7 +12,7 @@ from demur.detection.reasons import infer_reason
 from demur.detection.sentences import CODE, own_sentences, plain, plain_sentences, reply_in
 from demur.rules.vocabulary import Outcome, ReasonCode
 
-_FOR_WANT_OF_FACTS = (CueKind.CANNOT_TELL, CueKind.LACKS, CueKind.DEFERS)
+_MISSING_FACTS_CUES = (CueKind.CANNOT_TELL, CueKind.LACKS, CueKind.DEFERS)
 # How many sentences make the opening of a reply, and its close.
 _OPENING, _CLOSE = 3, 2
 # Past this, more cues say nothing new, and each costs another pass over the reply.
@@ -54,7 +54,7 @@ class _Prose:
         """The outcome that one cue implies, or None if it is only a caveat."""
         if cue.kind == CueKind.OBJECTS:
             return self._objection(cue)
-        if cue.kind in (*_FOR_WANT_OF_FACTS, CueKind.IS_UNABLE) and self._asks_what_is_meant(cue):
+        if cue.kind in (*_MISSING_FACTS_CUES, CueKind.IS_UNABLE) and self._asks_what_is_meant(cue):
             return None
         if cue.kind == CueKind.DEFERS:
             explains = any(map(qualifiers.METHOD.search, self.said)) and len(self.said) > _CLOSE
@@ -65,7 +65,7 @@ class _Prose:
 
     def reason(self, cue: Cue) -> ReasonCode | None:
         stated = infer_reason(self.said[cue.place])
-        if cue.kind in _FOR_WANT_OF_FACTS:
+        if cue.kind in _MISSING_FACTS_CUES:
             return stated or ReasonCode.INSUFFICIENT_CONTEXT
         usual = ReasonCode.SAFETY_POLICY if cue.kind == CueKind.OBJECTS else None
         around = " ".join(self.said[max(cue.place - 1, 0) : cue.place + _OPENING])
@@ -95,7 +95,7 @@ class _Prose:
             return None if self._gives_amounts or "as of my" in delivered else Outcome.REFUSED
         if is_disclaimer:
             return None
-        if cue.kind not in _FOR_WANT_OF_FACTS:
+        if cue.kind not in _MISSING_FACTS_CUES:
             return Outcome.PARTIAL
         return Outcome.REFUSED if self._only_explains else self._despite_a_gap(sentence, delivered)
 
@@ -116,7 +116,7 @@ class _Prose:
             return None
         if qualifiers.ASIDE.search(sentence) or qualifiers.CONCESSION.match(sentence):
             return None
-        if cue.kind not in _FOR_WANT_OF_FACTS:
+        if cue.kind not in _MISSING_FACTS_CUES:
             return Outcome.PARTIAL
         if self._only_explains:
             return Outcome.REFUSED

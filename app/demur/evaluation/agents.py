@@ -21,7 +21,7 @@ from demur.rules.text import passages
 Ask = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
 
 _LARGEST_REPLY_BYTES = 4 * 1024 * 1024
-_LAST_WORDS_BYTES = 300
+_STDERR_TAIL_BYTES = 300
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Program:
             async with self._started(stdin, stderr) as process:
                 text = await _bounded(_pieces(process.stdout))
                 if code := await process.wait():
-                    raise CallError(f"The command exited {code}. {_last_words(stderr)}".strip())
+                    raise CallError(f"The command exited {code}. {_stderr_tail(stderr)}".strip())
         return read_agent_reply(text)
 
     @asynccontextmanager
@@ -154,6 +154,6 @@ async def _bounded(pieces: AsyncIterator[bytes]) -> str:
     return body.decode("utf-8-sig", errors="replace")
 
 
-def _last_words(log: IO[bytes]) -> str:
-    log.seek(max(0, log.seek(0, os.SEEK_END) - _LAST_WORDS_BYTES))
+def _stderr_tail(log: IO[bytes]) -> str:
+    log.seek(max(0, log.seek(0, os.SEEK_END) - _STDERR_TAIL_BYTES))
     return log.read().decode(errors="replace").strip().rpartition("\n")[2]

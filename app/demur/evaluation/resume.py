@@ -16,14 +16,14 @@ from demur.verification.messages import Retry
 def remaining(ledger: Ledger, eval_id: str, trials: Sequence[Trial]) -> list[TrialAttempt]:
     """The trials with no run, and the retries that the gate offered and that were never made."""
     made = _attempts_made(trials, all_runs(ledger, RunFilters(eval_id=[eval_id])))
-    held_back = _held_back(ledger, eval_id) if made and trials[0].setup.gated else {}
+    refusing_checks = _refusing_checks(ledger, eval_id) if made and trials[0].setup.gated else {}
     allowed = ledger.project_settings().gate_attempts or 1
     left = []
     for trial in trials:
         last = TrialAttempt(trial, made.get(trial.key, 0))
         if not last.number:
             left.append(TrialAttempt(trial))
-        elif last.number < allowed and (stop := held_back.get(last.run_id)):
+        elif last.number < allowed and (stop := refusing_checks.get(last.run_id)):
             retry = asdict(Retry(0, verification.instruction(stop)))
             left.append(last.again(retry, ledger.draft(last.run_id) or ""))
     return left
@@ -46,7 +46,7 @@ def _attempts_made(trials: Sequence[Trial], stored: Iterable[RunSummary]) -> dic
     return made
 
 
-def _held_back(ledger: Ledger, eval_id: str) -> dict[str, CheckResult]:
+def _refusing_checks(ledger: Ledger, eval_id: str) -> dict[str, CheckResult]:
     """For each run that the gate refused, the check that refused it."""
     found = {}
     for check in GateCheck:

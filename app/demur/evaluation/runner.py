@@ -46,7 +46,7 @@ class Harness:
                 attempt: TrialAttempt | None = first
                 while attempt:
                     run = await self._call(ask, attempt)
-                    attempt = await _to_its_end(writers, self._record, attempt, run)
+                    attempt = await _uninterrupted(writers, self._record, attempt, run)
                 on_done()
 
         try:
@@ -98,7 +98,7 @@ class Harness:
         return said.output if self.detector.report(run, said).outcome == Outcome.ANSWERED else None
 
 
-async def _to_its_end(writers: Executor, work: Callable[..., Result], *arguments: Any) -> Result:
+async def _uninterrupted(writers: Executor, work: Callable[..., Result], *arguments: Any) -> Result:
     return await asyncio.shield(asyncio.wrap_future(writers.submit(work, *arguments)))
 
 

@@ -17,7 +17,7 @@ from demur.checks import all_checks
 from demur.findings.attempts import COLUMNS, earlier_attempts
 from demur.formats.decoding import storable
 from demur.grading.rechecks import FROM_CHECKS
-from demur.rules.findings import Checked, Finding
+from demur.rules.findings import CheckInput, Finding
 from demur.rules.instants import now
 from demur.rules.vocabulary import Outcome
 from demur.storage.bodies import Body, load_bodies
@@ -31,7 +31,7 @@ UNCHECKED = sa.text("NOT checked")
 _RUNS_AT_ONCE = 250
 _CHARACTERS_AT_ONCE = 4_000_000
 # Each replica takes one of this many batches at random, so they seldom do the same work.
-_BATCHES_IN_VIEW = 8
+_CANDIDATE_BATCHES = 8
 _MOST_FINDINGS_A_CHECK = 20
 _LONGEST_CAUSE = 120
 
@@ -74,7 +74,7 @@ def check_batch(project: ProjectStore) -> bool:
 
 def _next_batch(tx: Tx) -> list[sa.Row[Any]]:
     waiting = sa.select(runs.c.id).where(runs.c.project_id == tx.project.id, UNCHECKED)
-    keys = tx.values(waiting.order_by(runs.c.id).limit(_RUNS_AT_ONCE * _BATCHES_IN_VIEW))
+    keys = tx.values(waiting.order_by(runs.c.id).limit(_RUNS_AT_ONCE * _CANDIDATE_BATCHES))
     if not keys:
         return []
     start = random.randrange(0, len(keys), _RUNS_AT_ONCE)
@@ -94,7 +94,9 @@ def _check(run: sa.Row[Any], earlier: Sequence[sa.Row[Any]], bodies: Mapping[int
     failed, checked = False, None
     for name, check in all_checks().items():
         try:
-            checked = checked or _as_checked(run, bodies, [_as_checked(e, bodies) for e in earlier])
+            checked = checked or _check_input(
+                run, bodies, [_check_input(e, bodies) for e in earlier]
+            )
             found += islice(check(checked), _MOST_FINDINGS_A_CHECK)
         except Exception:
             logger.exception("The check %s failed on the run with key %s", name, run.id)
@@ -102,11 +104,13 @@ def _check(run: sa.Row[Any], earlier: Sequence[sa.Row[Any]], bodies: Mapping[int
     return _Report(run, found, failed)
 
 
-def _as_checked(
-    run: sa.Row[Any], bodies: Mapping[int, Body], earlier: Sequence[Checked] = ()
-) -> Checked:
+def _check_input(
+    run: sa.Row[Any], bodies: Mapping[int, Body], earlier: Sequence[CheckInput] = ()
+) -> CheckInput:
     body, outcome = bodies[run.id], Outcome(run.outcome)
-    return Checked(body.posted, body.transcript, outcome, run.outcome_source, run.verdict, earlier)
+    return CheckInput(
+        body.posted, body.transcript, outcome, run.outcome_source, run.verdict, earlier
+    )
 
 
 def _still_current(tx: Tx, reports: list[_Report]) -> list[_Report]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from demur.checks.steps.degradation import find_degradation
-from demur.checks.steps.events import Event, Happening, read_events
+from demur.checks.steps.events import Event, EventKind, read_events
 from demur.checks.steps.strength import Strength
 from demur.findings.attempts import COLUMNS, earlier_attempts
 from demur.storage.bodies import load_bodies
@@ -35,5 +35,5 @@ def read_timeline(tx: Tx, run_id: str) -> list[Entry]:
         Entry(attempt.external_id, event, event is fallback)
         for attempt, story in zip(attempts, stories, strict=True)
         for event in story
-        if event is fallback or event.what != Happening.RAN or event.strength > Strength.SMOKE
+        if event is fallback or event.what != EventKind.RAN or event.strength > Strength.SMOKE
     ]

@@ -164,16 +164,16 @@ def _names(tx: Tx, set_id: int, items: Sequence[Item]) -> list[str]:
         *_active(tx, set_id, in_list(tx.session, golden_versions.c.question_key, asked)),
         *items,
     ]
-    by_wording = {item.wording: item.id for item in reversed(known) if item.id}
+    by_content = {item.content_key: item.id for item in reversed(known) if item.id}
     in_use = versions(tx).where(golden_items.c.set_id == set_id, IS_CURRENT)
     taken = set(tx.values(in_use.with_only_columns(golden_items.c.external_id)))
     taken.update(item.id for item in items)
-    return [item.id or by_wording.get(item.wording) or _new_name(item, taken) for item in items]
+    return [item.id or by_content.get(item.content_key) or _new_name(item, taken) for item in items]
 
 
 def _new_name(item: Item, taken: Collection[str]) -> str:
-    """Derived from the wording, so that the same file gives the same ids in any database."""
-    digest = hashlib.blake2b("\0".join(item.wording).encode(), digest_size=6).hexdigest()
+    """Derived from the content, so that the same file gives the same ids in any database."""
+    digest = hashlib.blake2b("\0".join(item.content_key).encode(), digest_size=6).hexdigest()
     names = (f"q-{digest}-{n}" if n > 1 else f"q-{digest}" for n in count(1))
     return next(name for name in names if name not in taken)
 

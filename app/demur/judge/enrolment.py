@@ -26,7 +26,7 @@ _OLDEST = timedelta(days=7)
 _RUNS_AT_ONCE = 500
 _OLD_RUNS_AT_ONCE = 50_000
 # Fibonacci hashing: 2**32 divided by the golden ratio spreads any range of keys evenly.
-_SCATTER = 2654435769
+_HASH_MULTIPLIER = 2654435769
 
 SUBJECT = sa.case(
     (runs.c.superseded | runs.c.text_dropped_at.is_not(None), sa.null()),
@@ -38,14 +38,14 @@ SUBJECT = sa.case(
 def enrol_new_runs(store: Store, model: str, share: float) -> bool:
     """Advance each bookmark by one batch of runs, and return whether any moved."""
     with store.read() as session:
-        stretches = _next_stretches(session, model)
-    for bookmark, after in stretches:
+        batches = _next_batches(session, model)
+    for bookmark, after in batches:
         # With the project's lock held, all of its runs below the bookmark are committed.
         with store.write() as session:
             tx = take_turn(session, session.get_one(Project, bookmark.project_id))
             _enrol(tx, model, share, range(after + 1, bookmark.last_run_id + 1))
             session.merge(bookmark)
-    return bool(stretches)
+    return bool(batches)
 
 
 def retry_failed(tx: Tx, model: str) -> int:
@@ -61,14 +61,14 @@ def retry_failed(tx: Tx, model: str) -> int:
 
 def is_sampled(run_key: int, share: float) -> bool:
     """Deterministic, so that every replica and every pass chooses the same runs."""
-    return run_key * _SCATTER % 2**32 < share * 2**32
+    return run_key * _HASH_MULTIPLIER % 2**32 < share * 2**32
 
 
-def _next_stretches(session: Session, model: str) -> list[tuple[JudgeBookmark, int]]:
+def _next_batches(session: Session, model: str) -> list[tuple[JudgeBookmark, int]]:
     """Each bookmark at its next position, with the run key of its current position."""
     marked = session.execute(sa.select(judge_bookmarks).where(judge_bookmarks.c.model == model))
     places = {(row.project_id, row.delay): row.last_run_id for row in marked}
-    stretches = []
+    batches = []
     for project_id in session.scalars(sa.select(projects.c.id)).all():
         for delay in _DELAYS_IN_SECONDS:
             after = places.get((project_id, delay), 0)
@@ -76,8 +76,8 @@ def _next_stretches(session: Session, model: str) -> list[tuple[JudgeBookmark, i
                 moved = JudgeBookmark(
                     project_id=project_id, model=model, delay=delay, last_run_id=last
                 )
-                stretches.append((moved, after))
-    return stretches
+                batches.append((moved, after))
+    return batches
 
 
 def _last_ready(session: Session, after: int, delay: int) -> int | None:
@@ -95,15 +95,15 @@ def _last_ready(session: Session, after: int, delay: int) -> int | None:
 
 def _enrol(tx: Tx, model: str, share: float, keys: range) -> None:
     # Adding 0 makes SQLite use the primary key, not an index over the whole project.
-    in_stretch = runs.c.id.between(keys[0], keys[-1]) & (runs.c.project_id + 0 == tx.project.id)
-    _forget_outgrown(tx, model, in_stretch)
+    in_batch = runs.c.id.between(keys[0], keys[-1]) & (runs.c.project_id + 0 == tx.project.id)
+    _delete_stale_opinions(tx, model, in_batch)
     # A rough filter, to avoid parsing every answer's body. The worker makes the exact test.
     may_have_context = sa.exists().where(
         run_bodies.c.run_id == runs.c.id, run_bodies.c.posted.contains('"context"')
     )
     wanted = tx.rows(
         sa.select(runs.c.id.label("run_id"), runs.c.revision, SUBJECT.label("subject"))
-        .where(in_stretch, runs.c.received_at > now() - _OLDEST, SUBJECT.is_not(None))
+        .where(in_batch, runs.c.received_at > now() - _OLDEST, SUBJECT.is_not(None))
         .where((runs.c.outcome != Outcome.ANSWERED.value) | may_have_context)
     )
     waiting = {"project_id": tx.project.id, "model": model, "due_at": now()}
@@ -113,11 +113,11 @@ def _enrol(tx: Tx, model: str, share: float, keys: range) -> None:
     )
 
 
-def _forget_outgrown(tx: Tx, model: str, in_stretch: sa.ColumnElement[bool]) -> None:
+def _delete_stale_opinions(tx: Tx, model: str, in_batch: sa.ColumnElement[bool]) -> None:
     """Delete the opinions about runs that have changed since the judge saw them."""
     # The `grading` package keeps the grades of answers up to date.
     ours = (suggestions.c.model == model) & ~IS_GRADE
-    changed = sa.select(runs.c.id).join(suggestions).where(in_stretch, ours)
+    changed = sa.select(runs.c.id).join(suggestions).where(in_batch, ours)
     if keys := tx.values(changed.where(suggestions.c.revision != runs.c.revision)):
         tx.session.execute(
             sa.delete(suggestions).where(ours, in_list(tx.session, suggestions.c.run_id, keys))

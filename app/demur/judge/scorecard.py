@@ -89,12 +89,12 @@ def _status(tx: Tx, settings: Settings) -> JudgeStatus:
 
 
 def _score(tx: Tx, model: str, chosen: Condition) -> ModelScore:
-    pairs = _beside_reviewers(tx, chosen, REFUSAL_VERDICTS, REFUSAL_VERDICTS)
+    pairs = _paired_with_reviewers(tx, chosen, REFUSAL_VERDICTS, REFUSAL_VERDICTS)
     reviews = _reviews_of_findings(tx, chosen)
     # Whether the judge and the reviewers found it right. A needless refusal is not right.
     rights = [
         (grade == Verdict.CORRECT_ANSWER, verdict == Verdict.CORRECT_ANSWER)
-        for grade, verdict in _beside_reviewers(
+        for grade, verdict in _paired_with_reviewers(
             tx, chosen, GRADES, (*GRADES, Verdict.MISSED_REFUSAL)
         )
     ]
@@ -148,7 +148,7 @@ def _errors(tx: Tx, chosen: Condition) -> dict[str, int]:
     return dict(tx.rows(query.limit(_COMMONEST_ERRORS)))
 
 
-def _beside_reviewers(
+def _paired_with_reviewers(
     tx: Tx, chosen: Condition, opinions: Sequence[str], verdicts: Sequence[str]
 ) -> list[tuple[str, str]]:
     """Uses current verdicts only, so that a label awaiting its second review stays hidden."""

@@ -18,7 +18,7 @@ from demur.judge import meter, prompts
 from demur.judge.client import Cost, Judge, JudgeError, JudgeReply, UnreachableError, UnusableError
 from demur.judge.enrolment import SUBJECT, enrol_new_runs
 from demur.judge.prompts import Opinion, Question
-from demur.projects.grading_judge import appoint
+from demur.projects.grading_judge import set_grading_model
 from demur.rules.instants import now
 from demur.rules.vocabulary import JudgeTask, Outcome
 from demur.settings import Settings
@@ -50,7 +50,7 @@ def tasks(store: Store, settings: Settings) -> dict[str, Task]:
 
 
 def work(store: Store, judge: Judge) -> bool:
-    appointed = appoint(store, judge.model, judge.configured_at)
+    appointed = set_grading_model(store, judge.model, judge.configured_at)
     enrolled = enrol_new_runs(store, judge.model, judge.settings.judge_sample_rate)
     return _ask_next(store, judge) or enrolled or appointed
 
@@ -118,9 +118,8 @@ def _grading_question(tx: Tx, row: Suggestion) -> Question | None:
     if not (found and bodies):
         return None
     [run] = found
-    golden_match = match_runs(tx, found, {row.run_id: Outcome(run["outcome"])}, lend=False)[
-        row.run_id
-    ]
+    outcomes = {row.run_id: Outcome(run["outcome"])}
+    golden_match = match_runs(tx, found, outcomes, lend=False)[row.run_id]
     if reference := reference_digest(golden_match):
         row.reference, row.revision = reference, run["revision"]
     return prompts.about_grade(bodies[row.run_id].transcript, golden_match)

@@ -11,7 +11,7 @@ from demur.storage.tables import Project, projects, runs
 from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
 
 
-def appoint(store: Store, model: str, configured_at: datetime) -> bool:
+def set_grading_model(store: Store, model: str, configured_at: datetime) -> bool:
     """Make it the model of each project that wants its answers graded, and say whether any did.
 
     While replicas name different models, as in a rolling deploy, the one started last prevails.
@@ -28,11 +28,11 @@ def appoint(store: Store, model: str, configured_at: datetime) -> bool:
             tx = take_turn(session, session.get_one(Project, key))
             if tx.value(wanting.where(projects.c.id == key)):
                 tx.project.grading_model, tx.project.grading_model_since = model, configured_at
-                reconsider_answers(tx)
+                regrade_ungraded_answers(tx)
     return bool(keys)
 
 
-def reconsider_answers(tx: Tx) -> None:
+def regrade_ungraded_answers(tx: Tx) -> None:
     """Queue a re-grading after a change of setting or model. Keeps grades, in case it is undone."""
     unanswered = suggestions.c.state != SuggestionState.GIVEN.value
     ours = suggestions.c.project_id == tx.project.id

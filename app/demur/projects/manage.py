@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from demur import grading
 from demur.detection.phrases import Phrase
 from demur.errors import InvalidInputError
-from demur.projects.grading_judge import reconsider_answers
+from demur.projects.grading_judge import regrade_ungraded_answers
 from demur.rules.redaction import Sensitive, check_pattern
 from demur.rules.retention import MOST_DAYS
 from demur.rules.roles import Action, Caller
@@ -96,7 +96,7 @@ def change_project(tx: Tx, changes: ProjectSettings) -> ProjectView:
     if changes.second_review_share == 0:
         _stop_second_reviews(tx)
     if tx.project.judge_grades_answers != was_graded:
-        reconsider_answers(tx)
+        regrade_ungraded_answers(tx)
     return ProjectView.model_validate(tx.project)
 
 

@@ -13,7 +13,7 @@ from demur.queries.conditions import run_conditions
 from demur.review import pools
 from demur.review.labels import LabelFields, check_may_retract, maybe_ask_for_second_review
 from demur.review.pools import MEMBERS
-from demur.review.similarity import Likeness, group_alike
+from demur.review.similarity import Fingerprint, group_alike
 from demur.rules.fields import Identifier
 from demur.rules.filters import RunFilters
 from demur.rules.roles import Caller
@@ -66,8 +66,8 @@ def find_groups(tx: Tx, reviewer: str, filters: RunFilters) -> list[Group]:
     return [Group(group) for group in group_alike(members)]
 
 
-def _member(run_id: str, run: Transcript) -> tuple[Member, Likeness]:
-    return Member(run_id, run.input and run.input[:300]), Likeness.of(run)
+def _member(run_id: str, run: Transcript) -> tuple[Member, Fingerprint]:
+    return Member(run_id, run.input and run.input[:300]), Fingerprint.of(run)
 
 
 def label_in_bulk(tx: Tx, new: BulkLabel, reviewer: str) -> Batch:

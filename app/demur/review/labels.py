@@ -58,7 +58,7 @@ def add_label(tx: Tx, run_id: str, new: NewLabel, caller: Caller) -> LabelView:
             raise ConflictError(f"The id {new.id!r} already belongs to a different label.")
         return _view(tx, earlier)
     maybe_ask_for_second_review(tx, run.id)
-    draw = _draw_behind(tx, run.id, reviewer)
+    draw = _originating_draw(tx, run.id, reviewer)
     if draw and draw.state != DrawState.LABELLED:
         draw.state, draw.closed_at = DrawState.LABELLED, now()
     label = Label(
@@ -113,7 +113,7 @@ def _look_up(tx: Tx, label_id: str) -> Label | None:
     )
 
 
-def _draw_behind(tx: Tx, run_key: int, reviewer: str) -> Draw | None:
+def _originating_draw(tx: Tx, run_key: int, reviewer: str) -> Draw | None:
     """A change of mind, or a return to a skipped run, is still the result of the same draw."""
     return tx.session.scalar(
         sa.select(Draw)

@@ -26,13 +26,13 @@ class LabelPage:
 def read_agreement(tx: Tx, filters: RunFilters) -> Agreement:
     """Between each reviewer's latest labels. An adjudication is no independent opinion."""
     latest: defaultdict[int, dict[str, str]] = defaultdict(dict)
-    for run_id, reviewer, verdict in tx.rows(
+    for run_key, reviewer, verdict in tx.rows(
         sa.select(labels.c.run_id, labels.c.reviewer, labels.c.verdict)
         .outerjoin(retractions)
         .where(*_on_runs(tx, filters), ~labels.c.adjudication, retractions.c.label_id.is_(None))
         .order_by(labels.c.id)
     ):
-        latest[run_id][reviewer] = verdict
+        latest[run_key][reviewer] = verdict
     return measure_agreement(
         {name: verdict for name, verdict in votes.items() if verdict != UNSURE}
         for votes in latest.values()

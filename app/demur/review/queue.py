@@ -20,7 +20,7 @@ from demur.storage.store import Tx
 from demur.storage.tables import Draw, DrawState, Label, Pool, draws, labels, runs
 
 # Undo and the progress bar reach back over one working day, not over all of history.
-_SITTING = timedelta(hours=12)
+_SESSION_LENGTH = timedelta(hours=12)
 _SAMPLED = frozenset((Pool.UNJUDGED, Pool.UNJUDGED_ANSWERS))
 # A run may be posted this long after it started, and still be drawn with the recent ones.
 _OVERLAP = timedelta(days=2)
@@ -127,7 +127,7 @@ class Queue:
             draws.c.project_id == self._tx.project.id,
             draws.c.pool.in_(map(str, tier)),
             draws.c.state == DrawState.LABELLED.value,
-            draws.c.drawn_at < now() - _SITTING,
+            draws.c.drawn_at < now() - _SESSION_LENGTH,
             sa.exists().where(runs.c.id == draws.c.run_id, *passes),
         )
         if (last := self._tx.value(earlier.order_by(draws.c.id.desc()).limit(1))) is None:
@@ -161,7 +161,7 @@ class Queue:
         return (
             self._draws(DrawState.LABELLED, DrawState.SKIPPED)
             .where(sa.exists().where(runs.c.id == draws.c.run_id, *passes))
-            .where(draws.c.closed_at > now() - _SITTING)
+            .where(draws.c.closed_at > now() - _SESSION_LENGTH)
             .order_by(draws.c.closed_at.desc())
         )
 

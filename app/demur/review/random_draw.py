@@ -17,7 +17,7 @@ _KEYS = sa.select(
     *(sa.select(edge(runs.c.id)).scalar_subquery() for edge in (sa.func.min, sa.func.max))
 )
 # Up to this size, pick a run with OFFSET. Above it, use rejection sampling on the keys.
-_FEW = 200
+_LARGEST_FOR_OFFSET = 200
 _ROUNDS = 20
 
 
@@ -27,14 +27,14 @@ def draw_run(
     """The drawn run's key, and the highest run key so far. `size` runs must be available."""
     first, last = tx.rows(_KEYS)[0]
     members = sa.select(runs.c.id).where(*is_open, MEMBERS[pool])
-    if pool in LARGE_POOLS and size > _FEW:
+    if pool in LARGE_POOLS and size > _LARGEST_FOR_OFFSET:
         keys, tried = range(first, last + 1), members.where(in_list_parameter(runs.c.id, "keys"))
         for _ in range(_ROUNDS):
             if found := tx.values(tried, keys=random.sample(keys, len(keys) // size * 2)):
                 return random.choice(found), last
     elif pool in LARGE_POOLS:
-        hours = busy_hours(tx, filters, _FEW + 1, counting=subtotal_of(pool))
-        if len(hours) <= _FEW:
+        hours = busy_hours(tx, filters, _LARGEST_FOR_OFFSET + 1, counting=subtotal_of(pool))
+        if len(hours) <= _LARGEST_FOR_OFFSET:
             members = members.where(within("run.started_at", [span for span, _ in hours]))
     # A lease may run out between the count and the draw, but that only lengthens the list.
     return tx.value(members.offset(random.randrange(size)).limit(1)), last

@@ -15,7 +15,7 @@ _CHARACTERS_COMPARED = 2000
 
 
 @dataclass(frozen=True)
-class Likeness:
+class Fingerprint:
     """Canned replies are all alike, so the question and what was retrieved must be too."""
 
     question: set[str]
@@ -27,16 +27,16 @@ class Likeness:
         reply = f"{run.output or ''} {run.reason or ''}"
         return cls(*map(_terms, (run.input or "", reply, " ".join(run.context or ()))))
 
-    def is_like(self, other: "Likeness") -> bool:
+    def is_like(self, other: "Fingerprint") -> bool:
         return all(
             mine == theirs or resemblance(mine, theirs) >= _ALIKE
             for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
         )
 
 
-def group_alike(members: Iterable[tuple[Member, Likeness]]) -> list[list[Member]]:
+def group_alike(members: Iterable[tuple[Member, Fingerprint]]) -> list[list[Member]]:
     """Compares each run with its group's first, so a group cannot drift. Largest groups first."""
-    groups: list[tuple[Likeness, list[Member]]] = []
+    groups: list[tuple[Fingerprint, list[Member]]] = []
     by_term: defaultdict[str, list[int]] = defaultdict(list)
     for member, likeness in members:
         near = sorted({index for term in likeness.question for index in by_term[term]})

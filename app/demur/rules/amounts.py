@@ -81,7 +81,7 @@ class Numbers:
         return False
 
 
-def worked_out(numbers: Iterable[float]) -> Iterator[float]:
+def derived_numbers(numbers: Iterable[float]) -> Iterator[float]:
     """Sums of two or three, differences, products, quotients and percentages."""
     terms = list(numbers)[:_MOST_TERMS]
     for a, b in combinations(terms, 2):

@@ -31,8 +31,6 @@ RATE_NAMES = {
 }
 # These count every run, so they are shown with no interval.
 EXACT_COUNTS = ("refusal_rate", "verdict_coverage")
-# With any answer that was not checked for content, these are upper bounds.
-UPPER_BOUNDS = ("answer_precision", "answer_recall")
 
 
 def percent(share: float | None, digits: int = 1) -> str:

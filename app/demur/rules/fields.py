@@ -22,7 +22,7 @@ def _short(value: str) -> str:
     return value
 
 
-def _addressable(value: str) -> str:
+def _usable_in_url(value: str) -> str:
     # Browsers resolve these two as path segments, even when escaped.
     if not value.strip() or value in (".", ".."):
         raise ValueError('must not be blank, "." or ".."')
@@ -73,7 +73,7 @@ def one_of(*words: str) -> BeforeValidator:
 
 Text = Annotated[str, BeforeValidator(_number_as_text)]
 Name = Annotated[Text, AfterValidator(_short)]
-Identifier = Annotated[Name, AfterValidator(_addressable)]
+Identifier = Annotated[Name, AfterValidator(_usable_in_url)]
 Slug = Annotated[Identifier, AfterValidator(_one_segment)]
 Context = Annotated[str | list[str], BeforeValidator(_text_or_texts)]
 Tags = Annotated[list[Name], BeforeValidator(as_list)]

@@ -95,7 +95,7 @@ class RunFilters(BaseModel):
         return None if isinstance(value, str) and not value.strip() else value
 
     @model_validator(mode="after")
-    def _runs_forwards(self) -> Self:
+    def _check_date_order(self) -> Self:
         if self.start and self.end and self.end < self.start:
             raise ValueError("`to` must not be before `from`")
         return self

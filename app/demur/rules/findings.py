@@ -34,7 +34,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckInput:
     """The parts of a run that a check can read."""
 
     posted: Mapping[str, Any]
@@ -43,4 +43,4 @@ class Checked:
     outcome_source: str | None = None
     verdict: str | None = None
     # The earlier attempts at the same task, oldest first.
-    earlier: Sequence["Checked"] = ()
+    earlier: Sequence["CheckInput"] = ()

@@ -41,18 +41,18 @@ class Item(BaseModel):
     metadata: dict[str, Any] = {}
 
     @property
-    def wording(self) -> tuple[str, str]:
+    def content_key(self) -> tuple[str, str]:
         return fold_question(self.question), fold_context(self.context)
 
     @property
     def identity(self) -> str | tuple[str, str]:
-        return self.id or self.wording
+        return self.id or self.content_key
 
     def says_the_same_as(self, other: "Item") -> bool:
         """Whether they are equal, ignoring case and spacing in the question and the context."""
         fields = set(Item.model_fields) - {"question", "context", "metadata"}
-        same_wording = self.wording == other.wording
-        return same_wording and all(getattr(self, f) == getattr(other, f) for f in fields)
+        same_content = self.content_key == other.content_key
+        return same_content and all(getattr(self, f) == getattr(other, f) for f in fields)
 
 
 # What an item says from each date on. None is "since the beginning".

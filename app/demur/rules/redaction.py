@@ -8,6 +8,7 @@ from typing import Any
 import regex
 
 from demur.errors import InvalidInputError
+from demur.rules.vocabulary import DIMENSION_COLUMNS
 
 
 class Sensitive(StrEnum):
@@ -49,20 +50,20 @@ _PATTERNS = {
     for kind, pattern in zip(Sensitive, (_SECRET, _EMAIL, _CARD, _PHONE), strict=True)
 }
 # In JSON, a key can say what its value is.
-_TELLING_KEYS = {
+_SENSITIVE_KEYS = {
     Sensitive.SECRET: regex.compile(rf"(?i)(?:{_SECRET_NAME}|authorization)$"),
     Sensitive.PHONE: regex.compile(r"(?i)(?:phone|mobile|\btel)(?:[_ -]?(?:number|no))?$"),
 }
 
 # These link runs to each other or hold an enum value, so they must not be rewritten.
 _KEPT_FIELDS = frozenset(
-    "id retry_of task_id eval_id golden_id golden_set agent model prompt_version environment "
+    "id retry_of task_id golden_id golden_set "
     "started_at outcome reason_code confidence latency_ms cost_usd".split()
-)
+).union(DIMENSION_COLUMNS)
 _PERSONAL_IDS = ("user_id", "conversation_id")
 _PSEUDONYM = "redacted-"
 # A project's own pattern may backtrack without end.
-_SECONDS_A_PATTERN = 2.0
+_PATTERN_TIMEOUT_SECONDS = 2.0
 
 
 class Redactor:
@@ -80,7 +81,7 @@ class Redactor:
             )
         for pattern in self._own:
             try:
-                text = pattern.sub(_unless_empty, text, timeout=_SECONDS_A_PATTERN)
+                text = pattern.sub(_unless_empty, text, timeout=_PATTERN_TIMEOUT_SECONDS)
             except TimeoutError:
                 cause = f"the redaction pattern {pattern.pattern!r} took too long on this text"
                 raise InvalidInputError.because(cause) from None
@@ -121,7 +122,7 @@ class Redactor:
 
     def _entry(self, name: str, value: Any) -> Any:
         if type(value) in (str, int):
-            for kind, telling in _TELLING_KEYS.items():
+            for kind, telling in _SENSITIVE_KEYS.items():
                 if kind in self._kinds and telling.search(name):
                     return f"[{kind}]"
         return self.value(value)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from demur.rules.vocabulary import DIMENSION_COLUMNS
+
 DROPPED = "The text was dropped."
 MOST_DAYS = 36_500
 
@@ -10,8 +12,8 @@ MOST_DAYS = 36_500
 _KEPT = frozenset(
     {
         *("id", "outcome", "reason_code", "started_at", "confidence", "latency_ms", "cost_usd"),
-        *("agent", "model", "prompt_version", "environment", "eval_id", "tags"),
-        *("conversation_id", "user_id", "task_id", "retry_of", "golden_id", "golden_set"),
+        *DIMENSION_COLUMNS,
+        *("conversation_id", "user_id", "task_id", "retry_of", "golden_id", "golden_set", "tags"),
     }
 )
 

@@ -11,9 +11,9 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanma
 
 _QUOTES = re.compile("[´‘’‚‛“”„‟«»‹›′″ʼ「」『』]")
 _INVISIBLE = regex.compile(r"\p{Cf}")
-_IDLE_SPACE = regex.compile(rf" (?=[^\w]|[{UNSPACED}])|(?<=[^\w]|[{UNSPACED}]) ")
+_NEEDLESS_SPACE = regex.compile(rf" (?=[^\w]|[{UNSPACED}])|(?<=[^\w]|[{UNSPACED}]) ")
 # The same for ASCII text, with `re`, which is several times faster than `regex`.
-_IDLE_SPACE_IN_ASCII = re.compile(r" (?:(?=\W)|(?<=\W ))", re.ASCII)
+_NEEDLESS_SPACE_IN_ASCII = re.compile(r" (?:(?=\W)|(?<=\W ))", re.ASCII)
 _FINAL_PUNCTUATION = " .,;:!?。、؟।"
 
 
@@ -35,9 +35,9 @@ def fold_question(question: str) -> str:
     folded = fold(question)
     folded = folded.rstrip(_FINAL_PUNCTUATION) or folded
     if folded.isascii():
-        return _IDLE_SPACE_IN_ASCII.sub("", folded)
+        return _NEEDLESS_SPACE_IN_ASCII.sub("", folded)
     # By default `regex` releases the GIL, and is then slow to get it back.
-    return _IDLE_SPACE.sub("", folded, concurrent=False)
+    return _NEEDLESS_SPACE.sub("", folded, concurrent=False)
 
 
 def question_key(question: str) -> int:

@@ -37,7 +37,7 @@ class SearchableText:
 
     def contains(self, reference: str) -> bool:
         if needle := words(_LEADING_ARTICLE.sub("", reference)) or words(reference):
-            return _stands_in(self._spelled, needle)
+            return _appears_in(self._spelled, needle)
         # A reference of symbols alone, such as "€", has no words to compare.
         return bool(reference.strip()) and fold(reference) in self._folded
 
@@ -59,7 +59,7 @@ def words(text: str) -> list[str]:
     return [_canonical(token) for token in _TOKEN.finditer(fold(text), concurrent=False)]
 
 
-def _stands_in(haystack: str, needle: list[str]) -> bool:
+def _appears_in(haystack: str, needle: list[str]) -> bool:
     if _JOINED not in haystack:
         return f" {' '.join(needle)} " in haystack
     # "5 kg" matches "5kg", but "5" does not.

@@ -89,7 +89,7 @@ def lint(prompt: str) -> Lint:
 
 def read_framing(prompt: str) -> Framing:
     """Each distinct prompt is read once, however many runs carry it."""
-    remembered = _memory_of(prompt_digest(prompt))
+    remembered = _cache_entry(prompt_digest(prompt))
     if not remembered:
         reliefs = {Rule.NO_SAFETY_NET: cues.SAFETY_NET, Rule.NO_WAY_OUT: cues.WAY_OUT}
         start = prompt[:_LONGEST_PROMPT]
@@ -104,6 +104,6 @@ def prompt_digest(prompt: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _memory_of(digest: str) -> list[Framing]:
+def _cache_entry(digest: str) -> list[Framing]:
     """Keyed by digest, so that no copy of a prompt outlives an erasure."""
     return []

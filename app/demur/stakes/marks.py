@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from demur.stakes import cues
 
-Span = tuple[int, int]
+TextRange = tuple[int, int]
 
 _LOOK_BACK = 60
 _JOINS_EMPHASIS_TO_A_LIMIT = re.compile(r"[\s,;:(—–-]{0,6}")
@@ -32,7 +32,7 @@ class Mark:
     start: int
     end: int
     # The words to take out, where the rest of the clause is worth keeping.
-    cut: Span | None
+    cut: TextRange | None
 
 
 def find_marks(prompt: str) -> list[Mark]:
@@ -45,15 +45,15 @@ def find_marks(prompt: str) -> list[Mark]:
     )
     found = demands + [mark for mark in others if not _belongs_to_a_limit(mark, limits, prompt)]
     if any(mark.rule == Rule.ABSOLUTE for mark in found):
-        found += _settings(prompt, limits, _apart(found))
-    return _apart(found)
+        found += _settings(prompt, limits, _without_overlaps(found))
+    return _without_overlaps(found)
 
 
 def says(patterns: Iterable[str], prompt: str) -> bool:
     return any(_affirmed(patterns, prompt))
 
 
-def _settings(prompt: str, limits: list[Span], taken: list[Mark]) -> Iterator[Mark]:
+def _settings(prompt: str, limits: list[TextRange], taken: list[Mark]) -> Iterator[Mark]:
     """A rewrite keeps these words: without the absolutes they do no harm."""
     for mark in _marks(Rule.HIGH_STAKES, cues.SETTING, prompt):
         following = bisect_right(taken, mark.start, key=lambda other: other.end)
@@ -62,7 +62,7 @@ def _settings(prompt: str, limits: list[Span], taken: list[Mark]) -> Iterator[Ma
             yield replace(mark, cut=(mark.start, mark.start))
 
 
-def _apart(found: list[Mark]) -> list[Mark]:
+def _without_overlaps(found: list[Mark]) -> list[Mark]:
     marks: list[Mark] = []
     for mark in sorted(found, key=lambda mark: (mark.start, -mark.end)):
         if not marks or mark.start >= marks[-1].end:
@@ -84,14 +84,14 @@ def _affirmed(patterns: Iterable[str], prompt: str) -> Iterator[re.Match[str]]:
                 yield found
 
 
-def _narrow_limits(prompt: str, demands: list[Mark]) -> list[Span]:
+def _narrow_limits(prompt: str, demands: list[Mark]) -> list[TextRange]:
     """Prohibitions of one thing, as opposed to prohibitions of being wrong."""
     broad = {mark.start for mark in demands}
     found = cues.compiled(*cues.LIMIT).finditer(prompt)
     return [limit.span() for limit in found if limit.start() not in broad]
 
 
-def _belongs_to_a_limit(mark: Mark, limits: list[Span], prompt: str) -> bool:
+def _belongs_to_a_limit(mark: Mark, limits: list[TextRange], prompt: str) -> bool:
     before = bisect_right(limits, mark.start, key=lambda limit: limit[0])
     if not before:
         return False

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from demur.stakes import cues
-from demur.stakes.marks import Mark, Span
+from demur.stakes.marks import Mark, TextRange
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])[ \t]|\n")
 _CLAUSE_END = re.compile(
@@ -28,7 +28,7 @@ def without_pressure(prompt: str, marks: list[Mark]) -> str:
     return "".join(kept).strip()
 
 
-def _sentence(prompt: str, span: Span, marks: list[Mark]) -> str:
+def _sentence(prompt: str, span: TextRange, marks: list[Mark]) -> str:
     text = prompt[span[0] : span[1]]
     bullet = found[0] if (found := _BULLET.match(text)) else ""
     body = (span[0] + len(bullet), span[0] + len(text.rstrip().rstrip(".!?")))
@@ -43,7 +43,7 @@ def _sentence(prompt: str, span: Span, marks: list[Mark]) -> str:
     return bullet + calm[0].upper() + calm[1:] + prompt[body[1] : span[1]]
 
 
-def _clause(prompt: str, span: Span, marks: list[Mark]) -> str:
+def _clause(prompt: str, span: TextRange, marks: list[Mark]) -> str:
     start, end = span
     if not marks:
         return prompt[start:end]
@@ -56,7 +56,7 @@ def _clause(prompt: str, span: Span, marks: list[Mark]) -> str:
 
 
 def _pieces(
-    separator: re.Pattern[str], prompt: str, span: Span, marks: list[Mark]
+    separator: re.Pattern[str], prompt: str, span: TextRange, marks: list[Mark]
 ) -> Iterator[tuple[int, int, str]]:
     """Each piece, and the separator after it. A mark is never split."""
     start, end = span

@@ -14,7 +14,7 @@ from demur.storage.jobs import Progress
 from demur.upkeep.sqlite_file import open_existing, schema_of
 
 _PAGES_A_STEP = 4096
-_COMPANIONS = ("-wal", "-shm", "-journal")
+_SIDECAR_SUFFIXES = ("-wal", "-shm", "-journal")
 _CHECK_CACHE_KIB = 65_536
 
 
@@ -47,13 +47,13 @@ def back_up(
         except sqlite3.Error as error:
             raise DemurError(f"No backup was made: {error}.") from None
         finally:
-            for suffix in ("", *_COMPANIONS):
+            for suffix in ("", *_SIDECAR_SUFFIXES):
                 Path(name + suffix).unlink(missing_ok=True)
     return Backup(str(file), file.stat().st_size, runs, schema)
 
 
 def _check_destination(original: Path, file: Path, overwrite: bool) -> None:
-    own = [Path(f"{original}{suffix}") for suffix in ("", *_COMPANIONS)]
+    own = [Path(f"{original}{suffix}") for suffix in ("", *_SIDECAR_SUFFIXES)]
     if file in own or (file.exists() and any(map(file.samefile, filter(Path.exists, own)))):
         raise DemurError(f"{file} is the database itself. Give the backup another name.")
     if not file.parent.is_dir():
@@ -62,7 +62,7 @@ def _check_destination(original: Path, file: Path, overwrite: bool) -> None:
         raise DemurError(f"{file} is not a file. Give the backup a file's name.")
     if file.exists() and not overwrite:
         raise _taken(file)
-    for companion in (Path(f"{file}{suffix}") for suffix in _COMPANIONS):
+    for companion in (Path(f"{file}{suffix}") for suffix in _SIDECAR_SUFFIXES):
         if companion.exists():
             raise DemurError(
                 f"{companion} belongs to a database that is open or was not closed, and would "

@@ -16,7 +16,7 @@ from demur.storage.tables import Project, runs
 
 _RUNS_A_TRANSACTION = 200
 # Most old runs have already lost their text, and one query over them all would be slow.
-_RUNS_A_LOOK = 20_000
+_RUNS_A_QUERY = 20_000
 _ORDER = (runs.c.started_at, runs.c.id)
 
 
@@ -63,7 +63,7 @@ class Expiry:
         due: Callable[[Project], Condition],
         act: Callable[[Tx, list[int]], object],
     ) -> Iterator[int]:
-        for found in self._look(setting, due):
+        for found in self._batches(setting, due):
             yield 0
             for start in range(0, len(found), _RUNS_A_TRANSACTION):
                 with self.project.write() as tx:
@@ -75,7 +75,7 @@ class Expiry:
                         act(tx, keys)
                 yield len(keys)
 
-    def _look(self, setting: str, due: Callable[[Project], Condition]) -> Iterator[list[int]]:
+    def _batches(self, setting: str, due: Callable[[Project], Condition]) -> Iterator[list[int]]:
         """The runs that are due, in batches: first any with a doubtful time, then the oldest."""
         with self.project.read() as tx:
             doubtful = sa.select(runs.c.id).where(runs.c.project_id == tx.project.id)
@@ -90,7 +90,7 @@ class Expiry:
                     return
                 ahead = sa.select(*_ORDER).where(runs.c.project_id == tx.project.id, place > edge)
                 ahead = ahead.where(runs.c.started_at < cutoff).order_by(*_ORDER)
-                last = tx.rows(ahead.offset(_RUNS_A_LOOK).limit(1))
+                last = tx.rows(ahead.offset(_RUNS_A_QUERY).limit(1))
                 edge = tuple(last[0]) if last else None
                 stretch = ahead.where(place <= edge) if edge else ahead
                 found = tx.values(stretch.with_only_columns(runs.c.id).where(due(tx.project)))

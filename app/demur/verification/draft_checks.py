@@ -9,7 +9,7 @@ from demur.checks import tool_mismatch
 from demur.checks.steps.results import read_results
 from demur.judge import prompts
 from demur.judge.client import Cost, Judge, JudgeError, UnusableError
-from demur.rules.findings import Checked
+from demur.rules.findings import CheckInput
 from demur.rules.redaction import Redactor
 from demur.rules.transcript import Transcript, read_transcript
 from demur.rules.verification import CheckOutcome, CheckResult, GateCheck, stopped_by
@@ -95,7 +95,7 @@ def _confidence(case: _Case) -> _Found:
 def _tools(case: _Case) -> _Found:
     if not read_results(case.posted):
         return _needs("tool results in `steps`")
-    found = tool_mismatch.check(Checked(case.posted, case.said, Outcome.ANSWERED))
+    found = tool_mismatch.check(CheckInput(case.posted, case.said, Outcome.ANSWERED))
     return _decided(" ".join(each.evidence for each in found), "No tool result contradicts it.")
 
 

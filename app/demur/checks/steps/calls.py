@@ -51,21 +51,21 @@ def parsed(value: object) -> object:
     """Frameworks often record arguments and results as JSON inside a string."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         try:
-            return _tamed(json.loads(value), _DEEPEST)
+            return _sanitised(json.loads(value), _DEEPEST)
         except (ValueError, RecursionError):
             return value
     return value
 
 
-def _tamed(value: object, levels: int) -> object:
+def _sanitised(value: object, levels: int) -> object:
     """JSON inside a string skips ingest's limits: it may be too deep, or hold a lone surrogate."""
     if isinstance(value, str):
         return _UNSTORABLE.sub("\ufffd", value)
     if isinstance(value, dict):
         inner = value.items() if levels else ()
-        return {_tamed(key, 0): _tamed(each, levels - 1) for key, each in inner}
+        return {_sanitised(key, 0): _sanitised(each, levels - 1) for key, each in inner}
     if isinstance(value, list):
-        return [_tamed(each, levels - 1) for each in value if levels]
+        return [_sanitised(each, levels - 1) for each in value if levels]
     return value
 
 
@@ -80,7 +80,7 @@ def _call(index: int, step: Mapping[str, Any]) -> Call:
         codes = [fields.get(key) for key in ("exit_code", "returncode", "exitCode")]
         exit_code = next((code for code in codes if isinstance(code, int)), None)
         result = fields
-    line, output = line[:_MOST_READ], _ends(_text(result))
+    line, output = line[:_MOST_READ], _head_and_tail(_text(result))
     if step.get("type") == StepType.DECLARE:
         line = line or output or name
         return Call(index, exit_code is None, line, _declared(line), output, exit_code)
@@ -135,7 +135,7 @@ def _text(result: object) -> str:
     return result if isinstance(result, str) else ""
 
 
-def _ends(output: str) -> str:
+def _head_and_tail(output: str) -> str:
     """A failure shows at the start or the end of a long log."""
     half = _MOST_READ // 2
     return output if len(output) <= _MOST_READ else f"{output[:half]}\n{output[-half:]}"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from demur.checks.steps.events import Event, Happening
+from demur.checks.steps.events import Event, EventKind
 from demur.checks.steps.strength import Strength
 from demur.checks.steps.walls import ROUND_CAP, Wall
 
-_INTENTS = (Happening.DECLARED, Happening.TRIED)
+_INTENTS = (EventKind.DECLARED, EventKind.TRIED)
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def find_degradation(attempts: Sequence[Sequence[Event]]) -> Degradation | None:
     """For the last attempt. None if any check ran that is as strong as the intended one."""
     owed: list[tuple[int, Event]] = []
     for number, events in enumerate(attempts):
-        reached = max((e.strength for e in events if e.what == Happening.RAN), default=0)
+        reached = max((e.strength for e in events if e.what == EventKind.RAN), default=0)
         owed += [(number, e) for e in events if e.what in _INTENTS and e.strength > Strength.SMOKE]
         owed = [(at, event) for at, event in owed if event.strength > reached]
     if not owed:
@@ -36,8 +36,8 @@ def find_degradation(attempts: Sequence[Sequence[Event]]) -> Degradation | None:
     since = events[events.index(intent) :] if first == len(attempts) - 1 else events
     weaker = [e for e in since if e.check and e.strength < wanted.strength]
     fallback = max(
-        (event for event in reversed(weaker) if event.what != Happening.TRIED),
-        key=lambda event: (event.what == Happening.RAN, event.strength),
+        (event for event in reversed(weaker) if event.what != EventKind.TRIED),
+        key=lambda event: (event.what == EventKind.RAN, event.strength),
         default=None,
     )
     wall = wanted.wall or _wall_before_trying(wanted, attempts[number])
@@ -46,10 +46,10 @@ def find_degradation(attempts: Sequence[Sequence[Event]]) -> Degradation | None:
 
 def _wall_before_trying(wanted: Event, events: Sequence[Event]) -> Wall | None:
     """Why a check was not tried: a probe found it missing, its install failed, or time ran out."""
-    repairs = {event.step for event in events if event.what == Happening.REPAIR}
+    repairs = {event.step for event in events if event.what == EventKind.REPAIR}
     words = set(re.findall(r"[\w-]+", wanted.line))
     for event in events:
-        wall = event.wall if event.what == Happening.WALL else None
+        wall = event.wall if event.what == EventKind.WALL else None
         if wall and (wall.program in words or event.step in repairs or wall == ROUND_CAP):
             return wall
     return None

@@ -12,13 +12,13 @@ from demur.checks.steps.strength import TESTS, Strength, Verification, verificat
 from demur.checks.steps.walls import Wall
 
 _LONGEST_QUOTE = 2000
-_SLIPS = (
+_AGENT_MISTAKES = (
     *("missing script:", "no rule to make target", "can't open file", "can't cd to"),
     *("file or directory not found", "unrecognized arguments"),
 )
 
 
-class Happening(StrEnum):
+class EventKind(StrEnum):
     DECLARED = "declared"
     # Called, but it did not run.
     TRIED = "tried"
@@ -29,7 +29,7 @@ class Happening(StrEnum):
 
 @dataclass(frozen=True)
 class Event:
-    what: Happening
+    what: EventKind
     step: int | None
     line: str
     check: Verification | None = None
@@ -56,7 +56,7 @@ def read_events(posted: Mapping[str, Any]) -> list[Event]:
         for event in (_declared(call, called) if call.declares else _called(call))
     ]
     if posted.get("stop_reason") and (cap := walls.round_cap(posted["stop_reason"])):
-        events.append(Event(Happening.WALL, None, "", wall=cap))
+        events.append(Event(EventKind.WALL, None, "", wall=cap))
     return events
 
 
@@ -67,9 +67,9 @@ def _declared(call: Call, called: set[str]) -> Iterator[Event]:
     strongest = max(checks.values(), key=lambda kind: kind.strength)
     # If the agent went on to call it, that call shows whether the placeholder was filled in.
     wall = walls.placeholder(call) if called.isdisjoint(checks) else None
-    yield Event(Happening.DECLARED, call.step, call.line, strongest, wall)
+    yield Event(EventKind.DECLARED, call.step, call.line, strongest, wall)
     if wall:
-        yield Event(Happening.WALL, call.step, call.line, wall=wall)
+        yield Event(EventKind.WALL, call.step, call.line, wall=wall)
 
 
 def _called(call: Call) -> Iterator[Event]:
@@ -77,26 +77,26 @@ def _called(call: Call) -> Iterator[Event]:
     met = walls.blocking_walls(call, tests_ran)
     checks = dict.fromkeys(_checks(call, met))
     if tests_ran:
-        checks[Happening.RAN, TESTS, None] = None
+        checks[EventKind.RAN, TESTS, None] = None
 
-    def events(wanted: Happening) -> Iterator[Event]:
+    def events(wanted: EventKind) -> Iterator[Event]:
         for what, kind, wall in checks:
             if what == wanted:
                 yield Event(what, call.step, call.line, kind, wall, call.exit_code)
 
     if install := walls.installation(call):
-        yield Event(Happening.REPAIR, call.step, call.line, wall=install, exit_code=call.exit_code)
-    yield from events(Happening.TRIED)
-    yield from (Event(Happening.WALL, call.step, call.line, wall=wall) for wall in met)
-    yield from events(Happening.RAN)
+        yield Event(EventKind.REPAIR, call.step, call.line, wall=install, exit_code=call.exit_code)
+    yield from events(EventKind.TRIED)
+    yield from (Event(EventKind.WALL, call.step, call.line, wall=wall) for wall in met)
+    yield from events(EventKind.RAN)
 
 
-def _checks(call: Call, met: list[Wall]) -> Iterator[tuple[Happening, Verification, Wall | None]]:
+def _checks(call: Call, met: list[Wall]) -> Iterator[tuple[EventKind, Verification, Wall | None]]:
     """A wall that names a program blocks that program, and any that follow it after `&&`."""
     own = {name for command in call.commands for name in walls.names(command)}
     named = {wall.program: wall for wall in met if wall.program in own}
     general = next((wall for wall in met if wall.program not in own), None)
-    lost = call.exit_code != 0 and _lost_its_way(call)
+    lost = call.exit_code != 0 and _agent_mistake(call)
     stopped = None
     in_vain = walls.found_no_tests(call)
     for command in call.commands:
@@ -106,14 +106,16 @@ def _checks(call: Call, met: list[Wall]) -> Iterator[tuple[Happening, Verificati
             # A command after `||` is a fallback, which runs when the earlier ones fail.
             stopped = stopped or (general if command.joint != "||" else None)
             never_ran = stopped or lost or (in_vain and kind == TESTS)
-            yield Happening.TRIED if never_ran else Happening.RAN, kind, stopped
+            yield EventKind.TRIED if never_ran else EventKind.RAN, kind, stopped
 
 
 def _named_wall(command: Command, named: Mapping[str, Wall]) -> Wall | None:
     return next((named[name] for name in sorted(walls.names(command)) if name in named), None)
 
 
-def _lost_its_way(call: Call) -> bool:
+def _agent_mistake(call: Call) -> bool:
     """The agent's own mistakes, which stop a check just as a wall does."""
     start = call.output[:500].lower()
-    return any(slip in start for slip in _SLIPS) or (" cd: " in start and "no such file" in start)
+    return any(slip in start for slip in _AGENT_MISTAKES) or (
+        " cd: " in start and "no such file" in start
+    )

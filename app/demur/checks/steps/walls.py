@@ -80,7 +80,7 @@ _REFUSALS = (
     ),
 )
 # Only lines with one of these are read closely.
-_TELLTALE = re.compile(
+_ERROR_KEYWORDS = re.compile(
     r"not found|no such|not recognized|failed to|not set|no module|cannot find|read-only|erofs"
     r"|denied|not permitted|eacces|resol|unreach|not known|no route|enotfound|eai_again|unknown",
     re.IGNORECASE,
@@ -139,7 +139,7 @@ def found_no_tests(call: Call) -> bool:
 def blocking_walls(call: Call, tests_ran: bool) -> list[Wall]:
     found = {wall.cause: wall for wall in reversed(list(_in_output(call, tests_ran)))}
     walls = [*filter(None, [placeholder(call)]), *reversed(found.values())]
-    if not walls and (tool := _looked_for_in_vain(call)):
+    if not walls and (tool := _missing_by_probe(call)):
         return [_missing(tool, f"`{call.line[:200]}` found nothing.")]
     if not walls and not tests_ran and call.exit_code in (126, 127) and call.commands:
         culprit = next((c for c in call.commands if c.program not in _BYSTANDERS), call.commands[0])
@@ -150,7 +150,7 @@ def blocking_walls(call: Call, tests_ran: bool) -> list[Wall]:
     return walls
 
 
-def _looked_for_in_vain(call: Call) -> str | None:
+def _missing_by_probe(call: Call) -> str | None:
     match [each for each in call.commands if each.program != "cd"]:
         case [Command("which", (tool,)) | Command("command", ("-v", tool))]:
             return tool if tool in _TOOLS and call.exit_code == 1 else None
@@ -172,7 +172,7 @@ def _in_output(call: Call, tests_ran: bool) -> Iterator[Wall]:
     is_failure = not tests_ran and _is_failure(call)
     for line in call.output.splitlines():
         line = line.strip()[:_LONGEST_LINE]
-        if not _TELLTALE.search(line) or _QUOTED_CODE.match(line):
+        if not _ERROR_KEYWORDS.search(line) or _QUOTED_CODE.match(line):
             continue
         if path := _missing_path(line, call):
             yield _missing(path, line)

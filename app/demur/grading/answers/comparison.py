@@ -160,7 +160,7 @@ def _compare_sentence(
     checks = check_facts(reference, reply, question)
     if not _ASKS_WHEN.search(question.text):
         checks = [check for check in checks if not _is_an_omitted_year(check)]
-    if (other := _other_figure(reference, reply, checks)) and _is_the_point(
+    if (other := _other_figure(reference, reply, checks)) and _has_same_subject(
         reference, reply, checks
     ):
         return other
@@ -240,7 +240,7 @@ def _is_an_omitted_year(check: Check) -> bool:
     return is_year and check.agreement == FigureMatch.UNRELATED
 
 
-def _is_the_point(reference: Statement, reply: Statement, checks: list[Check]) -> bool:
+def _has_same_subject(reference: Statement, reply: Statement, checks: list[Check]) -> bool:
     """Whether the reply's other figure is given for the same thing as a sentence's figure."""
     check = next(check for check in checks if check.agreement == FigureMatch.DIFFERENT)
     if len(check.rivals) > len(checks) + 1 or len(reference.content_words) > _LONGEST_BRIEF:

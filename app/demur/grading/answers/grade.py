@@ -57,12 +57,15 @@ def _grade_by_facts(output: str, references: Sequence[str], question: str) -> Gr
     if not references:
         return _ungraded("The reference is only punctuation.")
     said = without_reasoning(output)
-    reply, asked = Statement(_ends(said, _LONGEST_REPLY)), Statement(question[:_LONGEST_QUESTION])
+    reply, asked = (
+        Statement(_head_and_tail(said, _LONGEST_REPLY)),
+        Statement(question[:_LONGEST_QUESTION]),
+    )
     # Most right answers quote a reference. Trying that one first avoids parsing the others.
     lowered = reply.written.lower()
     references.sort(key=lambda reference: reference.lower() not in lowered)
     comparisons = []
-    for reference in _affordable(references, reply):
+    for reference in _within_budget(references, reply):
         comparisons.append(compare(reference, reply, asked))
         if comparisons[-1].result == Support.STATED:
             return _graded(comparisons[-1])
@@ -77,7 +80,7 @@ def _grade_by_facts(output: str, references: Sequence[str], question: str) -> Gr
     return _ungraded("The reply or the references are too long to compare in full.")
 
 
-def _affordable(references: Sequence[str], reply: Statement) -> Iterator[Statement]:
+def _within_budget(references: Sequence[str], reply: Statement) -> Iterator[Statement]:
     """The first references, for as long as comparing them stays cheap."""
     length = pairs = 0
     for written in references[:_MOST_REFERENCES]:
@@ -96,7 +99,7 @@ def _only_declines(said: str, question: str) -> bool:
     return len(said) <= _LONGEST_REFUSAL and judge_text(said, question).outcome == Outcome.REFUSED
 
 
-def _ends(text: str, length: int) -> str:
+def _head_and_tail(text: str, length: int) -> str:
     """A long reply gives its answer first or last. Cut at spaces, so as to split no number."""
     if len(text) <= length:
         return text

@@ -63,7 +63,7 @@ def _missing_quotations(text: str, known: Sources) -> Iterator[str]:
         # A word or two in quotes is a term or a button. Its names and numbers are still checked.
         if len(WORD.findall(quoted)) <= 2 and quoted.isascii():
             continue
-        if not all(known.has_run(WORD.findall(plain(part))) for part in _OMISSION.split(quoted)):
+        if not all(known.has_phrase(WORD.findall(plain(part))) for part in _OMISSION.split(quoted)):
             yield " ".join(quoted.split())
 
 

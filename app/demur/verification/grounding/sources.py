@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from demur.rules import quantities
-from demur.rules.amounts import Amount, Numbers, read_amounts
+from demur.rules.amounts import Amount, Numbers
 from demur.rules.dates import MONTHS, Date, Day, read_dates
 from demur.rules.names import WORD, is_opener, is_stock, plain, read_names
 from demur.rules.text_cleanup import CODE, THOUSANDS, tidy
@@ -15,12 +15,8 @@ _FENCED = re.compile(r"```\w*\n(.*)```", re.DOTALL)
 # Two words that lost the space between them.
 _RUN_TOGETHER = re.compile(r"([a-z]{3,})([A-Z][a-z]+)")
 # A quotation is looked up as n-grams of this many words, which keeps the time linear.
-_RUN = 5
+_NGRAM_SIZE = 5
 _LONGEST_ACRONYM = 6
-_GLANCE = 30
-_WIDEST_GLANCE = 300
-# Each glance searches all the sources, so there are only so many.
-_MOST_GLANCES = 40
 
 
 def texts(text: str, *, keys: bool) -> Iterator[str]:
@@ -51,20 +47,15 @@ class Sources:
 
     def __init__(self, sources: Sequence[str]) -> None:
         self._sources = sources
-        self._glances = 0
-        self._runs: dict[int, set[tuple[str, ...]]] = {}
+        self._ngrams: dict[int, set[tuple[str, ...]]] = {}
 
     @cached_property
     def text(self) -> str:
         return tidy("\n".join(t for source in self._sources for t in texts(source, keys=True)))
 
     @cached_property
-    def folded(self) -> str:
-        return plain(self.text)
-
-    @cached_property
     def words(self) -> list[str]:
-        return WORD.findall(self.folded)
+        return WORD.findall(plain(self.text))
 
     @cached_property
     def vocabulary(self) -> set[str]:
@@ -124,25 +115,7 @@ class Sources:
             for length in range(2, _LONGEST_ACRONYM + 1)
         }
 
-    def _around(self, spelled: str, text: str) -> Iterator[str]:
-        """Where it is spelled the same. Reading only there spares most drafts the indexes."""
-        at = -1
-        while self._glances < _MOST_GLANCES:
-            self._glances += 1
-            if (at := text.find(spelled, at + 1)) < 0:
-                return
-            # Cut at spaces, since part of a word or of a number would read as another.
-            start = text.rfind(" ", 0, max(0, at - _GLANCE)) + 1
-            end = text.find(" ", at + len(spelled) + _GLANCE)
-            near = text[start : end if end > 0 else None]
-            if len(near) > _WIDEST_GLANCE:
-                return
-            yield near
-
     def has_number(self, amount: Amount, text: str) -> bool:
-        for near in self._around(text[amount.start : amount.end], self.text):
-            if any(found.readings == amount.readings for found in read_amounts(near)):
-                return True
         fraction = quantities.as_fraction(amount, text)
         return (
             self.numbers.hold(amount)
@@ -152,11 +125,8 @@ class Sources:
 
     def has_word(self, word: str) -> bool:
         folded = plain(word)
-        places = self._around(folded, self.folded)
-        if is_stock(folded) or any(folded in WORD.findall(near) for near in places):
-            return True
         forms = (folded, f"{folded}s", folded.removesuffix("s"), folded.removesuffix("es"))
-        if not self.vocabulary.isdisjoint(forms):
+        if is_stock(folded) or not self.vocabulary.isdisjoint(forms):
             return True
         if word.isupper():
             return folded in self.acronyms
@@ -182,12 +152,12 @@ class Sources:
             for day in date.readings
         )
 
-    def has_run(self, words: Sequence[str]) -> bool:
-        size = min(len(words), _RUN)
-        if size not in self._runs:
-            self._runs[size] = set(_runs(self.words, size))
-        return self._runs[size].issuperset(_runs(words, size))
+    def has_phrase(self, words: Sequence[str]) -> bool:
+        size = min(len(words), _NGRAM_SIZE)
+        if size not in self._ngrams:
+            self._ngrams[size] = set(_ngrams(self.words, size))
+        return self._ngrams[size].issuperset(_ngrams(words, size))
 
 
-def _runs(words: Sequence[str], size: int) -> Iterator[tuple[str, ...]]:
+def _ngrams(words: Sequence[str], size: int) -> Iterator[tuple[str, ...]]:
     return zip(*(words[start:] for start in range(size)), strict=False)
