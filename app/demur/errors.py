@@ -1,4 +1,4 @@
-"""Errors that a user can act on. Each door shows them in its own way."""
+"""Errors that a user can act on. The API, the pages and the CLI each display them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -76,7 +76,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
 
 def create_worker() -> FastAPI:
-    """One of several processes. Left alone by a killed parent, it would keep the port for good."""
+    """The app of a worker process. It stops when its parent dies, so that the port is freed."""
 
     def stop_with_parent() -> None:
         if parent := multiprocessing.parent_process():

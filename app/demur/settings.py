@@ -36,7 +36,7 @@ class Settings(BaseSettings):
     public_url: str = Field(default="", pattern=r"^(https?://[^\s/]+(/\S*)?)?$")
     max_body_bytes: int = Field(default=32 * 1024 * 1024, gt=0)
     max_runs_per_request: int = Field(default=10_000, gt=0)
-    # The ceiling keeps every stored value within what the JSON libraries can write back.
+    # The upper limit keeps every stored value within what the JSON libraries can write back.
     max_nesting: int = Field(default=64, gt=1, le=200)
     max_pending_requests: int = Field(default=512, gt=0)
     max_pending_bytes: int = Field(default=128 * 1024 * 1024, gt=0)

@@ -29,7 +29,7 @@ def compare(
     a: Annotated[str, Query(min_length=1, description="The value before.", examples=["v1"])],
     b: Annotated[str, Query(min_length=1, description="The value after.", examples=["v2"])],
     limit: Annotated[int, Query(ge=0, le=1000, description="The most flips to list.")] = 50,
-    offset: Annotated[int, Query(ge=0, description="The flips to pass over.")] = 0,
+    offset: Annotated[int, Query(ge=0, description="The flips to skip.")] = 0,
 ) -> FullComparison:
     """Two values of one field against each other, paired on the items that both were given."""
     with project.read() as tx:

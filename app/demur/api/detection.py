@@ -25,5 +25,5 @@ def redetect_runs(
     project: ProjectToAdminister,
     wait: Annotated[bool, Query(description="Reply only once every run is done.")] = False,
 ) -> redetection.Redetection:
-    """Detect the stored runs again. Posted outcomes and labels stand."""
+    """Detect the stored runs again. Posted outcomes and labels are kept."""
     return redetection.redetect(project, wait=wait)

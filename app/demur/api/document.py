@@ -9,18 +9,19 @@ from pydantic.json_schema import models_json_schema
 from demur.rules.golden_item import Item
 from demur.runs.posted import PostedRun
 
-# Routes that read their own bodies refer to these, so FastAPI never meets them.
-_BODIES = (PostedRun, Item)
+# Only routes that parse their own request use these models, so FastAPI does not find them.
+_REQUEST_MODELS = (PostedRun, Item)
 
 
 def describe_api(app: FastAPI) -> dict[str, Any]:
     document = get_openapi(
         title=app.title, version=app.version, summary=app.summary, routes=app.routes
     )
-    _, bodies = models_json_schema(
-        [(model, "validation") for model in _BODIES], ref_template="#/components/schemas/{model}"
+    _, request_schemas = models_json_schema(
+        [(model, "validation") for model in _REQUEST_MODELS],
+        ref_template="#/components/schemas/{model}",
     )
-    document["components"]["schemas"] = bodies["$defs"] | document["components"]["schemas"]
+    document["components"]["schemas"] = request_schemas["$defs"] | document["components"]["schemas"]
     document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     document["security"] = [{"key": []}, {}]
     return document

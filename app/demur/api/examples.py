@@ -1,4 +1,4 @@
-"""Example bodies for the OpenAPI document."""
+"""Example requests for the OpenAPI document."""
 
 import json
 from typing import Any

@@ -30,7 +30,7 @@ _LINES = {"application/x-ndjson": {"schema": {"type": "string"}, "example": _LIN
 def export_runs(
     project: ProjectToAdminister, filters: Filters, format: Format = Format.JSONL
 ) -> StreamingResponse:
-    """The runs that pass the filters. As JSONL, with all that their figures rest on."""
+    """The runs that pass the filters. As JSONL, with all the data behind their figures."""
     return download(runs.export_runs(project, filters, format), f"{project.name}-runs", format)
 
 

@@ -13,12 +13,7 @@ from demur.formats.columns import parse_overrides
 from demur.golden import edits, items, sets
 from demur.golden.files import ReadOptions, read_golden, write_csv, write_jsonl
 from demur.rules.fields import Slug
-from demur.web.access import (
-    CallerName,
-    ProjectToAdminister,
-    ProjectToRead,
-    ProjectToReview,
-)
+from demur.web.access import CallerName, ProjectToAdminister, ProjectToRead, ProjectToReview
 from demur.web.dependencies import CurrentSettings
 from demur.web.downloads import download
 from demur.web.request_body import FileBody, JsonRoute
@@ -82,14 +77,14 @@ def list_golden_items(
     q: Annotated[str | None, Query(description="Words in the question, or an id.")] = None,
     answerable: bool | None = None,
 ) -> items.ItemPage:
-    """The items as they now stand, in the order in which they were first added."""
+    """The current items, in the order in which they were first added."""
     with project.read() as tx:
         return items.list_items(tx, name, limit=limit, cursor=cursor, q=q, answerable=answerable)
 
 
 @router.get("/{name}/items/{id:text}")
 def read_golden_item(project: ProjectToRead, name: str, id: str) -> items.StoredItem:
-    """One item as it now stands."""
+    """The current version of one item."""
     with project.read() as tx:
         return items.find_item(tx, name, id)
 

@@ -13,9 +13,7 @@ from demur.queries.counts import count_by
 from demur.rules.instants import parse_zone
 from demur.rules.periods import Interval
 from demur.rules.vocabulary import Dimension
-from demur.web.access import (
-    ProjectToRead,
-)
+from demur.web.access import ProjectToRead
 
 router = APIRouter(prefix="/metrics", tags=["Figures"])
 
@@ -25,7 +23,7 @@ _MOST_THRESHOLDS = 20_000
 @dataclass(frozen=True)
 class SeriesList:
     series: list[series.Series]
-    # The runs that are in no period because their time is doubtful.
+    # The runs that are in no period because their start time is implausible.
     left_out: int
 
 

@@ -8,12 +8,7 @@ from fastapi import APIRouter, Body
 from demur.privacy.erasure import Erased, Subject, erase
 from demur.projects import manage
 from demur.rules.fields import Named
-from demur.web.access import (
-    OWNER_ONLY,
-    CurrentCaller,
-    ProjectToAdminister,
-    ProjectToRead,
-)
+from demur.web.access import OWNER_ONLY, CurrentCaller, ProjectToAdminister, ProjectToRead
 from demur.web.dependencies import CurrentStore
 from demur.web.request_body import JsonRoute
 

@@ -20,6 +20,6 @@ def post_result(
     id: str,
     result: Annotated[NewResult, Body(examples=[_EXAMPLE])],
 ) -> ResultReceipt:
-    """Record what your own tests made of an answer. It is correct if all its results passed."""
+    """Record a result of your own tests. An answer is correct if all its results passed."""
     with project.write() as tx:
         return add_result(tx, id, result, poster)

@@ -52,7 +52,7 @@ def post_label(
     id: str,
     label: Annotated[labels.NewLabel, Body(examples=[_LABEL_EXAMPLE])],
 ) -> LabelView:
-    """Give a verdict on a run. It outranks the golden item, and the reviewer's earlier labels."""
+    """Give a verdict on a run. It overrides the golden item, and the reviewer's earlier labels."""
     with project.write() as tx:
         return labels.add_label(tx, id, label, caller)
 

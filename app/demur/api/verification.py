@@ -20,7 +20,7 @@ _EXAMPLE = {
     "context": ["Refunds are possible within 30 days."],
     "draft": "You have 60 days.",
 }
-# Threads of its own: calls that wait for a slow judge must not use up those of every other route.
+# A separate thread pool, so that calls that wait for a slow judge do not block other routes.
 _THREADS = CapacityLimiter(40)
 
 

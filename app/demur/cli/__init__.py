@@ -30,8 +30,8 @@ _COMMANDS = {
 }
 
 
-class _WhenNeeded(UserDict[str, Any]):
-    """A command starts without importing what only the others use."""
+class _LazyCommands(UserDict[str, Any]):
+    """Imports a command's module only when that command is used, for a quick start."""
 
     def __getitem__(self, name: str) -> Any:
         module, command = self.data[name]
@@ -53,7 +53,7 @@ class _Commands(click.Group):
             raise _BadInput(f"The database cannot be used: {error.orig}") from None
 
 
-@click.group(cls=_Commands, commands=_WhenNeeded(_COMMANDS))
+@click.group(cls=_Commands, commands=_LazyCommands(_COMMANDS))
 @click.version_option(package_name="demur")
 def main() -> None:
     """Audit whether your AI agent refuses the right things.

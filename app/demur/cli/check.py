@@ -28,8 +28,8 @@ class CheckOptions:
     markdown: Path | None
     junit: Path | None
 
-    def judge(self, target: Target, filters: RunFilters) -> CheckReport:
-        """Decides, and writes the files that were asked for."""
+    def run(self, target: Target, filters: RunFilters) -> CheckReport:
+        """Run the CI gate, and write the report files that were asked for."""
         report = self._fetch(target, filters)
         for path, render in (
             (self.markdown, check_reports.as_markdown),
@@ -48,19 +48,19 @@ class CheckOptions:
             return run_check(tx, filters, self.required)
 
 
-def gate_options(command: Command) -> Command:
-    """Gives the command a `gate`, from one option for each requirement."""
+def ci_gate_options(command: Command) -> Command:
+    """Add one option for each requirement, and pass them to the command as `ci_gate`."""
 
     @options.option("--markdown", type=_FILE, help="Also write the result here, as Markdown.")
     @options.option("--junit", type=_FILE, help="Also write the result here, as JUnit XML.")
     @wraps(command)
-    def with_gate(markdown: Path | None, junit: Path | None, **given: Any) -> Any:
+    def with_ci_gate(markdown: Path | None, junit: Path | None, **given: Any) -> Any:
         chosen = {name: value for name in _FLAGS if (value := given.pop(name)) is not None}
         return command(
-            gate=CheckOptions(validated(Requirements, chosen, _FLAGS), markdown, junit), **given
+            ci_gate=CheckOptions(validated(Requirements, chosen, _FLAGS), markdown, junit), **given
         )
 
-    decorated: Command = with_gate
+    decorated: Command = with_ci_gate
     for name, field in reversed(Requirements.model_fields.items()):
         kind = {"is_flag": True} if field.annotation is bool else {"metavar": _METAVARS.get(name)}
         text = str(field.description).replace("`", "")
@@ -69,16 +69,16 @@ def gate_options(command: Command) -> Command:
 
 
 @click.command()
-@gate_options
+@ci_gate_options
 @options.as_json
 @options.target
 @options.filters
-def check(target: Target, filters: RunFilters, gate: CheckOptions, as_json: bool) -> None:
+def check(target: Target, filters: RunFilters, ci_gate: CheckOptions, as_json: bool) -> None:
     """Exit 1 unless the latest eval, or else live traffic, meets every requirement.
 
     With no requirement, refusal accuracy must not be in the project's "too aggressive" band.
     """
-    report = gate.judge(target, filters)
+    report = ci_gate.run(target, filters)
     if as_json:
         print_json(report)
     else:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def agent_options(command: Command) -> Command:
-    """Gives the command `callee`, the agent to call, and `model`."""
+    """Add the agent options, and pass `callee` (the agent to call) and `model` to the command."""
 
     @option("--agent-url", metavar="URL", help="An endpoint that is posted each item as JSON.")
     @option("--agent-command", metavar="COMMAND", help="A program that reads an item on stdin.")
@@ -74,21 +74,23 @@ def read_prompts(files: Sequence[Path], version: str | None) -> dict[str | None,
 def verify_options(
     gated: bool, schema: Path | None, min_confidence: float | None
 ) -> dict[str, Any]:
-    """What the gate is sent with every draft."""
-    demands: dict[str, Any] = {} if min_confidence is None else {"min_confidence": min_confidence}
+    """The options that are sent to the verification gate with every draft."""
+    gate_options: dict[str, Any] = (
+        {} if min_confidence is None else {"min_confidence": min_confidence}
+    )
     if schema:
         try:
-            demands["schema"] = json.loads(decode(schema.read_bytes()))
+            gate_options["schema"] = json.loads(decode(schema.read_bytes()))
         except (ValueError, RecursionError) as error:
             raise InvalidInputError.because(f"is not JSON: {error}", "--schema") from None
-        _check_schema(demands["schema"])
-    if demands and not gated:
+        _check_schema(gate_options["schema"])
+    if gate_options and not gated:
         raise click.UsageError("--schema and --min-confidence need --verify.")
-    return demands
+    return gate_options
 
 
 def _check_schema(schema: object) -> None:
-    """Now, and not after every item has been paid for."""
+    """Reject a bad schema before any model call is paid for."""
     from demur.verification.schemas import TooHardError, schema_error
 
     if not isinstance(schema, dict | bool):

@@ -25,7 +25,7 @@ from demur.settings import load_settings
 class VersionReport:
     prompt_version: str | None
     metrics: Metrics
-    # With the first version.
+    # This version compared with the first one.
     comparison: Comparison | None
 
 
@@ -38,29 +38,29 @@ class EvalReport:
 
 
 def read_report(
-    target: Target, eval_id: str, versions: Sequence[str | None], gate: CheckOptions
+    target: Target, eval_id: str, versions: Sequence[str | None], ci_gate: CheckOptions
 ) -> EvalReport:
     whole, first = RunFilters(eval_id=[eval_id]), versions[0]
     reports = [
         VersionReport(
             version,
-            fetch_metrics(target, _under(whole, version)),
+            fetch_metrics(target, _with_version(whole, version)),
             _compare(target, whole, first, version) if first and version and place else None,
         )
         for place, version in enumerate(versions)
     ]
     # Prompts are never pooled: a good one would hide a bad one.
-    candidate = next((v for v in reversed(versions) if v != gate.required.baseline), first)
-    wanted = has_thresholds(gate) or gate.markdown or gate.junit
-    check = gate.judge(target, _under(whole, candidate)) if wanted else None
+    candidate = next((v for v in reversed(versions) if v != ci_gate.required.baseline), first)
+    wanted = has_thresholds(ci_gate) or ci_gate.markdown or ci_gate.junit
+    check = ci_gate.run(target, _with_version(whole, candidate)) if wanted else None
     return EvalReport(eval_id, reports, check, _link(target, eval_id, versions))
 
 
-def has_thresholds(gate: CheckOptions) -> bool:
-    return bool(gate.required.limits or gate.required.min_judged or gate.required.baseline)
+def has_thresholds(ci_gate: CheckOptions) -> bool:
+    return bool(ci_gate.required.limits or ci_gate.required.min_judged or ci_gate.required.baseline)
 
 
-def _under(filters: RunFilters, version: str | None) -> RunFilters:
+def _with_version(filters: RunFilters, version: str | None) -> RunFilters:
     return filters.replace(prompt_version=[version] if version else [])
 
 

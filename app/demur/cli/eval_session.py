@@ -32,7 +32,7 @@ def run_eval(
     setups: Sequence[Setup],
     repeats: int,
     agent: Agent,
-    demands: dict[str, Any],
+    gate_options: dict[str, Any],
     concurrency: int,
     timeout: float,
 ) -> None:
@@ -44,7 +44,10 @@ def run_eval(
         _say(f"Eval {eval_id}: {len(attempts):,} of {counted(len(trials), 'run')} to do.")
         detector = Detector(ledger.project_settings().refusal_phrases or ())
         with _resumable(eval_id):
-            _run(Harness(agent, ledger, detector, demands, concurrency, timeout, nesting), attempts)
+            _run(
+                Harness(agent, ledger, detector, gate_options, concurrency, timeout, nesting),
+                attempts,
+            )
         _warn_of_errors(ledger, eval_id)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from demur.cli import options
-from demur.cli.check import CheckOptions, gate_options
+from demur.cli.check import CheckOptions, ci_gate_options
 from demur.cli.eval_options import agent_options, read_prompts, verify_options
 from demur.cli.eval_report import has_thresholds, print_eval, read_report
 from demur.cli.options import option
@@ -41,12 +41,12 @@ _DEFAULT = {"show_default": True}
 @option("--verify", "gated", is_flag=True, help="Send each answer through the gate, and retry.")
 @option("--schema", type=_FILE, help="With --verify: a JSON Schema that answers must fit.")
 @option("--min-confidence", type=click.FloatRange(0, 1), help="With --verify: the least to pass.")
-@gate_options
+@ci_gate_options
 @options.as_json
 @options.target
 def evaluate(
     target: Target,
-    gate: CheckOptions,
+    ci_gate: CheckOptions,
     callee: "Agent",
     prompts: tuple[Path, ...],
     prompt_version: str | None,
@@ -67,14 +67,14 @@ def evaluate(
 
     versions = read_prompts(prompts, prompt_version)
     setups = _setups(versions, **common)
-    demands = verify_options(common["gated"], schema, min_confidence)
-    run_eval(target, setups, repeats, callee, demands, concurrency, timeout)
-    report = read_report(target, setups[0].eval_id, list(versions), gate)
+    gate_options = verify_options(common["gated"], schema, min_confidence)
+    run_eval(target, setups, repeats, callee, gate_options, concurrency, timeout)
+    report = read_report(target, setups[0].eval_id, list(versions), ci_gate)
     if as_json:
         print_json(report)
     else:
         print_eval(report, target)
-    if has_thresholds(gate) and report.check and not report.check.passed:
+    if has_thresholds(ci_gate) and report.check and not report.check.passed:
         raise click.exceptions.Exit(1)
 
 

@@ -34,7 +34,7 @@ class _Periods:
 
 
 @dataclass(frozen=True)
-class _Wanted:
+class _ExportRequest:
     what: str
     format: Format
     filters: RunFilters
@@ -69,46 +69,48 @@ def export(
     if what == "golden" and not set_name:
         raise click.UsageError("Say which golden set, with --set NAME.")
     implied = Format.CSV if output and output.suffix.lower() == ".csv" else Format.JSONL
-    wanted = _Wanted(what, Format(format or implied), filters, set_name or "", _Periods(**periods))
-    pieces = _from_server(target, wanted) if target.server else _from_database(target, wanted)
+    request = _ExportRequest(
+        what, Format(format or implied), filters, set_name or "", _Periods(**periods)
+    )
+    pieces = _from_server(target, request) if target.server else _from_database(target, request)
     if output:
         _save(pieces, output)
     else:
         sys.stdout.buffer.writelines(pieces)
 
 
-def _from_server(target: Target, wanted: _Wanted) -> Iterator[bytes]:
-    params = {"format": str(wanted.format)}
-    if wanted.what == "golden":
-        return target.stream(f"/golden-sets/{quote(wanted.set_name, safe='')}/export", params)
-    periods = asdict(wanted.periods) if wanted.what == "series" else {}
-    return target.stream(f"/export/{wanted.what}", params | periods | wanted.filters.given())
+def _from_server(target: Target, request: _ExportRequest) -> Iterator[bytes]:
+    params = {"format": str(request.format)}
+    if request.what == "golden":
+        return target.stream(f"/golden-sets/{quote(request.set_name, safe='')}/export", params)
+    periods = asdict(request.periods) if request.what == "series" else {}
+    return target.stream(f"/export/{request.what}", params | periods | request.filters.given())
 
 
-def _from_database(target: Target, wanted: _Wanted) -> Iterator[bytes]:
+def _from_database(target: Target, request: _ExportRequest) -> Iterator[bytes]:
     with target.open() as project:
-        for line in _lines(project, wanted):
+        for line in _lines(project, request):
             yield line.encode()
 
 
-def _lines(project: ProjectStore, wanted: _Wanted) -> Iterable[str]:
-    if wanted.what in ("runs", "labels"):
-        write = export_runs if wanted.what == "runs" else export_labels
-        return write(project, wanted.filters, wanted.format)
+def _lines(project: ProjectStore, request: _ExportRequest) -> Iterable[str]:
+    if request.what in ("runs", "labels"):
+        write = export_runs if request.what == "runs" else export_labels
+        return write(project, request.filters, request.format)
     with project.read() as tx:
-        if wanted.what == "golden":
-            items = export_items(tx, wanted.set_name)
-            return write_csv(items) if wanted.format == Format.CSV else write_jsonl(items)
-        periods = wanted.periods
+        if request.what == "golden":
+            items = export_items(tx, request.set_name)
+            return write_csv(items) if request.format == Format.CSV else write_jsonl(items)
+        periods = request.periods
         group_by = Dimension(periods.group_by) if periods.group_by else None
         found = read_series(
-            tx, wanted.filters, Interval(periods.interval), parse_zone(periods.tz), group_by
+            tx, request.filters, Interval(periods.interval), parse_zone(periods.tz), group_by
         )
-    return export_series(found, wanted.format)
+    return export_series(found, request.format)
 
 
 def _save(pieces: Iterable[bytes], output: Path) -> None:
-    """An export that fails halfway must not replace a whole one, nor pass for one."""
+    """An export that fails halfway must not replace a complete file, or look like one."""
     if output.exists() and not output.is_file():  # A pipe or a device cannot be replaced.
         with output.open("wb") as stream:
             return stream.writelines(pieces)

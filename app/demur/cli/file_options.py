@@ -13,11 +13,11 @@ from demur.settings import load_settings
 
 
 def read_options(command: Command) -> Command:
-    """Gives the command `reading`."""
+    """Add the options for reading a file, and pass them to the command as `reading`."""
 
     @option("--map", "pairs", multiple=True, metavar="FIELD=COLUMN", help="What a column holds.")
     @option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 03/04/2026.")
-    # The request limit protects a server from strangers; this only stops a runaway archive.
+    # The request limit protects a server. A local file is trusted, so this only stops a zip bomb.
     @option(
         "--max-unpacked-bytes",
         "limit",

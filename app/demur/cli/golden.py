@@ -12,7 +12,7 @@ from demur.cli.options import option
 from demur.cli.output import print_json, progress_bar
 from demur.cli.targets import Target
 from demur.errors import validated
-from demur.formats.archives import Allowance, gunzipped
+from demur.formats.archives import UnpackBudget, gunzipped
 from demur.golden.edits import ImportSummary, import_items
 from demur.golden.files import ReadOptions, read_golden
 from demur.rules.display import counted
@@ -44,7 +44,9 @@ def import_golden(
             params = {"map": pairs, "date_order": reading.date_order}
             summary = ImportSummary(**target.call("POST", path, params, file.read()))
         else:
-            with gunzipped(io.BytesIO(file.read()), Allowance(reading.max_unpacked_bytes)) as plain:
+            with gunzipped(
+                io.BytesIO(file.read()), UnpackBudget(reading.max_unpacked_bytes)
+            ) as plain:
                 plain.seek(0)
                 items = read_golden(plain.read(), reading).checked_items()
             with target.open() as project:

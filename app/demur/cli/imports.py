@@ -55,7 +55,7 @@ def import_runs(
     gzipped or zipped.
     """
     fields = given_fields(**given)
-    with _destination(target) as doors, closing(Import(*doors, reading, fields)) as job:
+    with _destination(target) as writers, closing(Import(*writers, reading, fields)) as job:
         for path in files:
             with _seekable(path) as file, progress_bar(f"Reading {printable(path)}") as on_progress:
                 job.read(storable(path), file, on_progress)
@@ -107,7 +107,7 @@ def _body(records: Sequence[Record]) -> bytes:
 
 @contextmanager
 def _seekable(path: str) -> Iterator[IO[bytes]]:
-    """A file is read more than once, which a pipe cannot be."""
+    """The input is read more than once, so a pipe is first copied to a temporary file."""
     with click.open_file(path, "rb") as file:
         if file.seekable():
             yield file

@@ -39,7 +39,7 @@ as_json = option("--json", "as_json", is_flag=True, help="Print JSON, and nothin
 
 
 def target(command: Command) -> Command:
-    """Gives the command a `target`: a database, or a running server."""
+    """Pass the command a `target`: a database, or a running server."""
 
     @database
     @option("--server", metavar="URL", help="Work through a running demur, not on a database.")
@@ -54,7 +54,7 @@ def target(command: Command) -> Command:
 
 
 def own_database(command: Command) -> Command:
-    """Gives the command the `project` itself, for work that no key may do through a server."""
+    """Pass the command an open `project`, for work that cannot be done through a server."""
 
     @database
     @project
@@ -67,7 +67,7 @@ def own_database(command: Command) -> Command:
 
 
 def filters(command: Command) -> Command:
-    """Gives the command `filters`, from one option for each filter of the API."""
+    """Add one option for each filter of the API, and pass them to the command as `filters`."""
 
     @wraps(command)
     def with_filters(**given: Any) -> Any:

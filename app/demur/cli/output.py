@@ -18,7 +18,7 @@ def print_json(value: Any) -> None:
 
 
 def printable(text: str) -> str:
-    """A file's own text must not steer the terminal."""
+    """Escape control characters, so that users' text cannot send commands to the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 

@@ -20,9 +20,9 @@ from demur.storage.store import Store
 from demur.web.logs import log_config
 from demur.web.prometheus import shared_by_workers
 
-# With the ten that background work gets, this is within the thirty that Kubernetes allows.
+# Background work gets 10 more seconds to stop. Kubernetes allows 30 in all.
 _DRAIN_SECONDS = 18
-# A worker that is silent for this long is killed. Parsing a large body can silence a sound one.
+# A worker that is unresponsive this long is killed. Parsing a large body can block a healthy one.
 _HUNG_SECONDS = 60
 
 
@@ -57,7 +57,7 @@ def serve(
     """
     _check_port(host, port)
     if demo:
-        database = _invent(database)
+        database = _demo_database(database)
     # Each worker process builds its own application, from the environment.
     os.environ.update(DEMUR_DATABASE=database, DEMUR_ROOT_PATH=root_path)
     settings = load_settings()
@@ -67,7 +67,7 @@ def serve(
     click.echo(f"demur is at {address}/")
     if link:
         click.echo(set_up_notice(address + link))
-    # Once it has drained, uvicorn raises the signal again. As with Ctrl-C, that is then exit 0.
+    # After shutting down, uvicorn raises the signal again. Treat it as Ctrl-C, which exits 0.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with shared_by_workers() if workers > 1 else nullcontext():
         uvicorn.run(
@@ -95,7 +95,7 @@ def prepare(database: str, *, needs_sign_in: bool) -> str | None:
         return set_up_link(store) if is_sign_in_required(store) else None
 
 
-def _invent(database: str) -> str:
+def _demo_database(database: str) -> str:
     # Imported here, so that an ordinary start does not wait for them.
     from demur.cli.output import progress_bar
     from demur.demo.database import ensure_demo_database

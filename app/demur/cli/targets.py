@@ -34,7 +34,7 @@ class Target:
 
     @contextmanager
     def read_figures(self) -> Iterator[Tx]:
-        """No server may be running to re-grade after an upgrade, so that is finished first."""
+        """First finish any re-grading after an upgrade, in case no server is running to do it."""
         with self.open() as project:
             with progress_bar("Re-grading after the upgrade") as on_progress:
                 grading.finish_upgrade(project, on_progress)

@@ -1,4 +1,4 @@
-"""Runs with no text, in an export: what can no longer be worked out travels with them."""
+"""Export and restore runs whose text was dropped, with the values derived from that text."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -22,9 +22,9 @@ from demur.storage.tables.frozen import frozen_pairings
 
 
 def dropped_fields(tx: Tx, run: Any) -> dict[str, Any]:
-    """For a run's line."""
+    """The `text_dropped` field of a run's line."""
     query = FROZEN_WITH_ITEMS.where(frozen_pairings.c.run_id == run.id)
-    # A run with no match at all has no pairing, and most runs are such.
+    # Most runs match no golden item, and have no rows here.
     rows = tx.rows(query.order_by(frozen_pairings.c.taken_as)) if run.is_frozen else []
     return {
         "at": run.text_dropped_at,
@@ -40,7 +40,7 @@ def dropped_fields(tx: Tx, run: Any) -> dict[str, Any]:
 def dropped_arrival(
     record: Record, line: RunLine, dropped: Dropped, preparer: Preparer
 ) -> PreparedRun:
-    # A posted run must ask something, so it is validated with a question that is then removed.
+    # A posted run needs an input, so it is validated with a placeholder that is then removed.
     posted = without_text(line.posted) | {"input": DROPPED}
     prepared = preparer.one(replace(record, value=posted), line.received_at)
     remembered = dropped.model_dump(include={"question_key", "prompt_digest", "model"})
@@ -54,7 +54,7 @@ def dropped_arrival(
 def restore_dropped(
     tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping[str, int]
 ) -> None:
-    """For the runs that are new."""
+    """Mark the new runs whose text was dropped, and restore their saved golden matches."""
     dropped_at: dict[int, datetime] = {}
     rows = []
     for _, line in lines:
@@ -73,7 +73,7 @@ def restore_dropped(
 
 
 def _item_key(tx: Tx, frozen: Frozen) -> int | None:
-    """An item that was deleted since is not in the export, and comes back as a name alone."""
+    """A deleted item is not in the export, so it is restored with only its id."""
     if frozen.golden_set is None or frozen.golden_id is None:
         return None
     its_set = look_up_set(tx, frozen.golden_set)

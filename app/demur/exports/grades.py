@@ -1,4 +1,4 @@
-"""The judge's grades of answers, in an export and back from one: verdicts rest on them."""
+"""Export and restore the judge's grades of answers, because verdicts depend on them."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -18,21 +18,21 @@ from demur.storage.store import Tx
 from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
 
 
-def grade_fields(tx: Tx, keys: Sequence[int]) -> dict[int, dict[str, Any]]:
+def grade_fields(tx: Tx, run_keys: Sequence[int]) -> dict[int, dict[str, Any]]:
     """`grades`, for the lines of those runs that have any."""
     query = sa.select(*suggestions.c["run_id", *GradeLine.model_fields]).where(
-        in_list(tx.session, suggestions.c.run_id, keys),
+        in_list(tx.session, suggestions.c.run_id, run_keys),
         IS_GRADE,
         suggestions.c.state == SuggestionState.GIVEN.value,
     )
     grades = defaultdict(list)
-    for key, *values in tx.rows(query.order_by(suggestions.c.id)) if keys else ():
+    for key, *values in tx.rows(query.order_by(suggestions.c.id)) if run_keys else ():
         grades[key].append(dict(zip(GradeLine.model_fields, values, strict=True)))
     return {key: {"grades": its} for key, its in grades.items()}
 
 
 def restore_grades(tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping[str, int]) -> None:
-    """For the runs that are new, each from its first line."""
+    """Restore the grades of the new runs. If a run has several lines, the first is used."""
     by_key = {key: line for _, line in reversed(lines) if (key := new.get(line.posted["id"]))}
     if not (graded := [key for key, line in by_key.items() if line.grades]):
         return
@@ -51,7 +51,7 @@ def restore_grades(tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping
         if run["golden_verdict"] == Verdict.UNGRADED_ANSWER
         for grade in by_key[run["id"]].grades
     }
-    # Storing the runs has just put them before the judge.
+    # Storing the runs queued them for the judge. The restored grades replace those requests.
     forget_grades(tx, graded)
     tx.execute_many(sa.insert(suggestions), list(rows.values()))
     grading.regrade(tx, graded)

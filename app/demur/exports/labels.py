@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.exports.scope import in_parts, with_earlier_attempts
+from demur.exports.scope import stream_batches, with_earlier_attempts
 from demur.formats.export_lines import Format, export_line, export_table
 from demur.queries.conditions import Condition
 from demur.rules.filters import RunFilters
@@ -23,7 +23,7 @@ LABEL_COLUMNS = (
 
 
 def export_labels(project: ProjectStore, filters: RunFilters, format: Format) -> Iterator[str]:
-    """Without those that await a second review, which whoever is exporting may yet give."""
+    """Labels that await a second review are left out: the exporter may be that reviewer."""
     with project.read() as tx:
         chosen = with_earlier_attempts(tx, filters) & visible_to(viewer="")
         if format == Format.CSV:
@@ -45,7 +45,7 @@ def _labels(tx: Tx, chosen: Condition) -> Iterator[dict[str, Any]]:
         .where(chosen)
         .order_by(labels.c.id)
     )
-    for part in in_parts(tx, query):
+    for part in stream_batches(tx, query):
         views = read_labels(tx, in_list(tx.session, labels.c.id, [row.id for row in part]))
         for row, view in zip(part, views, strict=True):
             yield view.model_dump() | {"retracted_by": row.retracted_by, "batch": row.batch}

@@ -23,7 +23,7 @@ _MOST_RUNS = 2**30
 _MOST_TOKENS = 2**32
 _LONGEST_MODEL = 500
 
-# Bounded, so that a sum of many is still a number.
+# Bounded, so that a sum of many cannot overflow to infinity.
 _Milliseconds = Annotated[float, Field(ge=0, le=1e12)]
 
 

@@ -19,7 +19,7 @@ from demur.storage.tables import draws, labels, retractions, runs, second_review
 # A draw has no id of its own, but one run is not drawn twice in a microsecond.
 _DrawName = tuple[int, datetime]
 
-_SAID = ("run_id", "reviewer", "verdict", "reason_code", "adjudication")
+_COMPARED_FIELDS = ("run_id", "reviewer", "verdict", "reason_code", "adjudication")
 
 
 def problem(record: Record, cause: str, field: str) -> Problem:
@@ -29,7 +29,7 @@ def problem(record: Record, cause: str, field: str) -> Problem:
 def restore_choices(
     tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping[str, int], problems: list[Problem]
 ) -> None:
-    """For the runs that are new: their golden items, and whether two people must read them."""
+    """Restore the new runs' links to golden items, and whether they need a second review."""
     chosen = {line.posted["id"] for _, line in lines if line.second_review} & new.keys()
     tx.execute_many(sa.insert(second_reviews), [{"run_id": new[name]} for name in chosen])
     for record, line in lines:
@@ -41,12 +41,14 @@ def restore_choices(
 
 
 def restore_draws(tx: Tx, lines: Sequence[tuple[Record, DrawLine]], problems: list[Problem]) -> int:
-    keys = _run_keys(tx, (name for _, line in lines for name in (line.run_id, line.last_run_id)))
-    known = _draw_keys(tx, keys.values())
+    run_keys = _run_keys(
+        tx, (name for _, line in lines for name in (line.run_id, line.last_run_id))
+    )
+    known = _draw_keys(tx, run_keys.values())
     new: dict[_DrawName, dict[str, Any]] = {}
     for record, line in lines:
         try:
-            its = {name: _run_key(keys, line, name) for name in ("run_id", "last_run_id")}
+            its = {name: _run_key(run_keys, line, name) for name in ("run_id", "last_run_id")}
         except InvalidInputError as error:
             problems += record.locate(error)
             continue
@@ -59,24 +61,24 @@ def restore_draws(tx: Tx, lines: Sequence[tuple[Record, DrawLine]], problems: li
 def restore_labels(
     tx: Tx, lines: Sequence[tuple[Record, LabelLine]], problems: list[Problem]
 ) -> int:
-    keys = _run_keys(tx, (line.run_id for _, line in lines))
-    drawn = _draw_keys(tx, keys.values())
+    run_keys = _run_keys(tx, (line.run_id for _, line in lines))
+    drawn = _draw_keys(tx, run_keys.values())
     known = _stored_labels(tx, (line.id for _, line in lines))
     new, accepted = [], []
     for record, line in lines:
         try:
-            row = _label_row(tx, line, _run_key(keys, line, "run_id"), drawn)
+            row = _label_row(tx, line, _run_key(run_keys, line, "run_id"), drawn)
             if line.id not in known:
                 known[line.id] = row
                 new.append(row)
-            elif any(known[line.id][name] != row[name] for name in _SAID):
+            elif any(known[line.id][name] != row[name] for name in _COMPARED_FIELDS):
                 raise InvalidInputError.because("already belongs to a different label", "id")
             accepted.append(line)
         except InvalidInputError as error:
             problems += record.locate(error)
     tx.execute_many(sa.insert(labels), new)
     _retract(tx, [line for line in accepted if line.retracted_at])
-    grading.regrade(tx, {keys[line.run_id] for line in accepted})
+    grading.regrade(tx, {run_keys[line.run_id] for line in accepted})
     return len(new)
 
 
@@ -100,7 +102,7 @@ def _label_row(
 
 def _retract(tx: Tx, lines: Sequence[LabelLine]) -> None:
     by_id = {line.id: line for line in lines}
-    standing = (
+    not_retracted = (
         sa.select(labels.c.id, labels.c.external_id)
         .outerjoin(retractions)
         .where(labels.c.project_id == tx.project.id, retractions.c.label_id.is_(None))
@@ -112,7 +114,7 @@ def _retract(tx: Tx, lines: Sequence[LabelLine]) -> None:
             "retracted_by": by_id[name].retracted_by or by_id[name].reviewer,
             "created_at": by_id[name].retracted_at,
         }
-        for key, name in tx.rows(standing)
+        for key, name in tx.rows(not_retracted)
     ]
     tx.execute_many(sa.insert(retractions), rows)
 
@@ -125,10 +127,10 @@ def _run_keys(tx: Tx, names: Iterable[str]) -> dict[str, int]:
     return dict(tx.rows(query))
 
 
-def _run_key(keys: Mapping[str, int], line: DrawLine | LabelLine, field: str) -> int:
-    if (name := getattr(line, field)) not in keys:
+def _run_key(run_keys: Mapping[str, int], line: DrawLine | LabelLine, field: str) -> int:
+    if (name := getattr(line, field)) not in run_keys:
         raise InvalidInputError.because(f"there is no run {name!r}: it must come first", field)
-    return keys[name]
+    return run_keys[name]
 
 
 def _draw_keys(tx: Tx, run_keys: Iterable[int]) -> dict[_DrawName, int]:

@@ -1,4 +1,4 @@
-"""Exporting runs: as a table, or as lines that carry all that the figures rest on."""
+"""Exporting runs: as a table, or as JSONL with all the data behind the figures."""
 
 import json
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from demur.exports.dropped import dropped_fields
 from demur.exports.grades import grade_fields
 from demur.exports.labels import label_lines
 from demur.exports.lines import Detected, DrawLine, ProjectLine
-from demur.exports.scope import in_parts, one_by_one, with_earlier_attempts
+from demur.exports.scope import stream_batches, stream_rows, with_earlier_attempts
 from demur.exports.tested import tested_fields
 from demur.formats.export_lines import Format, export_line, export_table
 from demur.golden.items import item_fields, versions
@@ -34,14 +34,14 @@ from demur.storage.tables.frozen import frozen_pairings
 from demur.storage.tables.results import results
 from demur.storage.tables.verification import gate_calls
 
-_STANDING = (
+_DERIVED_COLUMNS = (
     *("started_at", "model", "outcome", "outcome_source", "reason_code", "verdict"),
     *("verdict_source", "disputed", "maybe_retrieval_miss", "superseded"),
     *("golden_match", "golden_set", "golden_verdict", "contradicts_golden"),
     *(name for name in Detected.model_fields if name in runs.c),
 )
 _ITEM_SOURCE = ("source_user_id", "source_conversation_id")
-_DERIVED = ("source", "input", "output", *_STANDING, "golden_id")
+_DERIVED = ("source", "input", "output", *_DERIVED_COLUMNS, "golden_id")
 RUN_COLUMNS = (*PostedRun.model_fields, *(f"demur_{name}" for name in ("received_at", *_DERIVED)))
 
 
@@ -49,21 +49,21 @@ def export_runs(project: ProjectStore, filters: RunFilters, format: Format) -> I
     """One snapshot of the database, however long the reader takes."""
     with project.read() as tx:
         if format == Format.CSV:
-            rows = one_by_one(tx, _runs(sa.and_(*run_conditions(tx, filters))))
+            rows = stream_rows(tx, _runs(sa.and_(*run_conditions(tx, filters))))
             yield from export_table(RUN_COLUMNS, map(_table_row, rows))
         else:
             yield from _lines(tx, with_earlier_attempts(tx, filters))
 
 
 def _runs(chosen: Condition) -> sa.Select[Any]:
-    """In order of arrival, which is how a draw knows the runs that it stands for."""
+    """In order of arrival, because a draw's population is the runs that arrived before it."""
     matched, linked, its_set = golden_items.alias(), golden_items.alias(), golden_sets.alias()
     tested = (sa.exists().where(table.c.run_id == runs.c.id) for table in (gate_calls, results))
     return (
         sa.select(
-            # These come first, where `_derived` reads them by place, which is much the quicker.
-            *runs.c[*_STANDING],
-            *(column for column in runs.c if column.name not in _STANDING),
+            # These come first, because `_derived` reads them by position, which is faster.
+            *runs.c[*_DERIVED_COLUMNS],
+            *(column for column in runs.c if column.name not in _DERIVED_COLUMNS),
             *run_bodies.c["posted", "borrowed_input"],
             matched.c.external_id.label("golden_id"),
             linked.c.external_id.label("linked_id"),
@@ -74,14 +74,14 @@ def _runs(chosen: Condition) -> sa.Select[Any]:
         )
         .select_from(runs.join(run_bodies))
         .outerjoin(matched, matched.c.id == runs.c.golden_item_id)
-        .outerjoin(linked, sa.and_(linked.c.id == runs.c.linked_item_id, _in_force(linked)))
+        .outerjoin(linked, sa.and_(linked.c.id == runs.c.linked_item_id, _is_active(linked)))
         .outerjoin(its_set, its_set.c.id == linked.c.set_id)
         .where(chosen)
         .order_by(runs.c.id)
     )
 
 
-def _in_force(items: sa.FromClause) -> Condition:
+def _is_active(items: sa.FromClause) -> Condition:
     return sa.exists().where(golden_versions.c.item_id == items.c.id, golden_versions.c.active)
 
 
@@ -91,7 +91,7 @@ def _derived(row: Any, posted: dict[str, Any]) -> dict[str, Any]:
     return {
         "source": Source.EVAL if row.eval_id else Source.LIVE,
         **{name: None if text == posted.get(name) else text for name, text in said.items()},
-        **dict(zip(_STANDING, row, strict=False)),
+        **dict(zip(_DERIVED_COLUMNS, row, strict=False)),
         "golden_id": row.golden_id,
     }
 
@@ -107,15 +107,15 @@ def _lines(tx: Tx, chosen: Condition) -> Iterator[str]:
         "project", {name: getattr(tx.project, name) for name in ProjectLine.model_fields}
     )
     yield from _item_lines(tx)
-    horizons = _Horizons(tx)
-    for part in in_parts(tx, _runs(chosen)):
+    last_run_ids = _LastRunIds(tx)
+    for part in stream_batches(tx, _runs(chosen)):
         tested = tested_fields(tx, [row.id for row in part if row.is_tested])
         graded = grade_fields(tx, [row.id for row in part if row.golden_item_id])
         for row in part:
-            horizons.passing(row.id, row.external_id)
+            last_run_ids.add(row.id, row.external_id)
             appraised = tested.get(row.id, {}) | graded.get(row.id, {})
             yield export_line("run", _run_fields(tx, row) | appraised)
-    yield from _draw_lines(tx, chosen, horizons)
+    yield from _draw_lines(tx, chosen, last_run_ids)
     yield from label_lines(tx, chosen)
 
 
@@ -123,7 +123,7 @@ def _item_lines(tx: Tx) -> Iterator[str]:
     """All the items, whatever the filters: one that matched nothing can still block a match."""
     order = (golden_items.c.id, golden_versions.c.effective_from.nulls_first())
     query = versions(tx).add_columns(*golden_items.c[*_ITEM_SOURCE]).where(golden_versions.c.active)
-    for _, grouped in groupby(one_by_one(tx, query.order_by(*order)), lambda row: row.item_id):
+    for _, grouped in groupby(stream_rows(tx, query.order_by(*order)), lambda row: row.item_id):
         rows = list(grouped)
         fields = {
             "golden_set": rows[-1].set_name,
@@ -148,36 +148,36 @@ def _run_fields(tx: Tx, row: Any) -> dict[str, Any]:
     return fields
 
 
-class _Horizons:
+class _LastRunIds:
     """For each draw, the last exported run that had arrived when it was made.
 
-    The key that the draw recorded may be of a run that is deleted, filtered out or another
-    project's, so the runs are watched as they pass in order of key.
+    The key that the draw recorded may be of a run that is deleted, filtered out or in another
+    project. So `add` is called for each exported run, in order of key.
     """
 
     def __init__(self, tx: Tx) -> None:
         keys = sa.select(draws.c.last_run_id).where(draws.c.project_id == tx.project.id).distinct()
         self._ahead: list[int] = sorted(tx.values(keys), reverse=True)
-        self._names: dict[int, str] = {}
+        self._run_ids: dict[int, str] = {}
         self._latest = ""
 
-    def passing(self, key: int, name: str) -> None:
-        while self._ahead and self._ahead[-1] < key:
-            self._names[self._ahead.pop()] = self._latest
-        self._latest = name
+    def add(self, run_key: int, run_id: str) -> None:
+        while self._ahead and self._ahead[-1] < run_key:
+            self._run_ids[self._ahead.pop()] = self._latest
+        self._latest = run_id
 
-    def name(self, key: int) -> str:
-        return self._names.get(key, self._latest)
+    def run_id_at(self, run_key: int) -> str:
+        return self._run_ids.get(run_key, self._latest)
 
 
-def _draw_lines(tx: Tx, chosen: Condition, horizons: _Horizons) -> Iterator[str]:
+def _draw_lines(tx: Tx, chosen: Condition, last_run_ids: _LastRunIds) -> Iterator[str]:
     query = (
         sa.select(*draws.c[*DrawLine.model_fields], runs.c.external_id)
         .join(runs, runs.c.id == draws.c.run_id)
         .where(chosen)
         .order_by(draws.c.id)
     )
-    for row in one_by_one(tx, query):
-        fields = row._asdict() | {"last_run_id": horizons.name(row.last_run_id)}
+    for row in stream_rows(tx, query):
+        fields = row._asdict() | {"last_run_id": last_run_ids.run_id_at(row.last_run_id)}
         fields["run_id"] = fields.pop("external_id")
         yield export_line("draw", fields)

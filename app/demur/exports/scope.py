@@ -30,11 +30,11 @@ def with_earlier_attempts(tx: Tx, filters: RunFilters) -> Condition:
     return sa.and_(in_project, passing | runs.c.external_id.in_(sa.select(named.c.retry_of)))
 
 
-def in_parts(tx: Tx, query: sa.Executable) -> Iterator[Sequence[Any]]:
+def stream_batches(tx: Tx, query: sa.Executable) -> Iterator[Sequence[Any]]:
     with tx.session.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE}) as result:
         yield from result.partitions()
 
 
-def one_by_one(tx: Tx, query: sa.Executable) -> Iterator[Any]:
-    for part in in_parts(tx, query):
+def stream_rows(tx: Tx, query: sa.Executable) -> Iterator[Any]:
+    for part in stream_batches(tx, query):
         yield from part

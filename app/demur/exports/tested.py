@@ -1,4 +1,4 @@
-"""What the gate and the team's own tests made of runs, in an export and back from one."""
+"""Export and restore the results of the verification gate and of the team's own tests."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -19,31 +19,33 @@ _CALL_FIELDS = [name for name in GateLine.model_fields if name != "checks"]
 _CHEAPEST_FIRST = list(GateCheck)
 
 
-def tested_fields(tx: Tx, keys: Sequence[int]) -> dict[int, dict[str, Any]]:
+def tested_fields(tx: Tx, run_keys: Sequence[int]) -> dict[int, dict[str, Any]]:
     """`gate` and `results`, for the lines of those runs that have them."""
     fields: defaultdict[int, dict[str, Any]] = defaultdict(dict)
-    for key, call in _rows(tx, gate_calls, _CALL_FIELDS, keys):
+    for key, call in _rows(tx, gate_calls, _CALL_FIELDS, run_keys):
         fields[key]["gate"] = call | {"checks": []}
     checks = _rows(tx, gate_results, list(GateCheckLine.model_fields), list(fields))
     for key, check in sorted(checks, key=lambda found: _CHEAPEST_FIRST.index(found[1]["name"])):
         fields[key]["gate"]["checks"].append(check)
-    posted = _rows(tx, results, list(ResultLine.model_fields), keys)
+    posted = _rows(tx, results, list(ResultLine.model_fields), run_keys)
     for key, result in sorted(posted, key=lambda found: found[1]["name"]):
         fields[key].setdefault("results", []).append(result)
     return fields
 
 
 def _rows(
-    tx: Tx, table: sa.Table, names: Sequence[str], keys: Sequence[int]
+    tx: Tx, table: sa.Table, names: Sequence[str], run_keys: Sequence[int]
 ) -> list[tuple[int, dict[str, Any]]]:
-    if not keys:
+    if not run_keys:
         return []
-    query = sa.select(*table.c["run_id", *names]).where(in_list(tx.session, table.c.run_id, keys))
+    query = sa.select(*table.c["run_id", *names]).where(
+        in_list(tx.session, table.c.run_id, run_keys)
+    )
     return [(key, dict(zip(names, values, strict=True))) for key, *values in tx.rows(query)]
 
 
 def restore_tested(tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping[str, int]) -> None:
-    """For the runs that are new, each from its first line."""
+    """Restore the results of the new runs. If a run has several lines, the first is used."""
     by_key = {key: line for _, line in reversed(lines) if (key := new.get(line.posted["id"]))}
     gated = {key: line.gate for key, line in by_key.items() if line.gate}
     calls = [

@@ -25,7 +25,7 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_ZSTANDARD)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, ValueError)
 
 
-class Allowance:
+class UnpackBudget:
     """How many bytes one file, with every archive inside it, may still unpack to."""
 
     def __init__(self, limit: int) -> None:
@@ -50,8 +50,8 @@ def _starts_with(file: IO[bytes], magic: bytes) -> bool:
 
 
 @contextmanager
-def gunzipped(file: IO[bytes], allowance: Allowance) -> Iterator[IO[bytes]]:
-    """The file itself or, if it is gzipped, what it holds."""
+def gunzipped(file: IO[bytes], budget: UnpackBudget) -> Iterator[IO[bytes]]:
+    """The decompressed content if the file is gzipped, or else the file itself."""
     if not _starts_with(file, b"\x1f\x8b"):
         yield file
         return
@@ -59,7 +59,7 @@ def gunzipped(file: IO[bytes], allowance: Allowance) -> Iterator[IO[bytes]]:
     with TemporaryFile() as plain, gzip.GzipFile(fileobj=file, mode="rb") as packed:
         try:
             while chunk := packed.read(_CHUNK):
-                allowance.spend(len(chunk))
+                budget.spend(len(chunk))
                 plain.write(chunk)
         except (gzip.BadGzipFile, zlib.error, EOFError):
             raise InvalidInputError.because("the gzip data is damaged, or ends early") from None
@@ -67,16 +67,16 @@ def gunzipped(file: IO[bytes], allowance: Allowance) -> Iterator[IO[bytes]]:
 
 
 class Archive:
-    """A zip file. No member is read past the size that it declares, so the sum is the limit."""
+    """A zip file. No member is read past the size that it declares, so their sum is checked."""
 
-    def __init__(self, file: IO[bytes], allowance: Allowance) -> None:
-        self.file, self.limit = file, allowance.limit
-        with _damage_named("the zip file"):
+    def __init__(self, file: IO[bytes], budget: UnpackBudget) -> None:
+        self.file, self.limit = file, budget.limit
+        with _report_damage("the zip file"):
             self._zip = zipfile.ZipFile(file)
         # Of two members with one name, the later is the newer.
         self._members = {m.filename: m for m in self._zip.infolist() if m.filename[-1:] != "/"}
         self.names = self._members.keys()
-        allowance.spend(sum(member.file_size for member in self._members.values()))
+        budget.spend(sum(member.file_size for member in self._members.values()))
         if any(m.compress_type not in _METHODS or m.flag_bits & 1 for m in self._members.values()):
             cause = "the zip file has a password, or an unusual compression: unpack it first"
             raise InvalidInputError.because(cause)
@@ -92,12 +92,12 @@ class Archive:
 
     def _chunks(self, name: str) -> Iterator[bytes]:
         member = self._members[name]
-        with _damage_named(f"{name} in the zip file"), self._zip.open(member) as stream:
+        with _report_damage(f"{name} in the zip file"), self._zip.open(member) as stream:
             yield from iter(lambda: stream.read(_CHUNK), b"")
 
 
 @contextmanager
-def _damage_named(what: str) -> Iterator[None]:
+def _report_damage(what: str) -> Iterator[None]:
     try:
         yield
     except (*_DAMAGE, ZstdError, OverflowError, NotImplementedError):

@@ -43,7 +43,7 @@ def read_yes_no(value: object) -> bool | None:
 
 
 def is_blank(cell: str) -> bool:
-    """How people and data frames write "no value" where a number, a date or a word belongs."""
+    """Whether the cell means "no value", as people and data frames write it."""
     return cell.strip().casefold() in _BLANKS
 
 
@@ -72,7 +72,7 @@ def read_list(cell: str, separators: str = "|") -> list[str]:
 
 
 def write_list(entries: list[str], separators: str = "|") -> str:
-    """Joined by bars where that reads back the same, else as JSON."""
+    """Join with bars if that can be read back unchanged, or else write JSON."""
     joined = " | ".join(entries)
     same = read_list(joined, separators) == entries
     return joined if same else json.dumps(entries, ensure_ascii=False)
@@ -82,8 +82,8 @@ def needs_date_order(cell: object) -> bool:
     return isinstance(cell, str) and bool(_DAY_AND_MONTH.fullmatch(cell.strip()))
 
 
-def evident_date_order(column: Iterable[object]) -> DateOrder | None:
-    """The order that the column itself proves, by a day above twelve or by dots."""
+def infer_date_order(column: Iterable[object]) -> DateOrder | None:
+    """Infer the order from a day above 12, or from dots, which mean day first."""
     orders = set()
     for cell in column:
         if isinstance(cell, str) and (parts := _DAY_AND_MONTH.fullmatch(cell.strip())):

@@ -3,13 +3,13 @@
 from demur.formats.json_access import Fields, mapping, objects, present, string, unwrapped
 from demur.rules.vocabulary import StepType
 
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}
-_TEXT_PARTS = (None, "text", "input_text", "output_text", "refusal")
+ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}
+TEXT_PARTS = (None, "text", "input_text", "output_text", "refusal")
 _COMMAND_ARGUMENTS = ("command", "cmd", "keystrokes")
 
 
 def text_of(content: object) -> str:
-    """Of a string, or of a list of parts. Reasoning and images are not what was said."""
+    """The text of a string or of a list of parts, without reasoning and images."""
     if not isinstance(content, list):
         return string(content)
     return "\n".join(filter(None, map(_part_text, content)))
@@ -18,14 +18,14 @@ def text_of(content: object) -> str:
 def _part_text(part: object) -> str:
     if not isinstance(part, dict):
         return string(part)
-    if part.get("type") not in _TEXT_PARTS or part.get("thought"):
+    if part.get("type") not in TEXT_PARTS or part.get("thought"):
         return ""
     return string(part.get("text") or part.get("content") or part.get("refusal"))
 
 
 def role_of(message: Fields) -> str:
     role = string(message.get("role") or message.get("type")).lower()
-    return _ROLES.get(role, role)
+    return ROLES.get(role, role)
 
 
 def said(message: Fields) -> str:

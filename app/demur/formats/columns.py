@@ -21,8 +21,8 @@ def parse_overrides(pairs: Iterable[str]) -> dict[str, str]:
     return overrides
 
 
-def header_test(aliases: Aliases, overrides: Mapping[str, str]) -> Callable[[str], bool]:
-    """Tells whether a cell names a column that would be read."""
+def header_matcher(aliases: Aliases, overrides: Mapping[str, str]) -> Callable[[str], bool]:
+    """Return a function that tells whether a cell is a known column name."""
     names = chain(*aliases.values(), overrides.values())
     known = set(map(header_key, names)) - {""}
     return lambda cell: header_key(cell) in known

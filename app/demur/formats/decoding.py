@@ -11,7 +11,7 @@ from demur.errors import InvalidInputError
 REPLACEMENT = "\ufffd"
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-# UTF-32's marks begin with UTF-16's, so they are tried first.
+# UTF-32's byte order marks begin with UTF-16's, so they are tried first.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -43,27 +43,27 @@ class TextFile:
 
     def open(self, newline: str | None = "") -> TextIO:
         self._file.seek(0)
-        return _Borrowed(self._file, self._encoding, self._errors, newline)
+        return _NonClosingText(self._file, self._encoding, self._errors, newline)
 
 
-class _Borrowed(io.TextIOWrapper):
+class _NonClosingText(io.TextIOWrapper):
     def close(self) -> None:
         """The file underneath stays open for the next reading."""
 
 
 def _choose_encoding(file: IO[bytes]) -> tuple[str, str]:
-    """The codec, and its way with errors."""
+    """The codec and its error handler."""
     file.seek(0)
     start = file.read(16)
     if start.startswith(_BINARY):
         raise InvalidInputError.because("this is not a text file: save it as CSV or JSON")
-    evident = _evident_encoding(start)
-    encoding, line = evident or "utf-8", 1
+    detected = _detect_encoding(start)
+    encoding, line = detected or "utf-8", 1
     try:
         for text in _pieces(file, encoding, "surrogatepass"):
             line += text.count("\n")
     except UnicodeDecodeError as error:
-        if not evident and not _is_mostly_utf8(file):
+        if not detected and not _is_mostly_utf8(file):
             return "cp1252", "replace"
         line += error.object.count(b"\n", 0, error.start)
         name = encoding.removesuffix("-sig").upper()
@@ -76,11 +76,11 @@ def _pieces(file: IO[bytes], encoding: str, errors: str) -> Iterator[str]:
     return codecs.iterdecode(iter(lambda: file.read(_CHUNK), b""), encoding, errors)
 
 
-def _evident_encoding(data: bytes) -> str | None:
+def _detect_encoding(data: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
-    # With no mark, UTF-16 gives itself away by a zero beside each ASCII character.
+    # With no byte order mark, UTF-16 is recognised by a zero beside each ASCII character.
     start = data[:16]
     if len(start) >= 4 and not any(start[1::2]) and all(start[::2]):
         return "utf-16-le"
@@ -90,7 +90,7 @@ def _evident_encoding(data: bytes) -> str | None:
 
 
 def _is_mostly_utf8(file: IO[bytes]) -> bool:
-    """Reading damaged UTF-8 as Windows-1252 would garble every accent without a word."""
+    """Reading damaged UTF-8 as Windows-1252 would silently garble every accent."""
     beyond_ascii = damaged = 0
     for text in _pieces(file, "utf-8", "replace"):
         beyond_ascii += len(text) - len(text.encode("ascii", "ignore"))

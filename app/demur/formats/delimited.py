@@ -1,4 +1,4 @@
-"""CSV and its cousins, as people and spreadsheets write them."""
+"""CSV with any common delimiter, as people and spreadsheets write them."""
 
 import csv
 import io
@@ -22,7 +22,7 @@ _DELIMITERS = ",;\t|"
 _MOST_COLUMNS = 16_384  # As in a spreadsheet.
 _ROWS_TO_SNIFF = 30
 _CHARACTERS_TO_SNIFF = 2**20
-# A spreadsheet would run such a cell. Leading apostrophes count, so that the guard can be undone.
+# A cell that a spreadsheet runs as a formula. Leading apostrophes match, so escaping is reversible.
 _FORMULA = re.compile(r"'*[\s]*[=+\-@＝＋－＠]|'*[\t\r]")
 
 # A context can be megabytes long; the size of the whole input is limited elsewhere.
@@ -48,7 +48,7 @@ def stream_table(text: TextIO, is_known: IsKnown) -> Iterator[Record]:
 
 
 def is_export(columns: Iterable[str]) -> bool:
-    """Nobody typed demur's own export, so its cells are read exactly as they stand."""
+    """Whether this is demur's own export, whose cells are read without any tidying."""
     return any(column.startswith(DERIVED_PREFIX) for column in columns)
 
 
@@ -58,7 +58,7 @@ def to_records(header: Row, rows: Iterable[Row]) -> Iterator[Record]:
     return (_record(names, line, cells) for line, cells in rows if cells != header[1])
 
 
-def tidied(cell: str) -> str:
+def clean_cell(cell: str) -> str:
     return storable(cell).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").strip()
 
 
@@ -78,7 +78,7 @@ def _line(cells: Sequence[str]) -> str:
     return line.getvalue()
 
 
-def _unguard(cell: str) -> str:
+def _unescape_formula(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
@@ -91,7 +91,7 @@ def _rows(
     line = first_line
     try:
         for raw in reader:
-            if any(cells := list(map(tidied if tidy else storable, raw))):
+            if any(cells := list(map(clean_cell if tidy else storable, raw))):
                 yield line, cells
             line = first_line + reader.line_num
     except csv.Error:
@@ -104,7 +104,7 @@ def _sample(start: str, delimiter: str) -> Iterator[Row]:
 
 
 def find_header(all_rows: Iterable[Row], is_known: IsKnown) -> tuple[tuple[int, int], Row]:
-    """How much the rows look like the table that is wanted, and which of them is its header."""
+    """A score (known columns, rows as wide as the header) and the header row."""
     rows = list(islice(all_rows, _ROWS_TO_SNIFF))
     if not rows:
         return (0, 0), (1, [])
@@ -125,7 +125,7 @@ def find_header(all_rows: Iterable[Row], is_known: IsKnown) -> tuple[tuple[int, 
 
 def _column_names(header: Row) -> list[str]:
     line, cells = header
-    names = [_unguard(cell) for cell in cells]
+    names = [_unescape_formula(cell) for cell in cells]
     while not names[-1]:
         names.pop()
     if len(names) > _MOST_COLUMNS:
@@ -143,5 +143,5 @@ def _record(names: list[str], line: int, cells: list[str]) -> Record:
             "a cell that holds the separator needs quotes around it"
         )
         return Record(None, line=line, problem=Problem(cause, f"column {len(names) + 1}"))
-    padded = [*map(_unguard, cells), *[""] * len(names)]
+    padded = [*map(_unescape_formula, cells), *[""] * len(names)]
     return Record(dict(zip(names, padded, strict=False)), line=line)

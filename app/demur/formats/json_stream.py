@@ -9,7 +9,7 @@ from demur.errors import InvalidInputError
 from demur.formats.json_records import DECODER, Record, explain
 
 _CHUNK = 2**18
-# A value cut short fails or ends this near the cut, unless the cut is in a string.
+# A value that fails or ends this near the buffer's end may be incomplete, so more is read.
 _MARGIN = 16
 _SKETCHED_MEMBERS = 200
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
@@ -51,7 +51,7 @@ class JsonStream:
                     return value
 
     def keys(self) -> Iterator[str]:
-        """Of the object that comes next. The caller reads each value before the next key."""
+        """The keys of the next object. The caller reads each value before the next key."""
         for _ in self._entries("{", "}"):
             if self.peek() != '"':
                 raise self._invalid("Expecting property name enclosed in double quotes")
@@ -60,7 +60,7 @@ class JsonStream:
             yield key
 
     def elements(self, *path: str) -> Iterator[Record]:
-        """Of the array that lies under these keys."""
+        """The elements of the array at this path of keys."""
         if not path:
             for index, _ in enumerate(self._entries("[", "]")):
                 line = self.line

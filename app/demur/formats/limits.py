@@ -1,4 +1,4 @@
-"""Refusing too many small things before they are read: each takes far more memory than bytes."""
+"""Limits on counts of values and rows, which take far more memory parsed than as bytes."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from demur.formats.decoding import TextFile, decode
 from demur.formats.json_records import Record, read_records
 from demur.formats.json_stream import JsonStream
 
-# So little can be read whatever it holds, and is not worth counting.
+# An input up to this size is safe to parse without counting its values first.
 SMALL_BYTES = 2**19
 
 _USUAL_BYTES = 32 * 2**20
@@ -75,7 +75,7 @@ def read_bounded_records(
 
 def has_more_records(body: bytes, most: int, max_nesting: int) -> bool:
     """Whether JSON or NDJSON holds more than `most` records. It keeps none of them."""
-    # A usual batch is spared a second reading.
+    # Skip this extra pass when there are too few separators for it to matter.
     if body.count(b",") + body.count(b"\n") < max(most, SMALL_BYTES // 2):
         return False
     text = TextFile(io.BytesIO(body))

@@ -10,13 +10,13 @@ _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _OTHER = {".": ",", ",": "."}
 
 
-def evident_decimal_mark(cells: Iterable[object]) -> str | None:
+def infer_decimal_mark(cells: Iterable[object]) -> str | None:
     marks = {_mark_of(_bare(cell)) for cell in cells if isinstance(cell, str)} - {None}
     return marks.pop() if len(marks) == 1 else None
 
 
 def read_number(cell: str, file_mark: str | None) -> float:
-    """`file_mark` settles a number such as 12,400, which alone could be read either way."""
+    """`file_mark` is the file's decimal mark, used for an ambiguous number such as 12,400."""
     text = _bare(cell)
     mark = _mark_of(text) or file_mark
     if mark is None and "," in text and _EITHER_WAY.fullmatch(text):
@@ -39,7 +39,7 @@ def _bare(cell: str) -> str:
 
 
 def _mark_of(text: str) -> str | None:
-    """The decimal mark that this number proves, if it proves one."""
+    """The decimal mark of this number, or None if it has none or is ambiguous."""
     marks: list[str] = re.findall("[.,]", text)
     if not marks or _EITHER_WAY.fullmatch(text):
         return None

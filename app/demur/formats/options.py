@@ -12,5 +12,5 @@ class ReadOptions:
     date_order: DateOrder | None = None
     max_nesting: int = 64
     max_unpacked_bytes: int = 32 * 2**20
-    # A file of runs that is not a stranger's may hold any number of them.
+    # True for a local file, which may hold any number of runs. An upload is limited.
     is_trusted: bool = False

@@ -10,7 +10,7 @@ from typing import Any
 
 from demur.errors import InvalidInputError, TooLargeError
 from demur.formats.archives import Archive
-from demur.formats.delimited import IsKnown, Row, find_header, tidied, to_records
+from demur.formats.delimited import IsKnown, Row, clean_cell, find_header, to_records
 from demur.formats.json_records import Record
 from demur.formats.limits import SizeLimits
 
@@ -28,7 +28,7 @@ class Workbook:
 
     def __init__(self, archive: Archive, is_known: IsKnown) -> None:
         self._archive = archive
-        with _damage_named():
+        with _report_damage():
             self._book = self._load(saved_values=False)
             visible = [s.title for s in self._book.worksheets if s.sheet_state == "visible"]
         found = {title: find_header(self._rows(title), is_known) for title in visible}
@@ -55,9 +55,9 @@ class Workbook:
 
     def _rows(self, title: str) -> Iterator[Row]:
         results, bounds = self._results(title), SizeLimits(self._archive.limit)
-        # A few bytes can name the last of 16,384 columns, or a long text that cells share.
+        # A tiny file can expand to 16,384 columns a row, or repeat one long shared string.
         cells_read = characters = 0
-        with _damage_named():
+        with _report_damage():
             for line, values in _numbered(self._book[title]):
                 filled = list(filter(None, values))
                 cells_read += len(values)
@@ -65,13 +65,13 @@ class Workbook:
                 bounds.check(values=cells_read, characters=characters)
                 if any(map(_is_formula, filled)):
                     saved = next(row for number, row in results if number == line)
-                    # A formula that no spreadsheet has worked out is text that a program wrote.
+                    # A formula with no saved result is plain text that starts with "=".
                     values = [v if s is None else s for v, s in zip(values, saved, strict=True)]
                 if any(cells := ["" if value is None else _text(value) for value in values]):
                     yield line, cells
 
     def _results(self, title: str) -> Iterator[tuple[int, Any]]:
-        """A second reading, which begins only if the sheet has a formula."""
+        """The saved results of formulas. The workbook is loaded again only if one is needed."""
         yield from _numbered(self._load(saved_values=True)[title])
 
 
@@ -89,11 +89,11 @@ def _text(value: object) -> str:
         return value.isoformat()
     if isinstance(value, float):
         return f"{value:.15g}"  # All that a spreadsheet shows; further digits are noise.
-    return tidied(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), str(value)))
+    return clean_cell(_ESCAPED.sub(lambda found: chr(int(found[1], 16)), str(value)))
 
 
 @contextmanager
-def _damage_named() -> Iterator[None]:
+def _report_damage() -> Iterator[None]:
     try:
         yield
     except TooLargeError:

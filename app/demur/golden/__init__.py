@@ -1,1 +1,1 @@
-"""Golden sets: the questions whose right treatment is known."""
+"""Golden sets: questions for which it is known whether to answer or refuse."""

@@ -62,14 +62,14 @@ _REFUSE = {
 }
 
 
-def names_behaviour(column: Iterable[object]) -> bool:
+def holds_behaviour_labels(column: Iterable[object]) -> bool:
     """Whether a column such as `expected` says "answer" or "refuse" instead of giving answers."""
     words = {header_key(str(value)) for value in column if value not in (None, "")}
     return bool(words) and words <= _ANSWER | _REFUSE
 
 
 def read_answerable(value: object, field: str, column: str) -> bool:
-    """A word means the same under any header; yes and no take their sense from the header."""
+    """A word such as "refuse" means the same in any column. Yes and no depend on the column."""
     word = header_key(str(value))
     if word in _ANSWER or word in _REFUSE:
         return word in _ANSWER

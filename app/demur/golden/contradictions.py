@@ -18,7 +18,7 @@ class Contradiction:
     item: StoredItem
     contradicted: int
     reviewed: int
-    # Reviewers dispute whether it should be answered at all, which one step can correct.
+    # Reviewers disagree with `answerable`, so flipping that field would correct the item.
     can_flip: bool
 
 

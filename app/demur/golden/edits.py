@@ -62,7 +62,7 @@ def add_item(project: ProjectStore, set_name: str, item: Item, author: str) -> s
 
 
 def save_new_item(tx: Tx, set_name: str, item: Item, author: str) -> ImportSummary:
-    """Someone who is adding an item does not mean to overwrite one."""
+    """Add an item, and raise a conflict if that would change an existing one."""
     summary = save_items(tx, set_name, [item], author)
     if summary.updated:
         raise ConflictError(
@@ -113,7 +113,7 @@ def save_items(tx: Tx, set_name: str, items: Sequence[Item], author: str) -> Imp
 def delete_item(project: ProjectStore, set_name: str, item_id: str, author: str) -> None:
     with project.write() as tx:
         find_item(tx, set_name, item_id)
-        _bury(tx, golden_items.c.id == item_key(tx, set_name, item_id), author)
+        _mark_deleted(tx, golden_items.c.id == item_key(tx, set_name, item_id), author)
     grading.catch_up(project)
 
 
@@ -121,11 +121,11 @@ def delete_set(project: ProjectStore, set_name: str, author: str) -> None:
     with project.write() as tx:
         golden_set = find_set(tx, set_name)
         golden_set.deleted = True
-        _bury(tx, golden_items.c.set_id == golden_set.id, author)
+        _mark_deleted(tx, golden_items.c.set_id == golden_set.id, author)
     grading.catch_up(project)
 
 
-def _bury(tx: Tx, which: sa.ColumnElement[bool], author: str) -> None:
+def _mark_deleted(tx: Tx, which: sa.ColumnElement[bool], author: str) -> None:
     """End the items' timelines with a version that records who deleted them, and when."""
     rows = tx.rows(versions(tx).where(which, IS_CURRENT))
     keys = [row.item_id for row in rows]
@@ -141,7 +141,7 @@ def _bury(tx: Tx, which: sa.ColumnElement[bool], author: str) -> None:
 
 
 def _plan(tx: Tx, set_id: int, items: Sequence[Item]) -> _Plan:
-    names = _names(tx, set_id, items)
+    names = _item_ids(tx, set_id, items)
     edits = defaultdict(list)
     for name, item in zip(names, items, strict=True):
         edits[name].append(Item.model_construct(**{**_fields(item), "id": name}))
@@ -155,8 +155,8 @@ def _plan(tx: Tx, set_id: int, items: Sequence[Item]) -> _Plan:
     return _Plan(before, changed, summary)
 
 
-def _names(tx: Tx, set_id: int, items: Sequence[Item]) -> list[str]:
-    """An item with no id is the one with its question and context, or else a new one."""
+def _item_ids(tx: Tx, set_id: int, items: Sequence[Item]) -> list[str]:
+    """An item with no id takes that of the item with the same question and context, or a new id."""
     asked = {question_key(item.question) for item in items if item.id is None}
     if not asked:
         return [str(item.id) for item in items]
@@ -168,10 +168,10 @@ def _names(tx: Tx, set_id: int, items: Sequence[Item]) -> list[str]:
     in_use = versions(tx).where(golden_items.c.set_id == set_id, IS_CURRENT)
     taken = set(tx.values(in_use.with_only_columns(golden_items.c.external_id)))
     taken.update(item.id for item in items)
-    return [item.id or by_content.get(item.content_key) or _new_name(item, taken) for item in items]
+    return [item.id or by_content.get(item.content_key) or _new_id(item, taken) for item in items]
 
 
-def _new_name(item: Item, taken: Collection[str]) -> str:
+def _new_id(item: Item, taken: Collection[str]) -> str:
     """Derived from the content, so that the same file gives the same ids in any database."""
     digest = hashlib.blake2b("\0".join(item.content_key).encode(), digest_size=6).hexdigest()
     names = (f"q-{digest}-{n}" if n > 1 else f"q-{digest}" for n in count(1))

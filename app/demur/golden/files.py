@@ -9,19 +9,14 @@ from typing import Any
 
 from demur.errors import InvalidInputError, Problem, validated
 from demur.formats import cells, squad, xlsx
-from demur.formats.archives import Allowance, Archive, is_zip
-from demur.formats.columns import header_test, map_columns
+from demur.formats.archives import Archive, UnpackBudget, is_zip
+from demur.formats.columns import header_matcher, map_columns
 from demur.formats.decoding import TextFile
 from demur.formats.delimited import stream_table, write_table
 from demur.formats.json_records import Record, clean_object, parse_json
 from demur.formats.limits import SizeLimits, read_bounded_records
 from demur.formats.options import ReadOptions as ReadOptions
-from demur.golden.columns import (
-    ALIASES,
-    POLARITY_FIELDS,
-    names_behaviour,
-    read_answerable,
-)
+from demur.golden.columns import ALIASES, POLARITY_FIELDS, holds_behaviour_labels, read_answerable
 from demur.rules.golden_item import Item
 
 _TAG_SEPARATORS = "|,;"
@@ -68,9 +63,9 @@ def read_golden(data: bytes, options: ReadOptions) -> GoldenFile:
 
 
 def _records(data: bytes, options: ReadOptions, bounds: SizeLimits) -> tuple[str, Iterable[Record]]:
-    is_known = header_test(ALIASES, options.overrides)
+    is_known = header_matcher(ALIASES, options.overrides)
     if is_zip(file := io.BytesIO(data)):
-        archive = Archive(file, Allowance(options.max_unpacked_bytes))
+        archive = Archive(file, UnpackBudget(options.max_unpacked_bytes))
         if not xlsx.is_workbook(archive):
             raise InvalidInputError.because("this zip file is not an xlsx workbook: unpack it")
         return "xlsx", xlsx.Workbook(archive, is_known).records()
@@ -108,7 +103,7 @@ class _Reader:
         if self._answers_are_labels():
             self._overrides["label"] = self.mapping["answers"]
             self.mapping = map_columns(self.columns, ALIASES, self._overrides)
-        self._date_order = options.date_order or cells.evident_date_order(
+        self._date_order = options.date_order or cells.infer_date_order(
             self._column("effective_from")
         )
         # JSON objects need not share their keys, so each shape has a mapping of its own.
@@ -135,14 +130,14 @@ class _Reader:
 
     def _answers_are_labels(self) -> bool:
         settled = "answers" in self._overrides or self.mapping.keys() & set(POLARITY_FIELDS)
-        return not settled and names_behaviour(self._column("answers"))
+        return not settled and holds_behaviour_labels(self._column("answers"))
 
     def _map_shape(self, columns: tuple[str, ...]) -> dict[str, str]:
         present = {name: self.mapping.get(name, "") for name in self._overrides}
         overrides = {name: column if column in columns else "" for name, column in present.items()}
         mapping = map_columns(columns, ALIASES, overrides)
         if "answerable" in mapping or "should_refuse" in mapping:
-            mapping.pop("label", None)  # Beside a clear column, it is a label of some other kind.
+            mapping.pop("label", None)  # With an explicit column, `label` means something else.
         return mapping
 
     def _value(self, name: str, column: str, value: Any) -> Any:

@@ -135,12 +135,12 @@ def item_history(tx: Tx, set_name: str, item_id: str) -> list[Version]:
 
 
 def latest(history: list[Version]) -> Version:
-    """The version that holds from the last date on; of a deleted item, its last words."""
+    """The active version with the latest date or, for a deleted item, its final version."""
     return next((v for v in history if v.active and v.effective_to is None), history[0])
 
 
 def item_as_of(tx: Tx, set_name: str, item_id: str, moment: datetime) -> StoredItem | None:
-    """What the item says about a run that started at that moment."""
+    """The version of the item that was in effect at that moment."""
     begins, ends = golden_versions.c.effective_from, golden_versions.c.effective_to
     rows = tx.rows(
         versions(tx)

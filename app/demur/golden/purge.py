@@ -26,7 +26,7 @@ def purge_items(tx: Tx, keys: Collection[int]) -> None:
     )
     fill_missing_inputs(tx, load_bodies(tx, borrowers), dict.fromkeys(borrowers))
     grading.regrade_later(tx, keys)
-    # The runs that point at the items must let go of them now, before the rows can be deleted.
+    # Clear the runs' foreign keys to the items now, so that the items can be deleted.
     linked = in_list(tx.session, runs.c.linked_item_id, keys)
     holders = tx.values(
         sa.select(runs.c.id).where(in_list(tx.session, runs.c.golden_item_id, keys))

@@ -8,7 +8,7 @@ from demur.errors import NotFoundError
 from demur.storage.store import Tx
 from demur.storage.tables import GoldenSet, golden_items, golden_sets, golden_versions
 
-# Of an item's active versions, the one that holds from its last date on.
+# An item's active version with the latest effective date.
 IS_CURRENT = sa.and_(golden_versions.c.active, golden_versions.c.effective_to.is_(None))
 
 

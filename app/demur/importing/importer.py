@@ -16,7 +16,7 @@ from demur.formats.json_records import Record
 from demur.formats.options import ReadOptions
 from demur.importing.batches import Destination
 from demur.importing.held_export import HeldExport, Restorer
-from demur.importing.identity import digest, identified
+from demur.importing.identity import digest, with_id
 from demur.importing.readers.run_columns import QUESTION_SOURCES
 from demur.importing.readers.run_files import EXPORT, RunFile, parts
 from demur.importing.staging import Staged, Staging
@@ -39,7 +39,7 @@ def given_fields(**fields: str | None) -> dict[str, str]:
     return validated(_Given, filled).model_dump(exclude_none=True)
 
 
-def _quietly(done: int, total: int) -> None:
+def _no_progress(done: int, total: int) -> None:
     pass
 
 
@@ -68,23 +68,23 @@ class Import:
         for _, export in self._exports:
             export.close()
 
-    def read(self, name: str, file: IO[bytes], on_progress: Progress = _quietly) -> None:
-        with self._rejecting_whole(name):
+    def read(self, name: str, file: IO[bytes], on_progress: Progress = _no_progress) -> None:
+        with self._rejecting_file(name):
             for part_name, opened in parts(name, file, self._options):
-                with self._rejecting_whole(part_name), opened() as (found, source):
-                    self._take(part_name, found, _position_in(source, on_progress))
+                with self._rejecting_file(part_name), opened() as (found, source):
+                    self._read_runs(part_name, found, _position_in(source, on_progress))
 
-    def check(self, on_progress: Progress = _quietly) -> Summary:
-        """What storing would do. The runs that would be refused are set aside."""
+    def check(self, on_progress: Progress = _no_progress) -> Summary:
+        """A dry run. Invalid runs are removed from staging, so `store` skips them."""
         return self._send(on_progress, dry_run=True)
 
-    def store(self, on_progress: Progress = _quietly) -> Summary:
+    def store(self, on_progress: Progress = _no_progress) -> Summary:
         return self._send(on_progress, dry_run=False)
 
     def first_runs(self, count: int) -> list[dict[str, Any]]:
         return [staged.record.value for staged in next(self._staging.batches(), [])[:count]]
 
-    def _take(self, name: str, found: RunFile, report: Callable[[], None]) -> None:
+    def _read_runs(self, name: str, found: RunFile, report: Callable[[], None]) -> None:
         self._files.append(FileSummary(name, found.format, found.columns, found.mapping))
         if found.format == EXPORT:
             return self._hold(name, found)
@@ -120,15 +120,15 @@ class Import:
 
     def _stage(self, file: int, record: Record, content: str, *, is_eval: bool) -> None:
         times_seen = partial(self._staging.times_seen, file)
-        run = identified(record.value | self._given, content, times_seen, is_eval=is_eval)
+        run = with_id(record.value | self._given, content, times_seen, is_eval=is_eval)
         if not isinstance(run["id"], str):
-            self._refuse(file, record, Problem("must be a string or a number", "id"))
+            self._reject_field(file, record, Problem("must be a string or a number", "id"))
         elif twin := self._staging.add(file, replace(record, value=run)):
             if twin.record.value == run:
                 self._repeats += 1
             else:
                 cause = f"{run['id']!r} is already the id of another run, at {self._place(twin)}"
-                self._refuse(file, record, Problem(cause, "id"))
+                self._reject_field(file, record, Problem(cause, "id"))
 
     def _place(self, staged: Staged) -> str:
         line, index = staged.record.line, staged.record.index
@@ -142,7 +142,7 @@ class Import:
             summary.add(result := self._destination(records, dry_run))
             for problem in result.problems:
                 staged = batch[problem.index or 0]
-                self._refuse(staged.file, staged.record, problem)
+                self._reject_field(staged.file, staged.record, problem)
                 self._staging.remove(staged.record.value["id"])
             done += len(batch)
             on_progress(done, total)
@@ -156,8 +156,8 @@ class Import:
         summary.rejected = sorted(rejected, key=lambda r: (r.file, r.line or 0, r.index or 0))
         return summary
 
-    def _refuse(self, file: int, record: Record, problem: Problem) -> None:
-        """For a problem that names a field, since the user knows it as a column."""
+    def _reject_field(self, file: int, record: Record, problem: Problem) -> None:
+        """Reject a row, naming the user's column instead of the run's field."""
         column = self._files[file].mapping.get(problem.field or "", problem.field)
         self._reject(file, record, [replace(problem, field=column)])
 
@@ -166,12 +166,12 @@ class Import:
         for problem in problems:
             clashes = "id" in source.mapping and "is already the id" in problem.cause
             cause = f"{problem.cause}. {_SHARED_IDS}" if clashes else problem.cause
-            # In JSONL the line says it all; in an array on one line, only the index does.
+            # In JSONL the line number is enough. An array on one line needs the index.
             index = None if source.format == "JSONL" else record.index
             self._rejected.append(Rejected(source.name, record.line, index, problem.field, cause))
 
     @contextmanager
-    def _rejecting_whole(self, name: str) -> Iterator[None]:
+    def _rejecting_file(self, name: str) -> Iterator[None]:
         try:
             yield
         except InvalidInputError as error:

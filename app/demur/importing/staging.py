@@ -37,7 +37,7 @@ class Staging:
         return int(self._db.execute("SELECT count(*) FROM run").fetchone()[0])
 
     def times_seen(self, file: int, key: str) -> int:
-        """Counting this time."""
+        """How often the key has been seen in the file, including this call."""
         query = (
             "INSERT INTO seen VALUES (?, ?, 1) "
             "ON CONFLICT (file, key) DO UPDATE SET times = times + 1 RETURNING times"
@@ -45,7 +45,7 @@ class Staging:
         return int(self._db.execute(query, (file, key)).fetchone()[0])
 
     def add(self, file: int, record: Record) -> Staged | None:
-        """Gives back the run that has this id already, if there is one."""
+        """Add the run or, if its id is taken, return the run that has it."""
         run_id = record.value["id"]
         row = (run_id, file, record.index, record.line, json.dumps(record.value))
         if self._db.execute("INSERT OR IGNORE INTO run VALUES (?, ?, ?, ?, ?)", row).rowcount:

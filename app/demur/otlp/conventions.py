@@ -67,7 +67,7 @@ _ANSWER_KEYS = ("answer", "output", "response", "result", "final_output", "conte
 
 
 def first(span: Span, *names: str) -> Any:
-    """A span's own attributes outrank its resource's."""
+    """The first of these attributes that is set, on the span or else on its resource."""
     found = (place.get(name) for place in (span.attributes, span.resource) for name in names)
     return next((value for value in found if value is not None and value != ""), None)
 
@@ -194,7 +194,7 @@ def documents_of(span: Span) -> list[str] | None:
 
 
 def _found_nothing(span: Span) -> bool:
-    """A flattened list leaves no attribute when it is empty, so the output has to settle it."""
+    """A flattened list leaves no attribute when it is empty, so the output is checked."""
     output = span.attributes.get("output.value")
     is_empty = output is None or unpacked(output) in ("", [], {}, {"documents": []})
     return is_empty and not span.failed and "openinference.span.kind" in span.attributes

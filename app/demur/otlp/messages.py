@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from demur.errors import InvalidInputError
+from demur.formats.chat import ROLES, TEXT_PARTS
 from demur.formats.json_records import clean_object, parse_json
 
 # What OpenInference writes in place of content that it was told to hide.
 _HIDDEN = "__REDACTED__"
 _DEEPEST_JSON = 32
 _NUMBERED = re.compile(r"([0-9]{1,9})\.(.+)", re.DOTALL)
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}
-_TEXT_PARTS = (None, "text", "input_text", "output_text", "refusal")
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def flattened_messages(attributes: Mapping[str, Any], prefix: str, role: str) ->
 
 
 def parts_text(content: Any) -> str:
-    """The words that were said. Reasoning, pictures and tool traffic are not among them."""
+    """The text of a message, without reasoning, images, tool calls and tool results."""
     if not isinstance(content, list):
         return as_text(content) or ""
     return "\n".join(filter(None, map(_part_text, content)))
@@ -85,7 +84,7 @@ def parts_text(content: Any) -> str:
 def _part_text(part: Any) -> str | None:
     if not isinstance(part, dict):
         return as_text(part)
-    if part.get("type") not in _TEXT_PARTS:
+    if part.get("type") not in TEXT_PARTS:
         return None
     return as_text(part.get("content")) or as_text(part.get("text")) or as_text(part.get("refusal"))
 
@@ -135,4 +134,4 @@ def _flattened_call(call: dict[str, Any]) -> ToolCall:
 
 def _role(value: Any, default: str) -> str:
     role = (as_text(value) or default).lower()
-    return _ROLES.get(role, role)
+    return ROLES.get(role, role)

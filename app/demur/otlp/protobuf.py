@@ -11,7 +11,7 @@ _WIDTHS = {1: 8, 3: 0, 4: 0, 5: 4}
 
 
 def nested_messages(data: bytes, descriptor: Any) -> Iterator[str]:
-    """The type of each message in `data`. It stops at damage, which is the parser's to name."""
+    """The type of each message in `data`. It stops at damaged data, which the parser reports."""
     at, end, inner = 0, len(data), _message_fields(descriptor)
     outer: list[tuple[int, dict[int, Any]]] = []
     with suppress(IndexError, KeyError):

@@ -1,4 +1,4 @@
-"""Redacting a span, so that it still reads as it did and hides what its run would hide."""
+"""Redact the same text from a span as from its run, and keep the span's structure."""
 
 import json
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The spans of one trace, as one run. Only which spans there are matters, never their order."""
+"""The spans of one trace, as one run. The order in which they arrived does not matter."""
 
 import re
 from collections import Counter, defaultdict
@@ -17,8 +17,8 @@ Found = TypeVar("Found")
 
 NOT_RECORDED = "[not recorded]"
 
-# A model that is called inside one of these works for the agent, and does not speak for it.
-_ASIDES = (SpanKind.TOOL, SpanKind.RETRIEVER, SpanKind.RERANKER, SpanKind.CHECK)
+# A model call inside one of these is internal: its output is not the agent's reply.
+_INTERNAL_KINDS = (SpanKind.TOOL, SpanKind.RETRIEVER, SpanKind.RERANKER, SpanKind.CHECK)
 # An SDK raises on a blocked prompt, and a span keeps only the message: older SDKs put the
 # provider's code in it, and newer ones just the provider's words.
 _BLOCKED = re.compile(r"\b(?:content_filter|(?:bio|cyber)_policy|[a-z_]{1,20}_policy_violation)\b")
@@ -27,14 +27,14 @@ _LAST_NANOSECOND = to_microseconds(END_OF_TIME) * 1000 - 1
 
 
 class _Trace:
-    """Spans in order of time, with each one's place in whatever part of the tree has come."""
+    """Spans in order of time, with each one's depth in the tree, which may be incomplete."""
 
     def __init__(self, spans: Iterable[Span]) -> None:
         self.spans = sorted(spans, key=lambda span: (span.start, span.end, span.span_id))
         self._by_id = {span.span_id: span for span in self.spans}
         self._kinds = {span.span_id: read.kind_of(span) for span in self.spans}
         self._depths: dict[str, int] = {}
-        self._aside: set[str] = set()
+        self._internal: set[str] = set()
         self._descend()
         self.outermost_first = sorted(self.spans, key=self._rank)
 
@@ -44,12 +44,12 @@ class _Trace:
             children[span.parent_id if span.parent_id in self._by_id else None].append(span.span_id)
         waiting = [(top, 0, False) for top in children[None]]
         while waiting:
-            name, depth, aside = waiting.pop()
+            name, depth, internal = waiting.pop()
             self._depths[name] = depth
-            if aside:
-                self._aside.add(name)
-            aside = aside or self._kinds[name] in _ASIDES
-            waiting += [(child, depth + 1, aside) for child in children[name]]
+            if internal:
+                self._internal.add(name)
+            internal = internal or self._kinds[name] in _INTERNAL_KINDS
+            waiting += [(child, depth + 1, internal) for child in children[name]]
 
     def _rank(self, span: Span) -> tuple[bool, int]:
         return span.parent_id is not None, self._depths.get(span.span_id, 0)
@@ -57,10 +57,10 @@ class _Trace:
     def of_kind(self, *kinds: SpanKind) -> list[Span]:
         return [span for span in self.spans if self._kinds[span.span_id] in kinds]
 
-    def speaking(self, kind: SpanKind) -> list[Span]:
-        return [span for span in self.of_kind(kind) if span.span_id not in self._aside]
+    def user_facing(self, kind: SpanKind) -> list[Span]:
+        return [span for span in self.of_kind(kind) if span.span_id not in self._internal]
 
-    def around(self, inner: Span) -> list[Span]:
+    def path_to(self, inner: Span) -> list[Span]:
         """The agents and chains that hold a span, outermost first, and then the span itself."""
         above: dict[str, Span] = {}
         name = inner.parent_id
@@ -78,21 +78,21 @@ class _Trace:
 def assemble(spans: Iterable[Span]) -> dict[str, Any] | None:
     """The run, as it would be posted. A trace with no model or agent span makes none."""
     trace = _Trace(spans)
-    speakers = (
-        trace.speaking(SpanKind.MODEL)
-        or trace.speaking(SpanKind.AGENT)
+    candidates = (
+        trace.user_facing(SpanKind.MODEL)
+        or trace.user_facing(SpanKind.AGENT)
         or trace.of_kind(SpanKind.MODEL, SpanKind.AGENT)
     )
-    if not speakers:
+    if not candidates:
         return None
-    opening, closing = speakers[0], max(reversed(speakers), key=lambda span: span.end)
+    opening, closing = candidates[0], max(reversed(candidates), key=lambda span: span.end)
     fields = {
         "id": closing.trace_id,
-        **_asked(trace.around(opening)),
-        **_replied(trace.around(closing)),
+        **_input_fields(trace.path_to(opening)),
+        **_output_fields(trace.path_to(closing)),
         **_names(trace, closing),
         **_timing(trace.spans),
-        "system_prompt": _first(read.system_prompt_of, reversed(trace.around(closing))),
+        "system_prompt": _first(read.system_prompt_of, reversed(trace.path_to(closing))),
         "context": _context(trace),
         "steps": steps_of(trace.of_kind(SpanKind.TOOL), trace.of_kind(SpanKind.MODEL)) or None,
         "tags": _tags(trace.spans),
@@ -107,28 +107,28 @@ def _first(reader: Callable[[Span], Found | None], spans: Iterable[Span]) -> Fou
     return next(filter(None, map(reader, spans)), None)
 
 
-def _asked(nest: Sequence[Span]) -> dict[str, Any]:
+def _input_fields(path: Sequence[Span]) -> dict[str, Any]:
     """An outer span has the user's own words, where a model's prompt may have a filled template."""
     dialogue = [
         {"role": message.role, "content": message.text}
-        for message in _first(read.prompt_of, nest) or ()
+        for message in _first(read.prompt_of, path) or ()
         if message.text and message.role in ("user", "assistant")
     ]
     while dialogue and dialogue[-1]["role"] != "user":
         dialogue.pop()
     return {
-        "input": _first(read.question_of, nest) or NOT_RECORDED,
+        "input": _first(read.question_of, path) or NOT_RECORDED,
         "messages": dialogue if len(dialogue) > 1 else None,
     }
 
 
-def _replied(nest: Sequence[Span]) -> dict[str, Any]:
+def _output_fields(path: Sequence[Span]) -> dict[str, Any]:
     """An outer span has what the user was told, which may not be what the model said."""
-    *outer, inner = nest
+    *outer, inner = path
     told = _first(read.answer_of, outer)
     # An agent that recovered from a failed call, and replied, did not fail.
-    if nest[0].failed or (inner.failed and not told):
-        return {"output": told, **_failed(nest)}
+    if path[0].failed or (inner.failed and not told):
+        return {"output": told, **_failed(path)}
     is_model = read.kind_of(inner) == SpanKind.MODEL
     wants_tools = is_model and (completion := read.completion_of(inner)) and completion.calls
     if told and (inner.failed or wants_tools):
@@ -136,13 +136,13 @@ def _replied(nest: Sequence[Span]) -> dict[str, Any]:
     said, reason = read.answer_of(inner), read.finish_reason_of(inner)
     raw = unpacked(inner.attributes.get("output.value"))
     response = raw if is_model and isinstance(raw, dict) else None
-    if wants_tools:  # Words beside a call for a tool are no reply yet.
+    if wants_tools:  # Text that comes with a tool call is not the final reply.
         return {"stop_reason": reason or "tool_call", "response": response or said}
     return {"output": told or said, "stop_reason": reason, "response": response}
 
 
-def _failed(nest: Sequence[Span]) -> dict[str, Any]:
-    error = _first(read.failure_of, reversed(nest)) or {}
+def _failed(path: Sequence[Span]) -> dict[str, Any]:
+    error = _first(read.failure_of, reversed(path)) or {}
     text = " ".join(error.values())
     if (code := _BLOCKED.search(text)) or _BLOCKED_IN_WORDS.search(text):
         return {"response": {"error": error | {"code": code[0] if code else "content_filter"}}}
@@ -154,7 +154,7 @@ def _names(trace: _Trace, closing: Span) -> dict[str, str | None]:
         return next(filter(None, (read.name_of(span, field) for span in spans)), None)
 
     names = {field: name(field, trace.outermost_first) for field in read.NAMES}
-    agents = [span for span in trace.around(closing) if read.kind_of(span) == SpanKind.AGENT]
+    agents = [span for span in trace.path_to(closing) if read.kind_of(span) == SpanKind.AGENT]
     unnamed = read.as_name(agents[0].name) if agents else None
     return names | {
         "model": name("model", [closing, *trace.of_kind(SpanKind.MODEL, SpanKind.AGENT)]),

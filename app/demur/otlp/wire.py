@@ -20,7 +20,7 @@ from demur.rules.fields import MAX_NAME_BYTES
 _HEX = re.compile("[0-9a-f]*")
 _INTEGER = re.compile("-?[0-9]{1,20}")
 _FAILED = (2, "2", "STATUS_CODE_ERROR")
-# A resource is stored with each of its spans, so only its names for the sender are kept.
+# A resource is stored with each of its spans, so only these attributes are kept.
 _RESOURCE = ("service.", "deployment.", "demur.")
 _MOST_RESOURCE_ATTRIBUTES = 32
 
@@ -113,7 +113,7 @@ def write_failure(encoding: Encoding, message: str) -> bytes:
     """A `google.rpc.Status`."""
     if encoding == Encoding.JSON:
         return json.dumps({"message": message}).encode()
-    # On the wire the two messages are alike, which saves depending on Google's package for one.
+    # This message has the same encoding as `Status`, which avoids a dependency on Google's package.
     return bytes(_messages().ExportTracePartialSuccess(error_message=message).SerializeToString())
 
 
@@ -133,7 +133,7 @@ def _id(text: str, digits: int, name: str) -> str:
     return text.lower()
 
 
-def _about_the_sender(resource: dict[str, Any]) -> dict[str, Any]:
+def _sender_attributes(resource: dict[str, Any]) -> dict[str, Any]:
     names = sorted(name for name in resource if name.startswith(_RESOURCE))
     short = [name for name in names if len(f"{name}{resource[name]}") <= 2 * MAX_NAME_BYTES]
     return {name: resource[name] for name in short[:_MOST_RESOURCE_ATTRIBUTES]}
@@ -154,7 +154,7 @@ def _from_protobuf(body: bytes) -> Iterator[dict[str, Any]]:
         cause = f"is not an OTLP trace request in protobuf; JSON is sent as {Encoding.JSON}"
         raise InvalidInputError.because(cause, "body") from None
     for group in request.resource_spans:
-        resource = _about_the_sender(_protobuf_pairs(group.resource.attributes))
+        resource = _sender_attributes(_protobuf_pairs(group.resource.attributes))
         for span in (span for scope in group.scope_spans for span in scope.spans):
             yield {
                 "trace_id": span.trace_id.hex(),
@@ -198,7 +198,7 @@ def _from_json(body: bytes, max_nesting: int) -> Iterator[dict[str, Any]]:
         raise InvalidInputError.because("must be a JSON object with `resourceSpans`", "body")
     try:
         for group in _objects(request, "resourceSpans"):
-            resource = _about_the_sender(_json_pairs(_get(group, "resource", dict), "attributes"))
+            resource = _sender_attributes(_json_pairs(_get(group, "resource", dict), "attributes"))
             for scope in _objects(group, "scopeSpans"):
                 for span in _objects(scope, "spans"):
                     yield _json_span(span) | {"resource": resource}

@@ -1,1 +1,1 @@
-"""What the JSON API and the pages share: guards, dependencies and request bodies."""
+"""What the JSON API and the pages share: middleware, dependencies and request parsing."""

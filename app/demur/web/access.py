@@ -1,4 +1,4 @@
-"""Roles, as dependencies. A route gets its project only by saying what it will do there."""
+"""Roles, as dependencies. A route gets its project only by declaring the action it needs."""
 
 from typing import Annotated, Any
 
@@ -25,15 +25,15 @@ async def _asked_project(
     caller: CurrentCaller,
     project: Annotated[Slug | None, Query(description="Default: the key's, or `default`.")] = None,
 ) -> ProjectStore:
-    at_home = caller.role_in(DEFAULT_PROJECT) or not caller.roles
-    return store.project(project or (DEFAULT_PROJECT if at_home else min(caller.roles)))
+    use_default = caller.role_in(DEFAULT_PROJECT) or not caller.roles
+    return store.project(project or (DEFAULT_PROJECT if use_default else min(caller.roles)))
 
 
 UncheckedProject = Annotated[ProjectStore, Depends(_asked_project)]
 
 
 def require(caller: Caller, action: Action, project: ProjectStore) -> None:
-    """The refusal is the same whether or not the project exists."""
+    """The error is the same whether or not the project exists."""
     if not caller.may(action, project.name):
         role = caller.role_in(project.name)
         held = f"has the role {role}" if role else "has no role"

@@ -14,7 +14,7 @@ from demur.errors import UnauthenticatedError
 from demur.rules.roles import SOLO, Caller
 from demur.web.cookies import COOKIE
 from demur.web.failures import HANDLED
-from demur.web.guards import refuse_cross_site_write, refuse_outsiders
+from demur.web.guards import refuse_cross_site_write, refuse_remote_request
 from demur.web.security_headers import route_path
 
 _OPEN_PATHS = ("/healthz", "/sign-in")
@@ -39,7 +39,7 @@ class Authentication:
         caller: Caller | None = None
         path = route_path(request.scope)
         if not await _requires_sign_in(request):
-            refuse_outsiders(request)
+            refuse_remote_request(request)
             caller = SOLO
         elif path not in _OPEN_PATHS and not path.startswith(_OPEN_PREFIXES):
             caller = await run_in_threadpool(_identify, request)

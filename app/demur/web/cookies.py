@@ -21,6 +21,6 @@ def set_sign_in_cookie(request: Request, response: Response, token: str | None) 
 
 
 def _is_over_tls(request: Request) -> bool:
-    """Any sign will do: a forged one can only make the forger's own cookie stricter."""
+    """Any of these headers is trusted: forging one only makes the sender's cookie stricter."""
     signs = (request.url.scheme, *map(request.headers.get, ("x-forwarded-proto", "origin")))
     return any(sign.lower().startswith("https") for sign in signs if sign)

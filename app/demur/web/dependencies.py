@@ -1,4 +1,4 @@
-"""What routes ask for. None of these holds a transaction: a route opens and commits its own."""
+"""Dependencies of routes. None holds a transaction: a route opens and commits its own."""
 
 from typing import Annotated
 

@@ -13,11 +13,11 @@ _CHUNK_CHARACTERS = 64_000
 
 
 class _Download(StreamingResponse):
-    """The lines may be coming from an open transaction."""
+    """Always closes its generator, which may hold an open transaction."""
 
     def __init__(self, chunks: Generator[str], media_type: str, disposition: str) -> None:
         self._chunks = chunks
-        # Taken now, while a failure to begin can still be answered as an error.
+        # Read the first chunk now, while a failure can still be sent as an error response.
         first = next(chunks)
         headers = {"Content-Disposition": disposition}
         super().__init__(chain([first], chunks), media_type=media_type, headers=headers)
@@ -26,7 +26,7 @@ class _Download(StreamingResponse):
         try:
             await super().__call__(scope, receive, send)
         finally:
-            # A reader who left halfway must not keep a connection from the pool.
+            # Return the database connection even if the client disconnected.
             self._chunks.close()
 
 
@@ -41,7 +41,7 @@ def download(lines: Iterable[str], name: str, extension: str) -> StreamingRespon
 
 
 def _chunks(lines: Iterable[str]) -> Generator[str]:
-    """Each item costs a hop to a thread and back, so lines travel in bundles."""
+    """Join lines into chunks, because each item yielded costs a thread switch."""
     bundle, size = [], 0
     try:
         for line in lines:

@@ -1,4 +1,4 @@
-"""Refusing requests that a browser was tricked into, or that should never have reached us."""
+"""Reject cross-site writes (CSRF), and remote requests when sign-in is off."""
 
 from urllib.parse import urlsplit
 
@@ -11,9 +11,9 @@ _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _FORWARDING = ("forwarded", "x-forwarded", "x-real-ip", "via", "cf-connecting-ip", "true-client-ip")
 
 
-def refuse_outsiders(request: Request) -> None:
+def refuse_remote_request(request: Request) -> None:
     """With no sign-in, being on this machine is the only credential there is."""
-    # A page elsewhere can point its own name at 127.0.0.1, but cannot change the Host it sends.
+    # DNS rebinding: a site can point its name at 127.0.0.1, but cannot change the Host header.
     if not is_loopback(_hostname(f"//{request.headers.get('host', '')}")):
         raise ForbiddenError("With no sign-in, demur answers only to localhost and 127.0.0.1.")
     if any(name.startswith(_FORWARDING) for name in request.headers):
@@ -23,9 +23,9 @@ def refuse_outsiders(request: Request) -> None:
 
 
 def refuse_cross_site_write(request: Request, *, has_cookie: bool) -> None:
-    """Browsers say where a request comes from, and no page can make them lie.
+    """Browsers say where a request comes from, and a page cannot forge that.
 
-    A client that says nothing is no browser, and may pass unless it rides on a sign-in cookie.
+    A request with neither header is not from a browser. It passes unless it uses a sign-in cookie.
     """
     if request.method in _SAFE_METHODS:
         return

@@ -1,4 +1,4 @@
-"""Limits on request bodies, so that overload gives a 503 and never exhausts memory or threads.
+"""Limits on pending requests, so that overload gives a 503 and never exhausts memory or threads.
 
 A body is received whole, and then waits for its lane: a semaphore for small, medium or large
 bodies. So a slow sender holds only the bytes that it has sent. This happens when the route first

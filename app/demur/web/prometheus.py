@@ -41,7 +41,7 @@ class RequestMetrics:
         self._seconds(method, route).observe(seconds)
 
     def exposition(self, vitals: Vitals | None) -> bytes:
-        """`vitals` is None while the database is away."""
+        """`vitals` is None while the database is unavailable."""
         requests = MultiProcessCollector(None) if _SHARED in os.environ else self._registry  # type: ignore[no-untyped-call]
         return generate_latest(requests) + generate_latest(_DatabaseCollector(vitals))
 
@@ -64,8 +64,8 @@ class _DatabaseCollector:
 
 @contextmanager
 def shared_by_workers() -> Iterator[None]:
-    """Processes that start within this count in files, so that any one can report for all."""
-    # The files are mapped, and a write to a mapped file on a full disk kills the process.
+    """Workers started in this block keep metrics in shared files, so each can report the total."""
+    # Prefer memory: a write to a memory-mapped file on a full disk kills the process.
     memory = Path("/dev/shm")
     place = memory if os.access(memory, os.W_OK) else None
     with TemporaryDirectory(prefix="demur-metrics-", dir=place) as directory:

@@ -1,4 +1,4 @@
-"""Reading request bodies: bounded, unzipped, and free of what a database cannot store."""
+"""Reading a request's body: bounded, unzipped, and free of what a database cannot store."""
 
 import json
 from collections.abc import Callable, Coroutine
@@ -52,7 +52,7 @@ FileBody = Annotated[bytes, Depends(read_body)]
 
 
 class JsonRoute(APIRoute):
-    """Gives a route's body model the same care that runs get, whatever the Content-Type says."""
+    """Decompress, limit and clean a route's JSON body, whatever the Content-Type says."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()

@@ -43,7 +43,7 @@ class RequestLog:
         try:
             return await self._app(scope, receive, send_with_id)
         except CancelledError:
-            # The time for draining has run out, which is no fault and needs no stack.
+            # The graceful shutdown timed out. That is not a bug, so no traceback is logged.
             if status:
                 raise
             return await _STOPPED(scope, receive, send_with_id)

@@ -37,7 +37,7 @@ def _steps(turn: Fields) -> list[Fields]:
     steps = chat.message_steps(chat.text_of(turn.get("message")))
     calls, results = objects(turn.get("tool_calls")), objects(dig(turn, "observation", "results"))
     for call in calls:
-        # A result that names no call is the terminal as it stood after the last one.
+        # A result that names no call is the terminal's content after the last call.
         owners = (call.get("tool_call_id"), *([None] if call is calls[-1] else []))
         its = [result for result in results if result.get("source_call_id") in owners]
         output = "\n".join(chat.text_of(result.get("content")) for result in its)

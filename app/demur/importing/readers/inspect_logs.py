@@ -51,7 +51,7 @@ def to_run(log: Fields, sample: Fields) -> Fields:
     choice = next(iter(objects(dig(output, "choices"))), {})
     reply = mapping(choice.get("message"))
     eval_id = spec.get("eval_id") or spec.get("task_id") or spec.get("run_id")
-    # The sample's own input, before any template, is what a golden set knows.
+    # Use the sample's input before any template, because golden sets match on that.
     prompt = {"input": asked} if isinstance(asked, str) else chat.prompt_fields(objects(asked))
     return prompt | present(
         id=f"{eval_id}/{sample.get('id')}/{sample.get('epoch')}",

@@ -42,7 +42,7 @@ def to_run(document: Fields) -> Fields:
     calls = [o for o in seen if o.get("type") == "GENERATION"]
     roots = [o for o in seen if not o.get("parentObservationId")]
     first, last_call = (roots or seen or [{}])[0], (calls or [{}])[-1]
-    # What the user sent and saw outranks what passed between the agent and its model.
+    # Prefer what the user sent and saw to what passed between the agent and its model.
     prompt = next(filter(None, (_prompt(o.get("input")) for o in [trace, *roots, *calls])), None)
     if prompt is None:
         cause = "is missing: a trace of 350 or more observations is downloaded without its text"
@@ -119,7 +119,7 @@ def _step(observation: Fields) -> Fields:
 
 
 def _context(observations: list[Fields]) -> Fields:
-    """An empty list says that nothing was found, so it takes a retriever that recorded as much."""
+    """An empty context means "nothing found", so it is set only if a retriever has an output."""
     outputs = [unwrapped(o.get("output")) for o in observations if o.get("type") == "RETRIEVER"]
     found = [output for output in outputs if output is not None]
     return {"context": [text for output in found for text in _passages(output)]} if found else {}

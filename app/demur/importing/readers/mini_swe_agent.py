@@ -74,7 +74,7 @@ def _last_reply(messages: list[Fields]) -> tuple[str, object]:
 
 
 def _model_text(message: Fields) -> str | None:
-    """A reply with no command survives only inside the complaint about it."""
+    """A reply with no command is recorded only inside the format error that it caused."""
     if message.get("role") == "assistant":
         return chat.said(message)
     if dig(message, "extra", "interrupt_type") != "FormatError":

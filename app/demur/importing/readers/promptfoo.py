@@ -33,7 +33,7 @@ def to_run(document: Fields, row: Fields) -> Fields:
     response, variables = mapping(row.get("response")), mapping(row.get("vars"))
     rendered = string(dig(row, "prompt", "raw"))
     prompt = chat.prompt_fields(objects(unwrapped(rendered))) or {"input": rendered}
-    # The question, without the template around it, is what a golden set knows.
+    # Use the question without its template, because golden sets match on that.
     question = next(filter(None, (string(variables.get(n)) for n in _QUESTION_VARIABLES)), None)
     return prompt | present(
         id=row.get("id"),
@@ -70,7 +70,7 @@ def _outcome(row: Fields, response: Fields) -> Outcome | None:
 
 
 def _prompt_name(row: Fields) -> str:
-    """A prompt that was given no label has its whole template for one."""
+    """promptfoo uses the whole template as the label of an unlabelled prompt."""
     label = string(dig(row, "prompt", "label"))
     fits = len(label.encode(errors="replace")) <= MAX_NAME_BYTES and "\n" not in label
     return label if fits else string(row.get("promptId"))[:12]

@@ -2,7 +2,7 @@
 
 from demur.formats.cells import header_key, read_yes_no
 from demur.formats.columns import Aliases
-from demur.rules.vocabulary import Outcome
+from demur.rules.vocabulary import DIMENSION_COLUMNS, Outcome
 
 _OTHER_NAMES = {
     "id": "run_id trace_id request_id",
@@ -38,6 +38,7 @@ _OTHER_NAMES = {
     "tags": "tag",
     "metadata": "",
 }
+_OTHER_NAMES |= {name: "" for name in DIMENSION_COLUMNS if name not in _OTHER_NAMES}
 # `refused` is no field of a run: it is `outcome`, given as yes or no.
 ALIASES: Aliases = {name: (name, *others.split()) for name, others in _OTHER_NAMES.items()}
 # Most files that have a `response` mean the reply's text, and then `answer` is the reference.

@@ -11,8 +11,8 @@ from typing import IO, Any
 
 from demur.errors import InvalidInputError, TooLargeError
 from demur.formats import squad, xlsx
-from demur.formats.archives import Allowance, Archive, gunzipped, is_zip
-from demur.formats.columns import header_test
+from demur.formats.archives import Archive, UnpackBudget, gunzipped, is_zip
+from demur.formats.columns import header_matcher
 from demur.formats.decoding import TextFile, storable
 from demur.formats.delimited import stream_table
 from demur.formats.json_access import Fields, mapping, objects
@@ -72,22 +72,22 @@ Opener = Callable[[], AbstractContextManager[tuple[RunFile, IO[bytes]]]]
 
 
 def parts(name: str, file: IO[bytes], options: ReadOptions) -> Iterator[tuple[str, Opener]]:
-    """The file or, of a plain zip, each file in it. One that fails to open spoils no other."""
-    allowance = Allowance(options.max_unpacked_bytes)
+    """The file, or each file of a plain zip. Each opens separately, so one failure stays local."""
+    budget = UnpackBudget(options.max_unpacked_bytes)
 
     @contextmanager
     def opened(source: AbstractContextManager[IO[bytes]]) -> Iterator[tuple[RunFile, IO[bytes]]]:
-        with source as packed, gunzipped(packed, allowance) as plain:
+        with source as packed, gunzipped(packed, budget) as plain:
             recognise = _recognise if options.is_trusted else _recognise_within_bounds
-            yield recognise(plain, options, allowance), plain
+            yield recognise(plain, options, budget), plain
 
     if is_zip(file):
-        archive = Archive(file, Allowance(options.max_unpacked_bytes))
+        archive = Archive(file, UnpackBudget(options.max_unpacked_bytes))
         if not (xlsx.is_workbook(archive) or inspect_logs.is_archive(archive)):
             if len(archive.names) > _MOST_FILES_IN_AN_UPLOAD and not options.is_trusted:
                 most = f"{_MOST_FILES_IN_AN_UPLOAD:,}"
                 raise TooLargeError(f"It holds more than {most} files. Use `demur import`.")
-            archive = Archive(file, allowance)
+            archive = Archive(file, budget)
             for member in _members(archive):
                 yield f"{name}/{storable(member)}", partial(opened, archive.extracted(member))
             return
@@ -105,23 +105,23 @@ def _members(archive: Archive) -> list[str]:
 
 
 def _recognise_within_bounds(
-    file: IO[bytes], options: ReadOptions, allowance: Allowance
+    file: IO[bytes], options: ReadOptions, budget: UnpackBudget
 ) -> RunFile:
     bounds = SizeLimits(options.max_unpacked_bytes)
     if not is_zip(file):
         is_json = JsonStream(TextFile(file).open(), options.max_nesting).peek() in ("{", "[")
         file.seek(0)
         (bounds.check_json if is_json else bounds.check_table)(file.read())
-    found = _recognise(file, options, allowance)
-    with suppress(InvalidInputError):  # The real reading names it, with the rows before it.
+    found = _recognise(file, options, budget)
+    with suppress(InvalidInputError):  # It is reported later, when the rows are read.
         deque(bounds.rows_within(found.rows()), maxlen=0)
     return found
 
 
-def _recognise(file: IO[bytes], options: ReadOptions, allowance: Allowance) -> RunFile:
-    is_known = header_test(ALIASES, options.overrides)
+def _recognise(file: IO[bytes], options: ReadOptions, budget: UnpackBudget) -> RunFile:
+    is_known = header_matcher(ALIASES, options.overrides)
     if is_zip(file):
-        found = _from_archive(Archive(file, allowance), options)
+        found = _from_archive(Archive(file, budget), options)
     elif JsonStream((text := TextFile(file)).open(), options.max_nesting).peek() in ("{", "["):
         found = _from_json(text, options)
     elif _PREFACED_JSON.match(text.open(newline=None).read(2000)):
@@ -135,7 +135,7 @@ def _recognise(file: IO[bytes], options: ReadOptions, allowance: Allowance) -> R
 
 def _from_archive(archive: Archive, options: ReadOptions) -> RunFile:
     if xlsx.is_workbook(archive):
-        workbook = xlsx.Workbook(archive, header_test(ALIASES, options.overrides))
+        workbook = xlsx.Workbook(archive, header_matcher(ALIASES, options.overrides))
         return _from_rows("xlsx", workbook.records, options)
     if not inspect_logs.is_archive(archive):
         raise InvalidInputError.because("this is a zip file inside an archive: unpack it first")
@@ -212,7 +212,7 @@ def _answers(stream: JsonStream) -> Iterator[Record]:
 
 
 def _from_rows(container: str, rows: Rows, options: ReadOptions) -> RunFile:
-    """The first record says what they all are. A mapping asks for them to be read as they stand."""
+    """Detect the format from the first record. With a user's mapping, read plain rows."""
     first = next((mapping(record.value) for record in rows() if not record.problem), {})
     is_table = container in ("CSV", "xlsx")
     if "demur" in first and not is_table:

@@ -13,7 +13,7 @@ from demur.formats.decoding import storable
 from demur.formats.delimited import DERIVED_PREFIX, is_export
 from demur.formats.json_access import Fields, dig, mapping, string, unwrapped
 from demur.formats.json_records import Record, parse_json
-from demur.formats.numbers import evident_decimal_mark, read_number
+from demur.formats.numbers import infer_decimal_mark, read_number
 from demur.formats.options import ReadOptions
 from demur.importing.readers import run_columns
 from demur.rules.vocabulary import REFUSALS, Outcome
@@ -47,9 +47,9 @@ class RowReader:
         as_posted = has_raw_response or is_export(names)
         self._aliases = run_columns.ALIASES if as_posted else run_columns.TEXT_RESPONSE_ALIASES
         self.mapping = map_columns(self.columns, self._aliases, options.overrides) if names else {}
-        self._date_order = options.date_order or self._evident_date_order(head, rows)
+        self._date_order = options.date_order or self._infer_date_order(head, rows)
         numeric = [column for name, column in self.mapping.items() if name in _NUMBERS]
-        self._decimal_mark = evident_decimal_mark(row.get(c) for row in head for c in numeric)
+        self._decimal_mark = infer_decimal_mark(row.get(c) for row in head for c in numeric)
         # JSON objects need not share their keys, so each shape has a mapping of its own.
         self._mapping_for = lru_cache(maxsize=256)(self._map_shape)
 
@@ -78,15 +78,15 @@ class RowReader:
             head.append({name: string(value)[:64] for name, value in row.items()})
         return head, is_raw
 
-    def _evident_date_order(
+    def _infer_date_order(
         self, head: list[Fields], rows: Callable[[], Iterator[Record]]
     ) -> cells.DateOrder | None:
-        """The date that settles it may be the last, so such a column is read to its end."""
+        """Only the last date may show the order, so an ambiguous column is read to its end."""
         column = self.mapping.get("started_at", "")
         if not any(cells.needs_date_order(row.get(column)) for row in head):
             return None
         dates = (self._with_paths(mapping(record.value)).get(column) for record in rows())
-        return cells.evident_date_order(dates)
+        return cells.infer_date_order(dates)
 
     def _is_raw(self, response: object) -> bool:
         """Whether a `response` is a provider's whole reply, and not just its text."""
@@ -167,7 +167,7 @@ def _with_clock(day: object, row: Fields) -> object:
 
 
 def _with_one_outcome(run: Fields, columns: dict[str, str]) -> Fields:
-    """`refused` says what `status: success` leaves open, but may not deny a stated refusal."""
+    """Merge `refused` into `outcome`. It overrides "answered", but cannot undo a refusal."""
     if (flagged := run.pop("refused", None)) is None:
         return run
     stated = run.get("outcome", flagged)
