@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request
 
 from demur.api import examples
 from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
-from demur.runs import deleting, lookup
+from demur.runs import ingest, lookup
 from demur.runs.group_commit import GroupCommit
 from demur.runs.ingest import Receipt
 from demur.runs.views import RunDetail, RunPage
@@ -30,8 +30,8 @@ async def post_runs(
 ) -> Receipt:
     """Store one run, an array or NDJSON, gzipped or not. A 200 means committed."""
     by_line = "ndjson" in request.headers.get("content-type", "")
-    intake: GroupCommit = request.app.state.intake
-    return await intake.post(project, body, by_line=by_line, partial=partial)
+    group_commit: GroupCommit = request.app.state.intake
+    return await group_commit.post(project, body, by_line=by_line, partial=partial)
 
 
 @router.get("/runs", openapi_extra=FILTER_PARAMETERS)
@@ -54,4 +54,4 @@ def read_run(project: ProjectToRead, viewer: CallerName, id: str) -> RunDetail:
 def delete_run(project: ProjectToAdminister, id: str) -> None:
     """Remove a run and its labels. A run that it superseded counts again."""
     with project.write() as tx:
-        deleting.delete_run(tx, id)
+        ingest.delete_run(tx, id)

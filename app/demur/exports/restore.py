@@ -21,7 +21,7 @@ from demur.golden.items import item_fields, item_key, versions
 from demur.projects.manage import ProjectSettings, change_project
 from demur.rules.golden_item import Item, Timeline, revise
 from demur.rules.redaction import Redactor
-from demur.runs.ingest import Receipt, check_count, deduplicate, rejections, store_runs
+from demur.runs.ingest import Batch, Receipt, check_count, store_runs
 from demur.runs.lookup import count_matched
 from demur.runs.preparation import PreparedRun, Preparer
 from demur.settings import Settings
@@ -49,19 +49,22 @@ def restore(
     with project.write(create=True) as tx:
         _restore_settings(tx, lines[ProjectLine], problems)
         items = _restore_items(tx, lines[ItemLine], problems)
-        new, ids, refused = deduplicate(tx, prepared_runs)
-        keys = store_runs(tx, new)
+        # Partial, so that the problems of later lines are found too. Raising rolls it all back.
+        [stored] = store_runs(tx, Batch(prepared_runs, partial=True))
+        keys = stored.run_keys
         restore_tested(tx, lines[RunLine], keys)
         restore_dropped(tx, lines[RunLine], keys)
         restore_grades(tx, lines[RunLine], keys)
         restore_review.restore_choices(tx, lines[RunLine], keys, problems)
         draws = restore_review.restore_draws(tx, lines[DrawLine], problems)
         labels = restore_review.restore_labels(tx, lines[LabelLine], problems)
-        rejected = rejections(problems + refused, partial=partial)
+        receipt = replace(stored, problems=problems + stored.problems).receipt(partial=partial)
     grading.catch_up(project)
     with project.read() as tx:
-        matched = count_matched(tx, ids)
-    return Restored(len(new), len(ids) - len(new), rejected, ids, items, draws, labels, matched)
+        matched = count_matched(tx, receipt.ids)
+    return Restored(
+        **vars(receipt), golden_items=items, draws=draws, labels=labels, matched=matched
+    )
 
 
 def _read(

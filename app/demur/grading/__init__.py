@@ -6,10 +6,11 @@ is stored. That is why the order in which runs, items and labels arrive never ma
 
 from demur.grading.changes import (
     JOB_HANDLERS,
-    admit,
     catch_up,
     delete_runs,
     finish_upgrade,
+    grade_new_runs,
+    insert_runs,
     queue_regrade,
     regrade_later,
     revise,
@@ -18,10 +19,11 @@ from demur.grading.regrade import regrade
 
 __all__ = [
     "JOB_HANDLERS",
-    "admit",
     "catch_up",
     "delete_runs",
     "finish_upgrade",
+    "grade_new_runs",
+    "insert_runs",
     "queue_regrade",
     "regrade",
     "regrade_later",

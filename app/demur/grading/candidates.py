@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.grading.matching import Candidate, GoldenMatch, as_redacted, pair
-from demur.grading.rollups import RunRow
+from demur.grading.rows import RunRow
 from demur.grading.verdicts import Expectation
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import Grading, Match, Outcome
@@ -35,48 +35,56 @@ def active_versions(tx: Tx) -> sa.Select[Any]:
 
 
 def match_runs(
-    tx: Tx, run_rows: Sequence[RunRow], outcomes: dict[int, Outcome], *, lend: bool = True
+    tx: Tx,
+    run_rows: Sequence[RunRow],
+    outcomes: dict[int, Outcome],
+    bodies: dict[int, Body] | None = None,
+    *,
+    lend: bool = True,
 ) -> dict[int, GoldenMatch]:
-    """Without `lend` it writes nothing, and so need not be the project's turn."""
+    """Find each run's golden item. `bodies` are loaded unless the caller has them.
+
+    With `lend`, a run that gave only a golden id gets the item's question as its input, to be
+    shown and searched. Without it nothing is written, so the project's write lock is not needed.
+    """
     found = _find_candidates(tx, run_rows)
     contenders = [run for run in run_rows if found[run["id"]][1]]
-    bodies = load_bodies(tx, [run["id"] for run in contenders])
+    bodies = bodies or load_bodies(tx, [run["id"] for run in contenders])
     later_turns = _later_turns(tx, contenders)
     golden_matches, redactor = {}, tx.project.redactor()
     for run in run_rows:
-        run_id, (found_by, candidates) = run["id"], found[run["id"]]
+        run_key, (found_by, candidates) = run["id"], found[run["id"]]
         if not candidates:
-            golden_matches[run_id] = GoldenMatch(
+            golden_matches[run_key] = GoldenMatch(
                 Match.UNKNOWN_ID if found_by == Match.BY_ID else None
             )
             continue
         # A borrowed question came from an earlier match, and must not steer this one.
-        transcript = read_transcript(bodies[run_id].posted)
-        if found_by == Match.BY_QUESTION and (transcript.is_follow_up or run_id in later_turns):
-            golden_matches[run_id] = GoldenMatch(Match.FOLLOW_UP)
+        transcript = read_transcript(bodies[run_key].posted)
+        if found_by == Match.BY_QUESTION and (transcript.is_follow_up or run_key in later_turns):
+            golden_matches[run_key] = GoldenMatch(Match.FOLLOW_UP)
         else:
             if redactor:
                 candidates = [as_redacted(each, redactor, transcript) for each in candidates]
-            golden_matches[run_id] = pair(
-                found_by, candidates, outcomes[run_id], transcript, run["started_at"]
+            golden_matches[run_key] = pair(
+                found_by, candidates, outcomes[run_key], transcript, run["started_at"]
             )
-    # A run that named only a golden id is shown, and found, under that item's question.
-    wordless = [
-        (run["id"], golden_matches[run["id"]].item)
-        for run in contenders
-        if run["question_key"] is None
-    ]
     if lend:
-        fill_missing_inputs(
-            tx, bodies, {run_id: item.question for run_id, item in wordless if item}
-        )
+        items = {
+            run["id"]: golden_matches[run["id"]].item
+            for run in contenders
+            if run["question_key"] is None
+        }
+        fill_missing_inputs(tx, bodies, {key: item.question for key, item in items.items() if item})
     return golden_matches
 
 
 def _find_candidates(tx: Tx, run_rows: Sequence[RunRow]) -> dict[int, _Found]:
-    linked = _index(tx, golden_versions.c.item_id, run_rows, "linked_item_id")
-    by_id = _index(tx, golden_items.c.external_id, run_rows, "golden_ref")
-    by_question = _index(tx, golden_versions.c.question_key, run_rows, "question_key")
+    linked = _index(tx, golden_versions.c.item_id, {run["linked_item_id"] for run in run_rows})
+    by_id = _index(tx, golden_items.c.external_id, {run["golden_ref"] for run in run_rows})
+    by_question = _index(
+        tx, golden_versions.c.question_key, {run["question_key"] for run in run_rows}
+    )
 
     def find(run: RunRow) -> _Found:
         if linked[run["linked_item_id"]]:
@@ -91,10 +99,10 @@ def _find_candidates(tx: Tx, run_rows: Sequence[RunRow]) -> dict[int, _Found]:
 
 
 def _index(
-    tx: Tx, column: sa.ColumnElement[Any], run_rows: Sequence[RunRow], run_field: str
+    tx: Tx, column: sa.ColumnElement[Any], values: set[Any]
 ) -> defaultdict[Any, list[Candidate]]:
     index: defaultdict[Any, list[Candidate]] = defaultdict(list)
-    if wanted := {run[run_field] for run in run_rows} - {None}:
+    if wanted := values - {None}:
         for row in tx.rows(_versions_by(column), project=tx.project.id, wanted=wanted):
             index[row._mapping[column]].append(_candidate(row))
     return index
@@ -125,7 +133,7 @@ def _later_turns(tx: Tx, run_rows: Sequence[RunRow]) -> set[int]:
     conversations = {run["conversation_id"] for run in run_rows} - {None}
     if not conversations:
         return set()
-    first_asked: defaultdict[str, list[tuple[datetime, int]]] = defaultdict(list)
+    first_asked: defaultdict[str | None, list[tuple[datetime, int]]] = defaultdict(list)
     for conversation, key, at in tx.rows(
         sa.select(runs.c.conversation_id, runs.c.question_key, sa.func.min(runs.c.started_at))
         .where(runs.c.project_id == tx.project.id)
@@ -147,15 +155,15 @@ def fill_missing_inputs(
     tx: Tx, bodies: dict[int, Body], questions: Mapping[int, str | None]
 ) -> None:
     lent = {
-        run_id: replace(bodies[run_id], borrowed_input=question)
-        for run_id, question in questions.items()
-        if question != bodies[run_id].borrowed_input
+        run_key: replace(bodies[run_key], borrowed_input=question)
+        for run_key, question in questions.items()
+        if question != bodies[run_key].borrowed_input
     }
     if not lent:
         return
-    search.remove(tx, {run_id: bodies[run_id].transcript for run_id in lent})
-    search.add(tx, {run_id: index_terms(body.transcript) for run_id, body in lent.items()})
+    search.remove(tx, {run_key: bodies[run_key].transcript for run_key in lent})
+    search.add(tx, {run_key: index_terms(body.transcript) for run_key, body in lent.items()})
     tx.execute_many(
         sa.update(run_bodies).where(run_bodies.c.run_id == sa.bindparam("key")),
-        [{"key": run_id, "borrowed_input": body.borrowed_input} for run_id, body in lent.items()],
+        [{"key": run_key, "borrowed_input": body.borrowed_input} for run_key, body in lent.items()],
     )

@@ -1,19 +1,26 @@
 """Which runs a change touches: a run that comes, grows or goes, or an edited golden item."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 
 from demur.grading import rechecks
 from demur.grading.candidates import ACTIVE_VERSIONS
 from demur.grading.matching import GoldenMatch
-from demur.grading.regrade import load_runs, predecessors, regrade, retries_of, settle
-from demur.grading.rollups import RunRow, batched_updates, recount
+from demur.grading.regrade import (
+    UPDATE_RUN,
+    compute_standing,
+    load_runs,
+    predecessors,
+    regrade,
+    retries_of,
+)
+from demur.grading.rollups import batched_updates, recount
+from demur.grading.rows import Reported, RunRow
 from demur.rules.vocabulary import Outcome
 from demur.storage import jobs
 from demur.storage.bulk import insert_rows, reserve_keys
@@ -26,8 +33,7 @@ _REGRADE = "regrade"
 _AFTER_UPGRADE = "regrade_after_upgrade"
 # Small enough that a label or a batch of runs never waits long behind one job.
 _RUNS_A_JOB = 500
-_REPORTED_NAMES = ("reported_outcome", "reported_outcome_source", "reported_reason_code")
-_REPORTED = itemgetter(*_REPORTED_NAMES)
+_reported = itemgetter("reported_outcome", "reported_outcome_source", "reported_reason_code")
 _KNOWN_QUESTIONS = ACTIVE_VERSIONS.with_only_columns(golden_versions.c.question_key).where(
     in_list_parameter(golden_versions.c.question_key, "asked")
 )
@@ -40,41 +46,49 @@ def _regrade_listed(tx: Tx, payload: dict[str, Any]) -> None:
 JOB_HANDLERS: jobs.Handlers = dict.fromkeys((_REGRADE, _AFTER_UPGRADE), _regrade_listed)
 
 
-@contextmanager
-def admit(tx: Tx, new_runs: Sequence[dict[str, Any]]) -> Iterator[None]:
-    """Insert runs, giving each its `id`. The block stores their bodies; then they are graded.
+def insert_runs(tx: Tx, new_columns: Sequence[Mapping[str, Any]]) -> list[RunRow]:
+    """Insert ungraded rows. Store their bodies next, and then call `grade_new_runs`."""
+    keys, project_id = reserve_keys(tx, runs, len(new_columns)), tx.project.id
+    rows = [
+        {**columns, **_initial_columns(*_reported(columns)), "id": key, "project_id": project_id}
+        for columns, key in zip(new_columns, keys, strict=True)
+    ]
+    insert_rows(tx, runs, rows)
+    return cast(list[RunRow], rows)
 
-    Most runs match no item and retry nothing, so they are written once, standing as reported.
-    """
-    for run, key in zip(new_runs, reserve_keys(tx, runs, len(new_runs)), strict=True):
-        run.update(_as_reported(*_REPORTED(run)), id=key, project_id=tx.project.id)
-    insert_rows(tx, runs, new_runs)
+
+def grade_new_runs(tx: Tx, new_runs: Sequence[RunRow]) -> None:
+    """Count the runs, and grade those that need it. Most match no item and retry nothing."""
+    keys = {run["external_id"]: run["id"] for run in new_runs}
+    retried = {keys[retry.retry_of] for retry in retries_of(tx, new_runs)}
+    rechecks.after_arrival(tx, new_runs, are_retried=bool(retried))
     with batched_updates(tx):
         recount(tx, added=new_runs)
-        yield
-        keys = {run["external_id"]: run["id"] for run in new_runs}
-        retried = {keys[retry.retry_of] for retry in retries_of(tx, new_runs)}
-        rechecks.after_arrival(tx, new_runs, are_retried=bool(retried))
         regrade(tx, retried | _with_candidates(tx, new_runs) | _neighbours(tx, new_runs))
 
 
 @cache
-def _as_reported(outcome: Outcome, source: str | None, reason_code: str | None) -> dict[str, Any]:
-    run = dict(zip(_REPORTED_NAMES, (outcome, source, reason_code), strict=True))
-    return settle(run, outcome, (), GoldenMatch()) | {"superseded": False}
+def _initial_columns(outcome: Outcome, source: str | None, reason: str | None) -> dict[str, Any]:
+    reported = Reported(
+        reported_outcome=outcome, reported_outcome_source=source, reported_reason_code=reason
+    )
+    standing = compute_standing(reported, outcome, (), GoldenMatch())
+    return {**standing, "revision": 1, "linked_item_id": None, "text_dropped_at": None}
 
 
-def revise(tx: Tx, new_columns: Mapping[int, RunRow]) -> None:
+def revise(tx: Tx, new_columns: Mapping[int, Mapping[str, Any]]) -> None:
     """Change what is reported of runs whose new bodies are stored, and grade them again."""
     before = load_runs(tx, new_columns)
     changes = [
-        {**new_columns[run["id"]], "revision": run["revision"] + 1, "checked": False}
+        {
+            **new_columns[run["id"]],
+            "key": run["id"],
+            "revision": run["revision"] + 1,
+            "checked": False,
+        }
         for run in before
     ]
-    tx.execute_many(
-        sa.update(runs).where(runs.c.id == sa.bindparam("key")),
-        [change | {"key": run["id"]} for run, change in zip(before, changes, strict=True)],
-    )
+    tx.execute_many(UPDATE_RUN, changes)
     after = load_runs(tx, new_columns)
     recount(tx, removed=before, added=after)
     rechecks.after_arrival(tx, [*before, *after])
@@ -84,20 +98,18 @@ def revise(tx: Tx, new_columns: Mapping[int, RunRow]) -> None:
 def note_dropped_text(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
     """Such runs still count in every figure, but leave the queue's pools."""
     before = load_runs(tx, dropped_at)
-    after = [{**run, "text_dropped_at": dropped_at[run["id"]]} for run in before]
-    tx.execute_many(
-        sa.update(runs).where(runs.c.id == sa.bindparam("key")),
-        [{"key": key, "text_dropped_at": at} for key, at in dropped_at.items()],
-    )
+    after: list[RunRow] = [{**run, "text_dropped_at": dropped_at[run["id"]]} for run in before]
+    changes = [{"key": key, "text_dropped_at": at} for key, at in dropped_at.items()]
+    tx.execute_many(UPDATE_RUN, changes)
     recount(tx, removed=before, added=after)
 
 
-def delete_runs(tx: Tx, run_ids: Collection[int]) -> None:
+def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
     """Delete runs, and let the runs that they superseded or preceded stand again."""
-    leaving = load_runs(tx, run_ids)
+    leaving = load_runs(tx, run_keys)
     recount(tx, removed=leaving)
     rechecks.before_deletion(tx, leaving)
-    tx.session.execute(sa.delete(runs).where(in_list(tx.session, runs.c.id, run_ids)))
+    tx.session.execute(sa.delete(runs).where(in_list(tx.session, runs.c.id, run_keys)))
     regrade(tx, _neighbours(tx, leaving))
 
 
@@ -116,8 +128,8 @@ def regrade_later(tx: Tx, item_ids: Collection[int]) -> None:
 
 
 def queue_regrade(tx: Tx, run_keys: Collection[int]) -> None:
-    run_ids = sorted(run_keys)
-    chunks = (run_ids[at : at + _RUNS_A_JOB] for at in range(0, len(run_ids), _RUNS_A_JOB))
+    keys = sorted(run_keys)
+    chunks = (keys[at : at + _RUNS_A_JOB] for at in range(0, len(keys), _RUNS_A_JOB))
     jobs.enqueue(tx, _REGRADE, ({"run_ids": chunk} for chunk in chunks))
 
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from demur.grading.candidates import match_runs
 from demur.grading.judge_grades import forget_grades, forget_outdated
 from demur.grading.matching import Candidate, GoldenMatch
-from demur.grading.rollups import RunRow
+from demur.grading.rows import RunRow
 from demur.grading.verdicts import Expectation, Judgement, judge_by_golden
 from demur.rules.transcript import Transcript
 from demur.rules.vocabulary import REFUSALS, Outcome, VerdictSource

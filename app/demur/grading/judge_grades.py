@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.grading.matching import GoldenMatch, reference_digest
-from demur.grading.rollups import RunRow
+from demur.grading.rows import RunRow
 from demur.rules.instants import now
 from demur.rules.vocabulary import GRADES, JudgeTask, Verdict
 from demur.storage.dialect import in_list, in_list_parameter
@@ -65,8 +65,8 @@ def forget_outdated(
     return [row for row in rows if row.id not in outdated]
 
 
-def forget_grades(tx: Tx, run_ids: Collection[int]) -> None:
-    theirs = in_list(tx.session, suggestions.c.run_id, run_ids)
+def forget_grades(tx: Tx, run_keys: Collection[int]) -> None:
+    theirs = in_list(tx.session, suggestions.c.run_id, run_keys)
     tx.session.execute(sa.delete(suggestions).where(theirs, IS_GRADE))
 
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from operator import itemgetter
 
 import sqlalchemy as sa
 
 from demur.checks import has_anything_to_check
+from demur.grading.rows import RunRow
 from demur.rules.findings import FindingKind
-from demur.storage.bodies import load_bodies
+from demur.storage.bodies import Body
 from demur.storage.dialect import in_list, in_list_parameter
 from demur.storage.store import Tx
 from demur.storage.tables import findings, runs
 
-_Row = Mapping[str, Any]
-_READ_BY_CHECKS = ("outcome", "outcome_source", "verdict")
+_read_by_checks = itemgetter("outcome", "outcome_source", "verdict")
 # Checking a run with no text would find nothing, and so delete its findings.
 _HAS_TEXT = runs.c.text_dropped_at.is_(None)
 
@@ -32,21 +32,24 @@ def uncheck(tx: Tx, keys: Collection[int]) -> None:
         tx.session.execute(_UNCHECK, {"keys": keys})
 
 
-def after_arrival(tx: Tx, arrived: Sequence[_Row], *, are_retried: bool = True) -> None:
+def after_arrival(tx: Tx, arrived: Sequence[RunRow], *, are_retried: bool = True) -> None:
     """For runs that are new, or have a new revision. If none is retried, that saves a query."""
     uncheck(tx, _later_attempts(tx, arrived, are_retried) - {run["id"] for run in arrived})
 
 
 def after_regrading(
-    tx: Tx, changes: Sequence[tuple[_Row, _Row]], *, are_retried: bool = True
+    tx: Tx,
+    changes: Sequence[tuple[RunRow, RunRow]],
+    bodies: Mapping[int, Body],
+    *,
+    are_retried: bool,
 ) -> None:
-    changed = [old for old, new in changes if any(old[n] != new[n] for n in _READ_BY_CHECKS)]
-    bodies = load_bodies(tx, [run["id"] for run in changed])
-    own = {key for key, body in bodies.items() if has_anything_to_check(body.posted)}
+    changed = [old for old, new in changes if _read_by_checks(old) != _read_by_checks(new)]
+    own = {run["id"] for run in changed if has_anything_to_check(bodies[run["id"]].posted)}
     uncheck(tx, own | _later_attempts(tx, changed, are_retried))
 
 
-def before_deletion(tx: Tx, leaving: Sequence[_Row]) -> None:
+def before_deletion(tx: Tx, leaving: Sequence[RunRow]) -> None:
     """A later attempt's findings may quote these runs, and their words must go with them."""
     if later := _later_attempts(tx, leaving):
         uncheck(tx, later)
@@ -55,11 +58,11 @@ def before_deletion(tx: Tx, leaving: Sequence[_Row]) -> None:
         tx.session.execute(quoting.values(evidence="Waiting to be checked again.", advice=""))
 
 
-def _later_attempts(tx: Tx, earlier: Sequence[_Row], are_retried: bool = True) -> set[int]:
+def _later_attempts(tx: Tx, earlier: Sequence[RunRow], are_retried: bool = True) -> set[int]:
     return (_retries(tx, earlier) if earlier and are_retried else set()) | _task_mates(tx, earlier)
 
 
-def _retries(tx: Tx, earlier: Sequence[_Row]) -> set[int]:
+def _retries(tx: Tx, earlier: Sequence[RunRow]) -> set[int]:
     step = sa.select(runs.c.id, runs.c.external_id).where(runs.c.project_id == tx.project.id)
     names = [run["external_id"] for run in earlier]
     chain = step.where(in_list(tx.session, runs.c.retry_of, names)).cte(recursive=True)
@@ -67,13 +70,12 @@ def _retries(tx: Tx, earlier: Sequence[_Row]) -> set[int]:
     return set(tx.values(sa.select(chain.c.id)))
 
 
-def _task_mates(tx: Tx, earlier: Sequence[_Row]) -> set[int]:
+def _task_mates(tx: Tx, earlier: Sequence[RunRow]) -> set[int]:
     later: set[int] = set()
     since: dict[str, datetime] = {}
     for run in earlier:
         if task := run["task_id"]:
-            started: datetime = run["started_at"]
-            since[task] = min(started, since.get(task, started))
+            since[task] = min(run["started_at"], since.get(task, run["started_at"]))
     if since:
         mates = sa.select(runs.c.id, runs.c.task_id, runs.c.started_at).where(
             runs.c.project_id == tx.project.id,

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 
@@ -11,7 +11,8 @@ from demur.grading.candidates import match_runs
 from demur.grading.frozen import thaw
 from demur.grading.judge_grades import standing_grades
 from demur.grading.matching import GoldenMatch
-from demur.grading.rollups import RunRow, recount
+from demur.grading.rollups import recount
+from demur.grading.rows import Reported, RunRow, Standing
 from demur.grading.verdicts import (
     Vote,
     contradicts,
@@ -22,6 +23,7 @@ from demur.grading.verdicts import (
     standing_judgement,
 )
 from demur.rules.vocabulary import REFUSALS, Outcome, OutcomeSource, Verdict
+from demur.storage.bodies import load_bodies
 from demur.storage.dialect import in_list_parameter
 from demur.storage.store import Tx
 from demur.storage.tables import labels, retractions, runs, second_reviews
@@ -47,57 +49,60 @@ _READ_TWICE = sa.select(second_reviews.c.run_id).where(
     in_list_parameter(second_reviews.c.run_id, "keys")
 )
 _SAVE_SEAL = sa.update(second_reviews).where(second_reviews.c.run_id == sa.bindparam("key"))
-_SAVE = sa.update(runs).where(runs.c.id == sa.bindparam("key"))
+UPDATE_RUN = sa.update(runs).where(runs.c.id == sa.bindparam("key"))
 
 
-def regrade(tx: Tx, run_ids: Collection[int]) -> None:
+def regrade(tx: Tx, run_keys: Collection[int]) -> None:
     """Bring these runs, and the rollups, up to date. Harmless on a run that already is."""
-    if not run_ids:
+    if not run_keys:
         return
     tx.session.flush()
-    before = load_runs(tx, run_ids)
-    votes = _seal(tx, run_ids, _deciding_votes(tx, run_ids))
+    before = load_runs(tx, run_keys)
+    bodies = load_bodies(tx, run_keys)
+    votes = _seal(tx, run_keys, _deciding_votes(tx, run_keys))
     outcomes = {
         run["id"]: corrected_outcome(Outcome(run["reported_outcome"]), votes.get(run["id"], ()))
         for run in before
     }
     dropped = {run["id"]: outcomes[run["id"]] for run in before if run["text_dropped_at"]}
     with_text = [run for run in before if run["id"] not in dropped]
-    golden_matches = match_runs(tx, with_text, outcomes) | thaw(tx, dropped)
+    golden_matches = match_runs(tx, with_text, outcomes, bodies) | thaw(tx, dropped)
     retries = retries_of(tx, before)
     retried = {r.retry_of for r in retries if outcomes.get(r.id, r.outcome) != Outcome.ERROR}
-    passed = _test_results(tx, run_ids)
+    passed = _test_results(tx, run_keys)
     grades = standing_grades(tx, before, golden_matches)
-    changed = []
+    changed: list[tuple[RunRow, RunRow]] = []
     for run in before:
         key = run["id"]
-        standing = settle(
+        standing = compute_standing(
             run,
             outcomes[key],
             votes.get(key, ()),
             golden_matches[key],
             passed[key],
             grades.get(key),
+            superseded=run["external_id"] in retried,
         )
-        standing["superseded"] = run["external_id"] in retried
-        if any(run[name] != value for name, value in standing.items()):
-            changed.append((run, standing))
+        after: RunRow = {**run, **standing}
+        if after != run:
+            changed.append((run, after))
     _save(tx, changed)
-    rechecks.after_regrading(tx, changed, are_retried=bool(retries))
+    rechecks.after_regrading(tx, changed, bodies, are_retried=bool(retries))
     # A label can turn an error into a real attempt, which then supersedes the one before it.
-    redefined = [run for run, standing in changed if run["outcome"] != standing["outcome"]]
+    redefined = [old for old, new in changed if old["outcome"] != new["outcome"]]
     regrade(tx, predecessors(tx, redefined))
 
 
-def settle(
-    run: RunRow,
+def compute_standing(
+    run: Reported,
     outcome: Outcome,
     votes: Sequence[Vote],
     golden_match: GoldenMatch,
     passed: Sequence[bool] = (),
     judges_grade: Verdict | None = None,
-) -> dict[str, Any]:
-    """The standing columns of a run, `superseded` aside."""
+    *,
+    superseded: bool = False,
+) -> Standing:
     tested = judge_by_results(outcome, passed)
     judgement = standing_judgement(votes, golden_match.judgement, tested, judges_grade)
     by_people = judgement.verdict if votes else None
@@ -111,6 +116,7 @@ def settle(
         "reason_code": reason_code if as_reported or outcome in REFUSALS else None,
         "maybe_retrieval_miss": judgement.maybe_retrieval_miss,
         "disputed": judgement.disputed,
+        "superseded": superseded,
         "golden_match": golden_match.match,
         "golden_item_id": golden_match.item.item_id if golden_match.item else None,
         "golden_set": golden_match.item.set_name if golden_match.item else None,
@@ -119,9 +125,9 @@ def settle(
     }
 
 
-def load_runs(tx: Tx, run_ids: Iterable[int]) -> list[RunRow]:
-    names = runs.c.keys()
-    return [dict(zip(names, row, strict=True)) for row in tx.rows(_RUNS, keys=run_ids)]
+def load_runs(tx: Tx, run_keys: Iterable[int]) -> list[RunRow]:
+    names, rows = runs.c.keys(), tx.rows(_RUNS, keys=run_keys)
+    return cast(list[RunRow], [dict(zip(names, row, strict=True)) for row in rows])
 
 
 def predecessors(tx: Tx, run_rows: Iterable[RunRow]) -> list[int]:
@@ -134,23 +140,23 @@ def retries_of(tx: Tx, run_rows: Iterable[RunRow]) -> list[Any]:
     return tx.rows(_RETRIES, project=tx.project.id, names=names)
 
 
-def _deciding_votes(tx: Tx, run_ids: Iterable[int]) -> dict[int, list[Vote]]:
+def _deciding_votes(tx: Tx, run_keys: Iterable[int]) -> dict[int, list[Vote]]:
     votes = defaultdict(list)
-    for row in tx.rows(_VOTES, keys=run_ids):
+    for row in tx.rows(_VOTES, keys=run_keys):
         votes[row.run_id].append(Vote(row.reviewer, row.verdict, row.reason_code, row.adjudication))
-    return {run_id: deciding_votes(cast) for run_id, cast in votes.items()}
+    return {run_key: deciding_votes(its) for run_key, its in votes.items()}
 
 
-def _test_results(tx: Tx, run_ids: Iterable[int]) -> defaultdict[int, list[bool]]:
+def _test_results(tx: Tx, run_keys: Iterable[int]) -> defaultdict[int, list[bool]]:
     passed = defaultdict(list)
-    for row in tx.rows(_RESULTS, keys=run_ids):
+    for row in tx.rows(_RESULTS, keys=run_keys):
         passed[row.run_id].append(row.passed)
     return passed
 
 
-def _seal(tx: Tx, run_ids: Iterable[int], votes: dict[int, list[Vote]]) -> dict[int, list[Vote]]:
+def _seal(tx: Tx, run_keys: Iterable[int], votes: dict[int, list[Vote]]) -> dict[int, list[Vote]]:
     """A first vote that awaits a second does not stand, so no list or figure can give it away."""
-    chosen = tx.values(_READ_TWICE, keys=run_ids)
+    chosen = tx.values(_READ_TWICE, keys=run_keys)
     sealed = {key for key in chosen if is_lone_vote(votes.get(key, ()))}
     tx.execute_many(
         _SAVE_SEAL,
@@ -159,19 +165,15 @@ def _seal(tx: Tx, run_ids: Iterable[int], votes: dict[int, list[Vote]]) -> dict[
             for key in chosen
         ],
     )
-    return {run_id: cast for run_id, cast in votes.items() if run_id not in sealed}
+    return {run_key: its for run_key, its in votes.items() if run_key not in sealed}
 
 
-def _save(tx: Tx, changed: Sequence[tuple[RunRow, dict[str, Any]]]) -> None:
-    # Only the columns that differ, since naming one rewrites its indexes.
+def _save(tx: Tx, changed: Sequence[tuple[RunRow, RunRow]]) -> None:
+    # Set only the columns that differ, because setting a column rewrites its indexes.
     updates = defaultdict(list)
-    for run, standing in changed:
-        new = {name: value for name, value in standing.items() if run[name] != value}
-        updates[tuple(new)].append({"key": run["id"], **new})
-    for alike in updates.values():
-        tx.execute_many(_SAVE, alike)
-    recount(
-        tx,
-        removed=[run for run, _ in changed],
-        added=[{**run, **standing} for run, standing in changed],
-    )
+    for old, new in changed:
+        columns = {name: value for name, value in new.items() if old.get(name) != value}
+        updates[tuple(columns)].append({"key": old["id"], **columns})
+    for same_columns in updates.values():
+        tx.execute_many(UPDATE_RUN, same_columns)
+    recount(tx, removed=[old for old, _ in changed], added=[new for _, new in changed])

@@ -1,39 +1,72 @@
-"""Keeping the hourly and daily counts in step with the runs, in the same transaction."""
+"""Update the hourly and daily counts of runs, in the transaction that changes the runs.
+
+Two tables count the same runs, superseded ones left out. `subtotal` has one row for each `_Bucket`
+(an hour or a day, and a value of each dimension), with a column for each outcome, verdict and
+review pool. `rollup` splits that row by `_Category`, so a bucket's `rollup` rows add up to its
+`subtotal.runs`. Queries read the much smaller `subtotal`, unless they filter by a category's field.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from demur.grading.rows import RunRow as RunRow
 from demur.queries import repeats
 from demur.rules.instants import to_microseconds
 from demur.rules.rates import RETRIEVAL_MISS, is_retrieval_miss
-from demur.rules.vocabulary import REFUSALS, Outcome, Verdict, VerdictSource
+from demur.rules.vocabulary import DIMENSION_COLUMNS, REFUSALS, Outcome, Verdict, VerdictSource
 from demur.storage.bulk import insert_values
 from demur.storage.dialect import in_list_parameter, is_postgres
 from demur.storage.store import Tx
 from demur.storage.tables import Pool, rollups, subtotals
 
-RunRow = Mapping[str, Any]
-# A row's key as the database holds it.
-_Key = tuple[Any, ...]
-# What is counted: the run's hour, its `_WHO`, its `_STANDING`, and whether it has its text.
-_Changes = Counter[tuple[int, _Key, _Key, bool]]
+
+class _Bucket(NamedTuple):
+    """The key of a `subtotal` row, as stored: time in microseconds, and "" for no value."""
+
+    project_id: int
+    hours: int
+    started_at: int
+    dimensions: tuple[str, ...]
+
+    def columns(self) -> tuple[int | str, ...]:
+        return (self.project_id, self.hours, self.started_at, *self.dimensions)
+
+
+class _Category(NamedTuple):
+    """The rest of the key of a `rollup` row, as stored."""
+
+    golden_set: str
+    outcome: str
+    verdict: str
+    reason_code: str
+    maybe_retrieval_miss: int
+    disputed: int
+
+
+class _Group(NamedTuple):
+    """Runs that add to exactly the same counts."""
+
+    hour: int
+    dimensions: tuple[str | None, ...]
+    category: _Category
+    pool: Pool | None
+    golden_item_id: int | None
+
 
 _HOUR = 3_600_000_000
-_ROLLUP_KEY, _SUBTOTAL_KEY = (
-    tuple(column.name for column in table.primary_key) for table in (rollups, subtotals)
-)
+_SUBTOTAL_KEY = ("project_id", "hours", "started_at", *DIMENSION_COLUMNS)
+_ROLLUP_KEY = (*_SUBTOTAL_KEY, *_Category._fields)
 _COUNTS = tuple(c.name for c in subtotals.c if not c.primary_key and c.name != "marks")
-_WHO = itemgetter(*_SUBTOTAL_KEY[3:])
-_STANDING = itemgetter(*_ROLLUP_KEY[len(_SUBTOTAL_KEY) :], "verdict_source", "golden_item_id")
-_HELD = "rollup changes"
-# Untyped, so that keys come back as the database holds them.
-_MARKS: sa.Executable = sa.select(*map(sa.column, _SUBTOTAL_KEY), subtotals.c.marks).where(
+_dimensions_of = itemgetter(*DIMENSION_COLUMNS)
+_PENDING = "pending rollup changes"
+# Untyped columns, so that the keys come back as they are stored.
+_MARKS: sa.Executable = sa.select(subtotals.c.marks, *map(sa.column, _SUBTOTAL_KEY)).where(
     subtotals.c.project_id == sa.bindparam("project"),
     subtotals.c.hours == sa.bindparam("hours"),
     in_list_parameter(sa.column("started_at", sa.BigInteger), "starts"),
@@ -42,83 +75,89 @@ _MARKS: sa.Executable = sa.select(*map(sa.column, _SUBTOTAL_KEY), subtotals.c.ma
 
 def recount(tx: Tx, *, removed: Iterable[RunRow] = (), added: Iterable[RunRow] = ()) -> None:
     with batched_updates(tx):
-        changes: _Changes = tx.session.info[_HELD]
-        changes.update(_counted(added))
-        changes.subtract(_counted(removed))
+        changes: Counter[_Group] = tx.session.info[_PENDING]
+        changes.update([_group(run) for run in added if not run["superseded"]])
+        changes.subtract([_group(run) for run in removed if not run["superseded"]])
 
 
 @contextmanager
 def batched_updates(tx: Tx) -> Iterator[None]:
-    """Whatever is recounted in the block is written once, at its end."""
-    if _HELD in tx.session.info:
+    """Add up every `recount` in the block, and write the net change at its end."""
+    if _PENDING in tx.session.info:
         yield
         return
-    changes = tx.session.info[_HELD] = Counter()
+    changes = tx.session.info[_PENDING] = Counter()
     try:
         yield
     finally:
-        del tx.session.info[_HELD]
+        del tx.session.info[_PENDING]
     _write(tx, changes)
 
 
-def _counted(run_rows: Iterable[RunRow]) -> list[tuple[int, _Key, _Key, bool]]:
-    return [
-        (
-            to_microseconds(run["started_at"]) // _HOUR,
-            _WHO(run),
-            _STANDING(run),
-            run.get("text_dropped_at") is None,
-        )
-        for run in run_rows
-        if not run["superseded"]
-    ]
+def _group(run: RunRow) -> _Group:
+    category = _Category(
+        run["golden_set"] or "",
+        str(run["outcome"]),
+        str(run["verdict"] or ""),
+        str(run["reason_code"] or ""),
+        int(run["maybe_retrieval_miss"]),
+        int(run["disputed"]),
+    )
+    hour = to_microseconds(run["started_at"]) // _HOUR
+    pool = None if run["text_dropped_at"] else _pool(category, run["verdict_source"])
+    return _Group(hour, _dimensions_of(run), category, pool, run["golden_item_id"])
 
 
-def _write(tx: Tx, changes: _Changes) -> None:
-    narrow: defaultdict[_Key, int] = defaultdict(int)
-    wide: defaultdict[_Key, list[int]] = defaultdict(lambda: [0] * len(_COUNTS))
-    marks: defaultdict[_Key, defaultdict[int, int]] = defaultdict(lambda: defaultdict(int))
-    project = tx.project.id
-    for (hour, who, (*standing, source, item), has_text), change in changes.items():
-        who = tuple([name or "" for name in who])
-        own_key, positions = _stored_as(*standing[1:], source, has_text)
-        mark = item and repeats.mark(item, *standing[1:4])
-        for hours in (1, 24) if change else ():
-            key = (project, hours, hour // hours * hours * _HOUR, *who)
-            narrow[*key, standing[0] or "", *own_key] += change
-            counts = wide[key]
-            for position in positions:
-                counts[position] += change
+def _write(tx: Tx, changes: Counter[_Group]) -> None:
+    runs: defaultdict[tuple[_Bucket, _Category], int] = defaultdict(int)
+    counts: defaultdict[_Bucket, dict[str, int]] = defaultdict(lambda: dict.fromkeys(_COUNTS, 0))
+    marks: defaultdict[_Bucket, defaultdict[int, int]] = defaultdict(lambda: defaultdict(int))
+    project_id = tx.project.id
+    for group, change in changes.items():
+        if not change:
+            continue
+        category, item = group.category, group.golden_item_id
+        dimensions = tuple([value or "" for value in group.dimensions])
+        mark = item and repeats.mark(item, category.outcome, category.verdict, category.reason_code)
+        for hours in (1, 24):
+            bucket = _Bucket(project_id, hours, group.hour // hours * hours * _HOUR, dimensions)
+            runs[bucket, category] += change
+            for name in _subtotal_columns(category, group.pool):
+                counts[bucket][name] += change
             if mark:
-                marks[key][mark] += change
-    _add(tx, rollups, ("runs",), [(*key, change) for key, change in narrow.items() if change])
-    _remove_marks(tx, {key: its for key, its in marks.items() if min(its.values()) < 0})
-    rows = [(*key, *counts, repeats.pack(marks.get(key, {}))) for key, counts in wide.items()]
-    _add(tx, subtotals, (*_COUNTS, "marks"), rows)
+                marks[bucket][mark] += change
+
+    rows = [(*bucket.columns(), *category, n) for (bucket, category), n in runs.items() if n]
+    _upsert(tx, rollups, _ROLLUP_KEY, ("runs",), rows)
+    _delete_empty(tx, rollups, [bucket for (bucket, _), n in runs.items() if n < 0])
+
+    _remove_marks(tx, {bucket: its for bucket, its in marks.items() if min(its.values()) < 0})
+    rows = [
+        (*bucket.columns(), *its.values(), repeats.pack(marks.get(bucket, {})))
+        for bucket, its in counts.items()
+    ]
+    _upsert(tx, subtotals, _SUBTOTAL_KEY, (*_COUNTS, "marks"), rows)
+    _delete_empty(tx, subtotals, [bucket for bucket, its in counts.items() if its["runs"] < 0])
 
 
 @cache
-def _stored_as(
-    outcome: str,
-    verdict: str | None,
-    reason_code: str | None,
-    maybe_retrieval_miss: bool,
-    disputed: bool,
-    source: str | None,
-    has_text: bool,
-) -> tuple[_Key, list[int]]:
-    """The end of a standing's key among the rollups, and which of the subtotals it adds to."""
-    pool = _pool(outcome, verdict, source, maybe_retrieval_miss) if has_text else None
-    names = {"runs", outcome, verdict, f"pool_{pool}" if not disputed else None}
-    names |= {"maybe_retrieval_miss" * maybe_retrieval_miss, "disputed" * disputed}
-    names.add(RETRIEVAL_MISS * is_retrieval_miss(verdict, reason_code))
-    words = (str(word or "") for word in (outcome, verdict, reason_code))
-    key = (*words, int(maybe_retrieval_miss), int(disputed))
-    return key, [position for position, name in enumerate(_COUNTS) if name in names]
+def _subtotal_columns(category: _Category, pool: Pool | None) -> list[str]:
+    """The columns of `subtotal` that count such a run."""
+    counted = {
+        "runs": True,
+        category.outcome: True,
+        category.verdict: True,
+        RETRIEVAL_MISS: is_retrieval_miss(category.verdict, category.reason_code),
+        "maybe_retrieval_miss": category.maybe_retrieval_miss,
+        "disputed": category.disputed,
+        f"pool_{pool}": not category.disputed,
+    }
+    return [name for name in _COUNTS if counted.get(name)]
 
 
-def _pool(outcome: str, verdict: str | None, source: str | None, doubtful: bool) -> Pool | None:
-    """Where a run waits, going by its own row. `review.pools` says the same in SQL."""
+def _pool(category: _Category, source: str | None) -> Pool | None:
+    """The review pool that a run is in. `review.pools` has the same rules in SQL."""
+    outcome, verdict = category.outcome, category.verdict
     if outcome == Outcome.ANSWERED:
         if source == VerdictSource.JUDGE:
             return Pool.GRADED_BY_JUDGE
@@ -127,41 +166,42 @@ def _pool(outcome: str, verdict: str | None, source: str | None, doubtful: bool)
         return None if verdict else Pool.UNJUDGED_ANSWERS
     if outcome not in REFUSALS or (verdict and source != VerdictSource.GOLDEN):
         return None
-    return Pool.MAYBE_RETRIEVAL_MISS if doubtful else Pool.GOLDEN if verdict else Pool.UNJUDGED
+    if category.maybe_retrieval_miss:
+        return Pool.MAYBE_RETRIEVAL_MISS
+    return Pool.GOLDEN if verdict else Pool.UNJUDGED
 
 
-def _add(tx: Tx, table: sa.Table, columns: tuple[str, ...], rows: list[_Key]) -> None:
-    key = _ROLLUP_KEY if table is rollups else _SUBTOTAL_KEY
-    on_conflict = _adding(table.name, key, columns, is_postgres(tx.session))
-    insert_values(tx, table.name, key + columns, rows, on_conflict)
-    lowered = {row[:3] for row in rows if row[len(key)] < 0}
-    tx.execute_many(_emptied(table), [dict(zip(key, place, strict=False)) for place in lowered])
-
-
-@cache
-def _adding(table: str, key: tuple[str, ...], columns: tuple[str, ...], postgres: bool) -> str:
-    sums = {name: f"{table}.{name} + excluded.{name}" for name in columns}
+def _upsert(
+    tx: Tx, table: sa.Table, key: tuple[str, ...], columns: tuple[str, ...], rows: Sequence[Any]
+) -> None:
+    """Insert the rows, or add them to those that exist. Marks are appended."""
+    sums = {name: f"{table.name}.{name} + excluded.{name}" for name in columns}
     if "marks" in sums:
-        binary = "bytea" if postgres else "BLOB"
-        sums["marks"] = f"CAST({table}.marks || excluded.marks AS {binary})"
+        binary = "bytea" if is_postgres(tx.session) else "BLOB"
+        sums["marks"] = f"CAST({table.name}.marks || excluded.marks AS {binary})"
     assignments = ", ".join(f"{name} = {value}" for name, value in sums.items())
-    return f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {assignments}"
+    on_conflict = f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {assignments}"
+    insert_values(tx, table.name, key + columns, rows, on_conflict)
 
 
-@cache
-def _emptied(table: sa.Table) -> sa.TextClause:
-    place = " AND ".join(f"{name} = :{name}" for name in _ROLLUP_KEY[:3])
-    return sa.text(f"DELETE FROM {table.name} WHERE {place} AND runs = 0")
+def _delete_empty(tx: Tx, table: sa.Table, buckets: Iterable[_Bucket]) -> None:
+    if periods := {(bucket.hours, bucket.started_at) for bucket in buckets}:
+        period = "project_id = :project AND hours = :hours AND started_at = :at"
+        tx.execute_many(
+            sa.text(f"DELETE FROM {table.name} WHERE {period} AND runs = 0"),
+            [{"project": tx.project.id, "hours": hours, "at": at} for hours, at in periods],
+        )
 
 
-def _remove_marks(tx: Tx, changes: Mapping[_Key, Mapping[int, int]]) -> None:
-    rows = []
-    for hours in {key[1] for key in changes}:
-        starts = {key[2] for key in changes if key[1] == hours}
-        for *place, packed in tx.rows(_MARKS, project=tx.project.id, hours=hours, starts=starts):
-            if change := changes.get(tuple(place)):
+def _remove_marks(tx: Tx, changes: Mapping[_Bucket, Mapping[int, int]]) -> None:
+    """SQL can append marks but cannot remove them, so these lists are read and written back."""
+    by_columns, rows = {bucket.columns(): change for bucket, change in changes.items()}, []
+    for hours in {bucket.hours for bucket in changes}:
+        starts = {bucket.started_at for bucket in changes if bucket.hours == hours}
+        for packed, *key in tx.rows(_MARKS, project=tx.project.id, hours=hours, starts=starts):
+            if change := by_columns.get(tuple(key)):
                 marks = Counter(repeats.unpack(packed))
                 marks.update({mark: count for mark, count in change.items() if count < 0})
-                rows.append((*place, *[0] * len(_COUNTS), repeats.pack(marks)))
+                rows.append((*key, *[0] * len(_COUNTS), repeats.pack(marks)))
     replacing = f"ON CONFLICT ({', '.join(_SUBTOTAL_KEY)}) DO UPDATE SET marks = excluded.marks"
     insert_values(tx, subtotals.name, (*_SUBTOTAL_KEY, *_COUNTS, "marks"), rows, replacing)

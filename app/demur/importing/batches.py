@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from demur.errors import Problem, TooLargeError, UnknownProjectError
 from demur.formats.json_records import Record
 from demur.importing.staging import BATCH_RUNS
-from demur.runs.ingest import deduplicate, ingest
+from demur.runs.ingest import deduplicate, ingest, stored_bodies
 from demur.runs.lookup import count_matched
 from demur.runs.preparation import Preparer
 from demur.settings import Settings
@@ -40,7 +40,8 @@ def _check(project: ProjectStore, settings: Settings, records: Sequence[Record])
     prepared_runs, problems = Preparer(project.settings(), settings.max_nesting).all(records)
     try:
         with project.read() as tx:
-            new, ids, refused = deduplicate(tx, prepared_runs)
+            existing = stored_bodies(tx, [run.id for run in prepared_runs])
+            new, ids, refused = deduplicate(tx, prepared_runs, existing)
     except UnknownProjectError:
         return BatchResult(len(prepared_runs), problems=problems)
     return BatchResult(len(new), len(ids) - len(new), problems=problems + refused)

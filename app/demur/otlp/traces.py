@@ -15,8 +15,7 @@ from demur.otlp.trace_to_run import assemble
 from demur.otlp.wire import Span, SpanBatch
 from demur.rules.instants import now
 from demur.rules.redaction import Redactor
-from demur.runs.deleting import delete_runs
-from demur.runs.ingest import compact_json, revise_runs, store_runs
+from demur.runs.ingest import Batch, compact_json, delete_runs, revise_runs, store_runs
 from demur.runs.posted import parse_run
 from demur.runs.preparation import PreparedRun, Preparer
 from demur.settings import Settings
@@ -94,7 +93,8 @@ def _store(tx: Tx, arriving: _Traces, preparer: Preparer) -> list[str]:
         except InvalidInputError as error:
             rejected += [f"trace {name}, {error}"] * len(new)
     revise_runs(tx, {known[run.id].id: run for run in made if run.id in known})
-    created = store_runs(tx, [run for run in made if run.id not in known])
+    [stored] = store_runs(tx, Batch([run for run in made if run.id not in known], partial=True))
+    created = stored.run_keys
     _save_spans(tx, kept, {name: run.id for name, run in known.items()} | created)
     tx.execute_many(
         sa.update(spans).where(

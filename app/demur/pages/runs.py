@@ -12,7 +12,7 @@ from demur.pages.rendering import page, redirect
 from demur.pages.run_detail import read_story
 from demur.pages.view import AdminView, CurrentView, Form, ReviewerView
 from demur.review import golden_links, labels
-from demur.runs.deleting import delete_run
+from demur.runs.ingest import delete_run
 from demur.runs.lookup import list_runs
 from demur.runs.retries import attempts_around
 

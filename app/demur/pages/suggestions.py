@@ -5,8 +5,7 @@ from fastapi.responses import HTMLResponse
 
 from demur.pages.rendering import fragment
 from demur.pages.view import CurrentView
-from demur.runs.appraisals import read_suggestions
-from demur.runs.lookup import find_run
+from demur.runs.lookup import find_run, read_suggestions
 
 router = APIRouter()
 

@@ -12,7 +12,7 @@ from demur.otlp.traces import erase_traces
 from demur.queries.conditions import Condition
 from demur.rules.fields import Identifier
 from demur.rules.redaction import pseudonym
-from demur.runs.deleting import delete_runs
+from demur.runs.ingest import delete_runs
 from demur.storage.dialect import in_list
 from demur.storage.secure_delete import shred
 from demur.storage.store import ProjectStore, Tx

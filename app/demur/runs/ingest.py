@@ -1,7 +1,11 @@
-"""Storing posted runs: all of a batch or none of it, and each id once."""
+"""Writing runs: store, revise and delete.
+
+Every new run is stored by `store_runs`, whether it comes from the REST API, OTLP, an import, a
+restore, an eval, the verification gate or the demo.
+"""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -12,8 +16,9 @@ from demur import grading
 from demur.errors import InvalidInputError, Problem, TooLargeError
 from demur.formats.json_records import Record
 from demur.rules.retention import without_text
+from demur.runs.lookup import find_run
 from demur.runs.preparation import PreparedRun, Preparer
-from demur.runs.retries import closing_a_cycle
+from demur.runs.retries import runs_on_a_cycle
 from demur.settings import Settings
 from demur.storage import search
 from demur.storage.bodies import load_bodies
@@ -50,17 +55,73 @@ class Receipt:
     ids: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Batch:
+    """The valid runs of one request, and the problems with the others."""
+
+    runs: list[PreparedRun]
+    problems: Sequence[Problem] = ()
+    # Whether to store the valid runs even if there are problems.
+    partial: bool = False
+
+
+@dataclass
+class StoredBatch:
+    """`ids` are of the new and the duplicate runs. `run_keys` has the new runs' keys, by id."""
+
+    ids: list[str]
+    run_keys: dict[str, int]
+    problems: list[Problem]
+
+    def receipt(self, *, partial: bool = False) -> Receipt:
+        """Raises the problems, unless `partial`."""
+        problems = sorted(self.problems, key=lambda problem: problem.index or 0)
+        if problems and not partial:
+            raise InvalidInputError(*problems)
+        rejected = [
+            Rejection(index, "; ".join(str(problem.at(None, problem.line)) for problem in its))
+            for index, its in groupby(problems, key=lambda problem: problem.index)
+        ]
+        return Receipt(len(self.run_keys), len(self.ids) - len(self.run_keys), rejected, self.ids)
+
+
 def ingest(
     project: ProjectStore, records: Sequence[Record], settings: Settings, *, partial: bool = False
 ) -> Receipt:
-    """Any invalid run fails the whole batch, unless `partial`. Returns after the commit."""
+    """Validate and store records in a transaction of their own. Returns after the commit."""
     check_count(records, settings)
     prepared_runs, problems = Preparer(project.settings(), settings.max_nesting).all(records)
     with project.write(create=True) as tx:
-        new, ids, refused = deduplicate(tx, prepared_runs)
-        rejected = rejections(problems + refused, partial=partial)
-        store_runs(tx, new)
-    return Receipt(len(new), len(ids) - len(new), rejected, ids)
+        [stored] = store_runs(tx, Batch(prepared_runs, problems, partial))
+        return stored.receipt(partial=partial)
+
+
+def store_runs(tx: Tx, *batches: Batch) -> list[StoredBatch]:
+    """Store and grade the new runs of each batch. Their keys grow in the order given.
+
+    A batch with a problem stores nothing, unless it is partial. No batch may repeat or retry a run
+    of an earlier batch in the same call.
+    """
+    existing = stored_bodies(tx, [run.id for batch in batches for run in batch.runs])
+    checked, new_runs = [], []
+    for batch in batches:
+        new, ids, conflicts = deduplicate(tx, batch.runs, existing)
+        problems = [*batch.problems, *conflicts]
+        if problems and not batch.partial:
+            new, ids = [], []
+        checked.append((new, ids, problems))
+        new_runs += new
+
+    keys = {}
+    if new_runs:
+        rows = grading.insert_runs(tx, [run.row for run in new_runs])
+        keys = {row["external_id"]: row["id"] for row in rows}
+        _insert_contents(tx, {keys[run.id]: run for run in new_runs})
+        grading.grade_new_runs(tx, rows)
+    return [
+        StoredBatch(ids, {run.id: keys[run.id] for run in new}, problems)
+        for new, ids, problems in checked
+    ]
 
 
 def check_count(records: Sequence[Record], settings: Settings) -> None:
@@ -72,25 +133,12 @@ def check_count(records: Sequence[Record], settings: Settings) -> None:
         )
 
 
-def rejections(problems: list[Problem], *, partial: bool) -> list[Rejection]:
-    """One for each record that has problems. Unless `partial`, any problem is an error."""
-    problems = sorted(problems, key=lambda problem: problem.index or 0)
-    if problems and not partial:
-        raise InvalidInputError(*problems)
-    return [
-        Rejection(index, "; ".join(str(problem.at(None, problem.line)) for problem in its))
-        for index, its in groupby(problems, key=lambda problem: problem.index)
-    ]
-
-
 def deduplicate(
-    tx: Tx, prepared_runs: list[PreparedRun], stored: Mapping[str, StoredBody] | None = None
+    tx: Tx, prepared_runs: list[PreparedRun], stored: Mapping[str, StoredBody]
 ) -> tuple[list[PreparedRun], list[str], list[Problem]]:
     """The runs to store, the ids to acknowledge, and the problems with the rest."""
-    if stored is None:
-        stored = stored_bodies(tx, [prepared.id for prepared in prepared_runs])
     new = {run.id: run for run in reversed(prepared_runs) if run.id not in stored}
-    cyclic = closing_a_cycle(tx, {name: run.row["retry_of"] for name, run in new.items()})
+    cyclic = runs_on_a_cycle(tx, {name: run.row["retry_of"] for name, run in new.items()})
     accepted, ids, problems = [], [], []
     for prepared in prepared_runs:
         first = new.get(prepared.id)
@@ -123,37 +171,37 @@ def _differences(tx: Tx, earlier: StoredBody, prepared: PreparedRun) -> list[str
     return [name for name in stored | posted if stored.get(name) != posted.get(name)]
 
 
-def store_runs(tx: Tx, prepared_runs: Sequence[PreparedRun]) -> dict[str, int]:
-    """Store runs whose ids are new, with keys that grow in the order given. Returns the keys."""
-    if not prepared_runs:
-        return {}
-    rows = [prepared.row.copy() for prepared in prepared_runs]
-    with grading.admit(tx, rows):
-        keyed = {row["id"]: prepared for row, prepared in zip(rows, prepared_runs, strict=True)}
-        _attach(tx, keyed)
-    return {prepared.id: key for key, prepared in keyed.items()}
-
-
-def revise_runs(tx: Tx, keyed: Mapping[int, PreparedRun]) -> None:
+def revise_runs(tx: Tx, by_key: Mapping[int, PreparedRun]) -> None:
     """Give stored runs the bodies that their traces have grown into, where those differ."""
-    before = load_bodies(tx, keyed)
-    keyed = {key: run for key, run in keyed.items() if run.body != before[key].posted}
-    if not keyed:
+    before = load_bodies(tx, by_key)
+    by_key = {key: run for key, run in by_key.items() if run.body != before[key].posted}
+    if not by_key:
         return
-    search.remove(tx, {key: before[key].transcript for key in keyed})
+    search.remove(tx, {key: before[key].transcript for key in by_key})
     for table in (run_bodies, run_tags):
-        tx.session.execute(sa.delete(table).where(in_list(tx.session, table.c.run_id, keyed)))
-    _attach(tx, keyed)
-    grading.revise(tx, {key: run.row for key, run in keyed.items()})
+        tx.session.execute(sa.delete(table).where(in_list(tx.session, table.c.run_id, by_key)))
+    _insert_contents(tx, by_key)
+    grading.revise(tx, {key: run.row for key, run in by_key.items()})
 
 
-def _attach(tx: Tx, keyed: Mapping[int, PreparedRun]) -> None:
-    bodies = [(key, compact_json(run.body)) for key, run in keyed.items()]
+def delete_run(tx: Tx, run_id: str) -> None:
+    delete_runs(tx, [find_run(tx, run_id).id])
+
+
+def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
+    """Foreign keys delete each run's body, tags, labels and draws."""
+    search.remove(tx, {key: body.transcript for key, body in load_bodies(tx, run_keys).items()})
+    grading.delete_runs(tx, run_keys)
+
+
+def _insert_contents(tx: Tx, by_key: Mapping[int, PreparedRun]) -> None:
+    """The runs' bodies, tags and search terms."""
+    bodies = [(key, compact_json(run.body)) for key, run in by_key.items()]
     insert_values(tx, run_bodies.name, ("run_id", "posted"), bodies)
-    tagged = [(key, run.body["tags"]) for key, run in keyed.items() if "tags" in run.body]
+    tagged = [(key, run.body["tags"]) for key, run in by_key.items() if "tags" in run.body]
     tags = [(key, tag) for key, its in tagged for tag in set(its)]
     insert_values(tx, run_tags.name, ("run_id", "tag"), tags)
-    search.add(tx, {key: run.terms for key, run in keyed.items()})
+    search.add(tx, {key: run.terms for key, run in by_key.items()})
 
 
 compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

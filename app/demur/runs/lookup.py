@@ -10,14 +10,25 @@ from demur.errors import InvalidInputError, NotFoundError
 from demur.queries.run_list import Listing, Place, newest_of, newest_runs
 from demur.rules.filters import RunFilters
 from demur.rules.instants import time_is_doubtful, to_microseconds
-from demur.rules.vocabulary import Source
-from demur.runs.appraisals import read_judge_grade, read_results, read_suggestions
+from demur.rules.vocabulary import JudgeTask, Source
 from demur.runs.findings import findings_of
-from demur.runs.views import DrawView, GoldenMatch, LabelView, RunDetail, RunPage, RunSummary
+from demur.runs.views import (
+    DrawView,
+    GoldenMatch,
+    JudgeGrade,
+    LabelView,
+    ResultView,
+    RunDetail,
+    RunPage,
+    RunSummary,
+    SuggestionView,
+)
 from demur.storage.bodies import Body, load_bodies
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import draws, golden_items, labels, retractions, runs, second_reviews
+from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
+from demur.storage.tables.results import results
 
 _CURSOR = re.compile(r"([0-9]{1,18})-([0-9]{1,18})")
 
@@ -107,6 +118,39 @@ def _golden_match(tx: Tx, row: sa.Row[Any]) -> GoldenMatch | None:
         verdict=row.golden_verdict,
         contradicted=row.contradicts_golden,
     )
+
+
+def read_judge_grade(tx: Tx, run_key: int) -> JudgeGrade | None:
+    if not tx.project.judge_grades_answers:
+        return None
+    query = sa.select(suggestions).where(
+        suggestions.c.run_id == run_key,
+        suggestions.c.model == tx.project.grading_model,
+        suggestions.c.state == SuggestionState.GIVEN.value,
+        IS_GRADE,
+    )
+    row = tx.session.execute(query).first()
+    return (
+        JudgeGrade(**row._asdict(), verdict=row.opinion, created_at=row.given_at) if row else None
+    )
+
+
+def read_results(tx: Tx, run_key: int) -> list[ResultView]:
+    query = sa.select(results).where(results.c.run_id == run_key)
+    rows = tx.rows(query.order_by(results.c.created_at, results.c.name))
+    return [ResultView(**row._asdict()) for row in rows]
+
+
+def read_suggestions(tx: Tx, run_key: int) -> list[SuggestionView]:
+    query = sa.select(suggestions).where(
+        suggestions.c.run_id == run_key,
+        suggestions.c.subject == JudgeTask.REFUSAL.value,
+        suggestions.c.state == SuggestionState.GIVEN.value,
+    )
+    return [
+        SuggestionView(**row._asdict(), verdict=row.opinion, created_at=row.given_at)
+        for row in tx.rows(query.order_by(suggestions.c.id))
+    ]
 
 
 def visible_to(viewer: str) -> sa.ColumnElement[bool]:

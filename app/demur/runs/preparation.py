@@ -15,13 +15,14 @@ from demur.rules.instants import MICROSECOND, now
 from demur.rules.providers import read_reply
 from demur.rules.text import question_key
 from demur.rules.transcript import read_transcript
+from demur.rules.vocabulary import DIMENSION_COLUMNS
 from demur.runs.posted import parse_run
 from demur.stakes import prompt_digest
 from demur.storage.search_terms import index_text
 from demur.storage.tables import Project
 
 _COPIED = (
-    *("agent", "prompt_version", "environment", "eval_id"),
+    *DIMENSION_COLUMNS,
     *("conversation_id", "user_id", "task_id", "retry_of", "confidence"),
 )
 _SETTINGS = attrgetter("redact", "redact_patterns", "refusal_phrases")

@@ -31,13 +31,13 @@ class Redetection:
 def redetect(project: ProjectStore, *, wait: bool = False) -> Redetection:
     with project.write() as tx:
         _drop_queued(tx)
-        run_ids = tx.values(_detectable(tx).with_only_columns(runs.c.id).order_by(runs.c.id))
-        chunks = (run_ids[at : at + _RUNS_A_JOB] for at in range(0, len(run_ids), _RUNS_A_JOB))
+        run_keys = tx.values(_detectable(tx).with_only_columns(runs.c.id).order_by(runs.c.id))
+        chunks = (run_keys[at : at + _RUNS_A_JOB] for at in range(0, len(run_keys), _RUNS_A_JOB))
         spans = ({"first": ids[0], "last": ids[-1], "runs": len(ids)} for ids in chunks)
         jobs.enqueue(tx, _REDETECT, spans)
     if wait:
         jobs.finish(project, JOB_HANDLERS)
-    return Redetection(len(run_ids), 0 if wait else len(run_ids))
+    return Redetection(len(run_keys), 0 if wait else len(run_keys))
 
 
 def runs_waiting(tx: Tx) -> int:

@@ -23,7 +23,7 @@ class Attempt:
     superseded: bool
 
 
-def closing_a_cycle(tx: Tx, arriving: Mapping[str, str | None]) -> set[str]:
+def runs_on_a_cycle(tx: Tx, arriving: Mapping[str, str | None]) -> set[str]:
     """Of the runs about to be stored, given with what each retries, those that lie on a cycle."""
     links = {name: earlier for name, earlier in arriving.items() if earlier}
     if not links:

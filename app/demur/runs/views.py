@@ -16,7 +16,6 @@ from demur.rules.vocabulary import (
     Verdict,
     VerdictSource,
 )
-from demur.runs.appraisals import JudgeGrade, ResultView, SuggestionView
 from demur.runs.findings import FindingView
 
 
@@ -41,6 +40,32 @@ class LabelView(BaseModel):
     draw: DrawView | None
     created_at: datetime
     retracted_at: datetime | None
+
+
+class ResultView(BaseModel):
+    name: str
+    passed: bool
+    detail: str | None
+    posted_by: str
+    created_at: datetime
+
+
+class SuggestionView(BaseModel):
+    """A judge model's opinion of a refusal. It is in no rate."""
+
+    model: str
+    verdict: Verdict
+    reason: str
+    created_at: datetime
+
+
+class JudgeGrade(BaseModel):
+    """A judge model's grade of an answer. It stands where `verdict_source` is `judge`."""
+
+    model: str
+    verdict: Verdict | Literal["unsure"]
+    reason: str
+    created_at: datetime
 
 
 class GoldenMatch(BaseModel):

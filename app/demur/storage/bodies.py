@@ -25,7 +25,7 @@ class Body:
         return read_transcript(self.posted, self.borrowed_input)
 
 
-def load_bodies(tx: Tx, run_ids: Iterable[int]) -> dict[int, Body]:
-    keys = list(run_ids)
+def load_bodies(tx: Tx, run_keys: Iterable[int]) -> dict[int, Body]:
+    keys = list(run_keys)
     rows = tx.rows(_BODIES, keys=keys) if keys else []
     return {key: Body(json.loads(posted), borrowed) for key, posted, borrowed in rows}

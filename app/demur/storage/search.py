@@ -27,7 +27,7 @@ _WORTH_A_SKIP, _MOST_SKIPS = 2000, 30
 def add(tx: Tx, terms: Mapping[int, Sequence[str]]) -> None:
     """An entry may hold several terms, with spaces between them."""
     key = "run_id" if is_postgres(tx.session) else "rowid"
-    rows = [(run_id, " ".join(terms[run_id])) for run_id in sorted(terms)]
+    rows = [(run_key, " ".join(terms[run_key])) for run_key in sorted(terms)]
     insert_values(tx, "run_search", (key, "terms"), rows)
 
 
@@ -40,13 +40,13 @@ def remove(tx: Tx, transcripts: Mapping[int, Transcript]) -> None:
         statement = (
             "INSERT INTO run_search (run_search, rowid, terms) VALUES ('delete', :id, :terms)"
         )
-        terms = {run_id: index_terms(run) for run_id, run in transcripts.items()}
+        terms = {run_key: index_terms(run) for run_key, run in transcripts.items()}
         tx.execute_many(sa.text(statement), _entries(terms))
 
 
-def matches(tx: Tx, run_id: sa.ColumnElement[int], query: str) -> sa.ColumnElement[bool]:
+def matches(tx: Tx, run_key: sa.ColumnElement[int], query: str) -> sa.ColumnElement[bool]:
     found = matching_keys(tx, query)
-    return sa.true() if found is None else run_id.in_(found)
+    return sa.true() if found is None else run_key.in_(found)
 
 
 def matching_keys(tx: Tx, query: str) -> sa.Select[Any] | None:
@@ -85,4 +85,4 @@ def _clusters(keys: Sequence[int]) -> list[Sequence[int]]:
 
 
 def _entries(terms: Mapping[int, list[str]]) -> list[dict[str, Any]]:
-    return [{"id": run_id, "terms": " ".join(terms[run_id])} for run_id in sorted(terms)]
+    return [{"id": run_key, "terms": " ".join(terms[run_key])} for run_key in sorted(terms)]

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from demur.privacy.text_removal import drop_text
 from demur.queries.conditions import TIME_IS_DOUBTFUL, TRUSTED_TIME, Condition
 from demur.rules.instants import EPOCH
-from demur.runs.deleting import delete_runs
+from demur.runs.ingest import delete_runs
 from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Project, runs

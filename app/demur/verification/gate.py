@@ -13,7 +13,7 @@ from demur.rules import verification
 from demur.rules.instants import now
 from demur.rules.verification import CheckOutcome, CheckResult, GateCheck
 from demur.rules.vocabulary import Outcome
-from demur.runs.ingest import deduplicate, rejections, store_runs
+from demur.runs.ingest import Batch, store_runs
 from demur.runs.posted import parse_run
 from demur.runs.preparation import PreparedRun, Preparer
 from demur.settings import Settings
@@ -98,10 +98,11 @@ def _attempt(tx: Tx, retry_of: str | None) -> int:
 def _record(
     tx: Tx, prepared: PreparedRun, sent: Submission, results: Sequence[CheckResult]
 ) -> Decision:
-    new, _, problems = deduplicate(tx, [prepared])
-    rejections(problems, partial=False)
+    [stored] = store_runs(tx, Batch([prepared]))
+    if stored.problems:
+        raise InvalidInputError(*stored.problems)
     attempt, stop = _attempt(tx, prepared.row["retry_of"]), verification.stopped_by(results)
-    key, may_retry = store_runs(tx, new)[prepared.id], attempt < tx.project.gate_attempts
+    key, may_retry = stored.run_keys[prepared.id], attempt < tx.project.gate_attempts
     call = GateCall(
         run_id=key,
         project_id=tx.project.id,
