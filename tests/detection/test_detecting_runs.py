@@ -106,7 +106,7 @@ def test_detecting_again_overrides_no_posted_outcome_and_no_label(api):
 
 
 def test_queued_work_is_chunked_outlives_its_process_and_is_not_doubled(database, monkeypatch):
-    monkeypatch.setattr(redetection, "_RUNS_A_JOB", 2)
+    monkeypatch.setattr(redetection, "_RUNS_PER_JOB", 2)
     first = Store.open(database)
     ingest(first.project(), [Record(run(name, DESK), 0) for name in "abc"], Settings())
     with first.project().write() as tx:

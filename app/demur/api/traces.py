@@ -17,7 +17,7 @@ from demur.web.dependencies import CurrentSettings
 from demur.web.failures import HANDLED, as_demur_error
 from demur.web.request_body import read_body
 
-_SPANS_A_RUN = 10
+_SPANS_PER_RUN = 10
 _ENCODINGS = {"application/protobuf": Encoding.PROTOBUF, **{str(e): e for e in Encoding}}
 _SPAN = {
     "traceId": "5b8efff798038103d269b633813fc60c",
@@ -77,7 +77,7 @@ def post_traces(
     """Store OpenTelemetry spans, as protobuf or JSON. Each trace becomes one run."""
     if (encoding := _encoding(request)) is None:
         raise HTTPException(415, f"Content-Type must be {' or '.join(Encoding)}.")
-    most_spans = _SPANS_A_RUN * settings.max_runs_per_request
+    most_spans = _SPANS_PER_RUN * settings.max_runs_per_request
     bounds = SizeLimits(settings.max_body_bytes)
     batch = wire.read_request(body, encoding, settings.max_nesting, most_spans, bounds)
     rejected = receive_spans(project, batch, settings)

@@ -1,4 +1,4 @@
-"""Building the demo's own database, beside the real one and never in it."""
+"""Building the demo's own database, in a separate file next to the real one."""
 
 import os
 import random

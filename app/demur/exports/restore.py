@@ -32,7 +32,7 @@ from demur.storage.tables import golden_items, golden_versions, runs
 
 @dataclass
 class Restored(Receipt):
-    """`accepted`, `duplicates`, `matched` and `ids` are of runs; the rest, of what was new."""
+    """`accepted`, `duplicates`, `matched` and `ids` are about runs. The others count new rows."""
 
     golden_items: int = 0
     draws: int = 0
@@ -78,7 +78,7 @@ def _read(
         try:
             line = read_line(record, max_nesting)
             if isinstance(line, RunLine):
-                prepared_runs.append(_arrival(record, line, preparer, redactor))
+                prepared_runs.append(_prepare_run(record, line, preparer, redactor))
                 line.posted["id"] = prepared_runs[-1].id
             lines[type(line)].append((record, line))
         except InvalidInputError as error:
@@ -86,7 +86,9 @@ def _read(
     return lines, prepared_runs, problems
 
 
-def _arrival(record: Record, line: RunLine, preparer: Preparer, redactor: Redactor) -> PreparedRun:
+def _prepare_run(
+    record: Record, line: RunLine, preparer: Preparer, redactor: Redactor
+) -> PreparedRun:
     if line.posted.get("id") in (None, ""):
         raise InvalidInputError.because("is required", "posted.id")
     if line.text_dropped:
@@ -103,7 +105,7 @@ def _arrival(record: Record, line: RunLine, preparer: Preparer, redactor: Redact
 def _restore_settings(
     tx: Tx, lines: list[tuple[Record, ProjectLine]], problems: list[Problem]
 ) -> None:
-    """A project that already has runs keeps its own."""
+    """A project that already has runs keeps its own settings."""
     if not lines or tx.value(sa.select(sa.exists().where(runs.c.project_id == tx.project.id))):
         return
     record, line = lines[-1]

@@ -1,6 +1,6 @@
-"""The only writer of standing outcomes, verdicts and rollups.
+"""The only writer of rollups, and of each run's standing: its current outcome and verdict.
 
-Whatever can change one of them calls `regrade`, which works a run's standing out afresh from what
+Whatever can change one of them calls `regrade`, which computes the standing again from what
 is stored. That is why the order in which runs, items and labels arrive never matters.
 """
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.grading.matching import Candidate, GoldenMatch, as_redacted, pair
+from demur.grading.matching import Candidate, GoldenMatch, as_redacted, choose_match
 from demur.grading.rows import RunRow
 from demur.grading.verdicts import Expectation
 from demur.rules.transcript import read_transcript
@@ -59,14 +59,14 @@ def match_runs(
                 Match.UNKNOWN_ID if found_by == Match.BY_ID else None
             )
             continue
-        # A borrowed question came from an earlier match, and must not steer this one.
+        # Leave out `borrowed_input`: it came from an earlier match, and must not affect this one.
         transcript = read_transcript(bodies[run_key].posted)
         if found_by == Match.BY_QUESTION and (transcript.is_follow_up or run_key in later_turns):
             golden_matches[run_key] = GoldenMatch(Match.FOLLOW_UP)
         else:
             if redactor:
                 candidates = [as_redacted(each, redactor, transcript) for each in candidates]
-            golden_matches[run_key] = pair(
+            golden_matches[run_key] = choose_match(
                 found_by, candidates, outcomes[run_key], transcript, run["started_at"]
             )
     if lend:
@@ -154,16 +154,19 @@ def _later_turns(tx: Tx, run_rows: Sequence[RunRow]) -> set[int]:
 def fill_missing_inputs(
     tx: Tx, bodies: dict[int, Body], questions: Mapping[int, str | None]
 ) -> None:
-    lent = {
+    filled = {
         run_key: replace(bodies[run_key], borrowed_input=question)
         for run_key, question in questions.items()
         if question != bodies[run_key].borrowed_input
     }
-    if not lent:
+    if not filled:
         return
-    search.remove(tx, {run_key: bodies[run_key].transcript for run_key in lent})
-    search.add(tx, {run_key: index_terms(body.transcript) for run_key, body in lent.items()})
+    search.remove(tx, {run_key: bodies[run_key].transcript for run_key in filled})
+    search.add(tx, {run_key: index_terms(body.transcript) for run_key, body in filled.items()})
     tx.execute_many(
         sa.update(run_bodies).where(run_bodies.c.run_id == sa.bindparam("key")),
-        [{"key": run_key, "borrowed_input": body.borrowed_input} for run_key, body in lent.items()],
+        [
+            {"key": run_key, "borrowed_input": body.borrowed_input}
+            for run_key, body in filled.items()
+        ],
     )

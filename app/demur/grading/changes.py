@@ -1,4 +1,4 @@
-"""Which runs a change touches: a run that comes, grows or goes, or an edited golden item."""
+"""Re-grade the affected runs when a run is added, revised or deleted, or an item is edited."""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
@@ -29,10 +29,10 @@ from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import golden_items, golden_versions, runs
 
 _REGRADE = "regrade"
-# Queued by a migration. It is a kind of its own, so that an edit to an item does not wait for it.
+# Queued by a migration. It is a separate kind, so that an edit to an item does not wait for it.
 _AFTER_UPGRADE = "regrade_after_upgrade"
 # Small enough that a label or a batch of runs never waits long behind one job.
-_RUNS_A_JOB = 500
+_RUNS_PER_JOB = 500
 _reported = itemgetter("reported_outcome", "reported_outcome_source", "reported_reason_code")
 _KNOWN_QUESTIONS = ACTIVE_VERSIONS.with_only_columns(golden_versions.c.question_key).where(
     in_list_parameter(golden_versions.c.question_key, "asked")
@@ -77,7 +77,7 @@ def _initial_columns(outcome: Outcome, source: str | None, reason: str | None) -
 
 
 def revise(tx: Tx, new_columns: Mapping[int, Mapping[str, Any]]) -> None:
-    """Change what is reported of runs whose new bodies are stored, and grade them again."""
+    """Update the rows of runs whose bodies were just replaced, and grade them again."""
     before = load_runs(tx, new_columns)
     changes = [
         {
@@ -96,7 +96,7 @@ def revise(tx: Tx, new_columns: Mapping[int, Mapping[str, Any]]) -> None:
 
 
 def note_dropped_text(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
-    """Such runs still count in every figure, but leave the queue's pools."""
+    """Such runs still count in every figure, but leave the review pools."""
     before = load_runs(tx, dropped_at)
     after: list[RunRow] = [{**run, "text_dropped_at": dropped_at[run["id"]]} for run in before]
     changes = [{"key": key, "text_dropped_at": at} for key, at in dropped_at.items()]
@@ -105,7 +105,7 @@ def note_dropped_text(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
 
 
 def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
-    """Delete runs, and let the runs that they superseded or preceded stand again."""
+    """Delete runs, and re-grade their earlier attempts and the rest of their conversations."""
     leaving = load_runs(tx, run_keys)
     recount(tx, removed=leaving)
     rechecks.before_deletion(tx, leaving)
@@ -129,7 +129,7 @@ def regrade_later(tx: Tx, item_ids: Collection[int]) -> None:
 
 def queue_regrade(tx: Tx, run_keys: Collection[int]) -> None:
     keys = sorted(run_keys)
-    chunks = (keys[at : at + _RUNS_A_JOB] for at in range(0, len(keys), _RUNS_A_JOB))
+    chunks = (keys[at : at + _RUNS_PER_JOB] for at in range(0, len(keys), _RUNS_PER_JOB))
     jobs.enqueue(tx, _REGRADE, ({"run_ids": chunk} for chunk in chunks))
 
 
@@ -139,7 +139,7 @@ def catch_up(project: ProjectStore, on_progress: jobs.Progress | None = None) ->
 
 
 def finish_upgrade(project: ProjectStore, on_progress: jobs.Progress | None = None) -> None:
-    """Return once no verdict in the project rests on the rules of an earlier release."""
+    """Return once no verdict in the project comes from the rules of an earlier release."""
     jobs.finish(project, {_AFTER_UPGRADE: _regrade_listed}, on_progress)
 
 

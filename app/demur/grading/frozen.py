@@ -1,4 +1,4 @@
-"""Golden verdicts that outlive the text from which they were worked out."""
+"""Saved golden verdicts, for runs whose text is dropped and so cannot be graded again."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
@@ -31,13 +31,13 @@ FROZEN_WITH_ITEMS = sa.select(
 
 
 def freeze(tx: Tx, run_rows: Sequence[RunRow], drafts: Mapping[int, str]) -> set[int]:
-    """Record what golden items make of runs whose text is about to go. Returns those recorded."""
+    """Save the runs' golden verdicts for each possible outcome. Returns the saved runs' keys."""
     keys = [run["id"] for run in run_rows]
     golden_matches = {
         taken_as: match_runs(tx, run_rows, dict.fromkeys(keys, outcome))
         for taken_as, outcome in _OUTCOMES.items()
     }
-    # An item may have been edited, with its re-grading still queued. Later, nothing could tell.
+    # An item's re-grading may still be queued. Without the text, an outdated grade cannot be seen.
     forget_outdated(tx, run_rows, golden_matches[TakenAs.ANSWER])
     rows = list(_rows(golden_matches, drafts))
     tx.execute_many(sa.insert(frozen_pairings), rows)
@@ -45,18 +45,18 @@ def freeze(tx: Tx, run_rows: Sequence[RunRow], drafts: Mapping[int, str]) -> set
 
 
 def thaw(tx: Tx, outcomes: Mapping[int, Outcome]) -> dict[int, GoldenMatch]:
-    """The pairing that was frozen for each of these runs, at the outcome that it now has."""
+    """Each run's saved golden match, for the outcome that it now has."""
     golden_matches = dict.fromkeys(outcomes, GoldenMatch())
     if outcomes:
         chosen = in_list(tx.session, frozen_pairings.c.run_id, outcomes)
         for row in tx.rows(FROZEN_WITH_ITEMS.where(chosen)):
             if row.taken_as == _taken_as(outcomes[row.run_id]):
-                golden_matches[row.run_id] = _pairing(row)
+                golden_matches[row.run_id] = _golden_match(row)
     return golden_matches
 
 
 def forget_items(tx: Tx, item_ids: Collection[int]) -> None:
-    """Items that are erased take their verdicts with them. A draft stays a draft."""
+    """Clear the saved verdicts of erased items. The rows stay, to record that a run had a draft."""
     theirs = in_list(tx.session, frozen_pairings.c.item_id, item_ids)
     forget_grades(tx, tx.values(sa.select(frozen_pairings.c.run_id).where(theirs)))
     nothing = _row(GoldenMatch())
@@ -71,11 +71,11 @@ def _rows(
             if golden_match.match:
                 yield {"run_id": key, "taken_as": taken_as, **_row(golden_match)}
             if taken_as == TakenAs.REFUSAL and key in drafts:
-                sent = _had_it_been_sent(drafts[key], golden_match)
+                sent = _grade_draft(drafts[key], golden_match)
                 yield {"run_id": key, "taken_as": TakenAs.DRAFT, **_row(sent)}
 
 
-def _had_it_been_sent(draft: str, refusal: GoldenMatch) -> GoldenMatch:
+def _grade_draft(draft: str, refusal: GoldenMatch) -> GoldenMatch:
     if refusal.item is None:
         return GoldenMatch()
     sent = judge_by_golden(Outcome.ANSWERED, Transcript(output=draft), refusal.item.expectation)
@@ -98,10 +98,10 @@ def _row(golden_match: GoldenMatch) -> dict[str, Any]:
     }
 
 
-def _pairing(row: sa.Row[Any]) -> GoldenMatch:
+def _golden_match(row: sa.Row[Any]) -> GoldenMatch:
     if row.item_id is None:
         return GoldenMatch(row.match)
-    # A standing reads only the item's identity, so what it says today is not loaded.
+    # Grading needs only the item's identity here, so its current content is not loaded.
     item = Candidate(row.item_id, row.golden_set, row.golden_id, "", None, Expectation(True))
     source = VerdictSource.GOLDEN if row.verdict else None
     judgement = Judgement(row.verdict, source, row.reason_code, row.maybe_retrieval_miss)

@@ -1,7 +1,7 @@
 """The judge's grades of answers that a golden item left ungraded: asking for them, and using them.
 
 A grade holds for one revision of a run, one reference and one model. Re-grading a run throws away
-a grade that no longer holds, and puts the run before the judge again.
+a grade that no longer holds, and queues the run for the judge again.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -21,7 +21,7 @@ from demur.storage.tables.judge import IS_GRADE, suggestions
 _ROWS = sa.select(
     *suggestions.c["id", "run_id", "revision", "reference", "model", "opinion"]
 ).where(in_list_parameter(suggestions.c.run_id, "keys"), IS_GRADE)
-# `tx.project` was read before this writer's turn came, and may have changed since.
+# `tx.project` was read before the write lock was taken, and may have changed since.
 _MODEL = sa.select(projects.c.grading_model).where(
     projects.c.id == sa.bindparam("project"), projects.c.judge_grades_answers
 )
@@ -30,7 +30,7 @@ _MODEL = sa.select(projects.c.grading_model).where(
 def standing_grades(
     tx: Tx, run_rows: Sequence[RunRow], golden_matches: Mapping[int, GoldenMatch]
 ) -> dict[int, Verdict]:
-    """For the runs that the project's judge has graded. The others are put before it."""
+    """The grades that the project's judge has given. Runs with none are queued for it."""
     ungraded = {key for key, its in golden_matches.items() if its.is_ungraded}
     concerned = [
         run
@@ -43,14 +43,14 @@ def standing_grades(
     if (model := tx.value(_MODEL, project=tx.project.id)) is None:
         return {}
     opinions = {row.run_id: row.opinion for row in valid if row.model == model}
-    _ask(tx, model, [run for run in concerned if run["id"] not in opinions], golden_matches)
+    _enqueue(tx, model, [run for run in concerned if run["id"] not in opinions], golden_matches)
     return {key: Verdict(opinions[key]) for key in ungraded if opinions.get(key) in GRADES}
 
 
 def forget_outdated(
     tx: Tx, run_rows: Sequence[RunRow], golden_matches: Mapping[int, GoldenMatch]
 ) -> list[Any]:
-    """Returns the rows that still hold. A run with no text keeps those that it had."""
+    """Delete outdated grades, and return the rest. A run with no text keeps all its grades."""
     by_key = {run["id"]: run for run in run_rows}
 
     def holds(row: Any) -> bool:
@@ -70,7 +70,7 @@ def forget_grades(tx: Tx, run_keys: Collection[int]) -> None:
     tx.session.execute(sa.delete(suggestions).where(theirs, IS_GRADE))
 
 
-def _ask(
+def _enqueue(
     tx: Tx, model: str, run_rows: Sequence[RunRow], golden_matches: Mapping[int, GoldenMatch]
 ) -> None:
     work = {

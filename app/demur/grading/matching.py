@@ -15,7 +15,7 @@ from demur.rules.vocabulary import Match, Outcome, Verdict
 
 @dataclass(frozen=True)
 class Candidate:
-    """A golden item as it stood over one stretch of time."""
+    """A golden item as it was during one period."""
 
     item_id: int
     set_name: str
@@ -44,7 +44,7 @@ class GoldenMatch:
         return self.judgement.verdict == Verdict.UNGRADED_ANSWER
 
 
-def pair(
+def choose_match(
     found_by: Match,
     candidates: Sequence[Candidate],
     outcome: Outcome,
@@ -68,7 +68,7 @@ def pair(
 
 
 def as_redacted(candidate: Candidate, redactor: Redactor, run: Transcript) -> Candidate:
-    """A run is not marked down for words that redaction took out of it."""
+    """Also accept redacted references, so that redaction cannot make an answer wrong."""
 
     def widened(references: Sequence[str], text: str) -> list[str]:
         masked = (fold(m) for r in references if (m := redactor.text(r)) != r)
@@ -103,7 +103,7 @@ def _where(candidates: list[Candidate], test: Callable[[Candidate], bool]) -> li
 
 
 def reference_digest(golden_match: GoldenMatch) -> str | None:
-    """Stands for what an ungraded answer is to be graded against. None if there is nothing."""
+    """A hash of the question and answers that the judge would grade against, if any."""
     if not (golden_match.is_ungraded and golden_match.item and golden_match.references):
         return None
     reference = json.dumps([golden_match.item.question, *golden_match.references])

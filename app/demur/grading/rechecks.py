@@ -1,4 +1,4 @@
-"""Putting runs back before the checks, in the transaction that changes what the checks read."""
+"""Mark runs to be checked again, in the transaction that changes what the checks read."""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
@@ -33,7 +33,7 @@ def uncheck(tx: Tx, keys: Collection[int]) -> None:
 
 
 def after_arrival(tx: Tx, arrived: Sequence[RunRow], *, are_retried: bool = True) -> None:
-    """For runs that are new, or have a new revision. If none is retried, that saves a query."""
+    """For runs that are new, or have a new revision. `are_retried=False` saves a query."""
     uncheck(tx, _later_attempts(tx, arrived, are_retried) - {run["id"] for run in arrived})
 
 
@@ -50,7 +50,7 @@ def after_regrading(
 
 
 def before_deletion(tx: Tx, leaving: Sequence[RunRow]) -> None:
-    """A later attempt's findings may quote these runs, and their words must go with them."""
+    """A later attempt's findings may quote these runs, so that text is removed too."""
     if later := _later_attempts(tx, leaving):
         uncheck(tx, later)
         with_text = sa.select(runs.c.id).where(in_list(tx.session, runs.c.id, later), _HAS_TEXT)
@@ -59,7 +59,9 @@ def before_deletion(tx: Tx, leaving: Sequence[RunRow]) -> None:
 
 
 def _later_attempts(tx: Tx, earlier: Sequence[RunRow], are_retried: bool = True) -> set[int]:
-    return (_retries(tx, earlier) if earlier and are_retried else set()) | _task_mates(tx, earlier)
+    return (_retries(tx, earlier) if earlier and are_retried else set()) | _later_in_task(
+        tx, earlier
+    )
 
 
 def _retries(tx: Tx, earlier: Sequence[RunRow]) -> set[int]:
@@ -70,7 +72,7 @@ def _retries(tx: Tx, earlier: Sequence[RunRow]) -> set[int]:
     return set(tx.values(sa.select(chain.c.id)))
 
 
-def _task_mates(tx: Tx, earlier: Sequence[RunRow]) -> set[int]:
+def _later_in_task(tx: Tx, earlier: Sequence[RunRow]) -> set[int]:
     later: set[int] = set()
     since: dict[str, datetime] = {}
     for run in earlier:

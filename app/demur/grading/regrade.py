@@ -1,4 +1,4 @@
-"""Working out what stands for a run: its outcome, its verdict, and whether it counts."""
+"""Computing a run's standing: its outcome, its verdict, and whether it is superseded."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -45,7 +45,7 @@ _VOTES = (
 _RESULTS = sa.select(*results.c["run_id", "passed"]).where(
     in_list_parameter(results.c.run_id, "keys")
 )
-_READ_TWICE = sa.select(second_reviews.c.run_id).where(
+_SECOND_REVIEWS = sa.select(second_reviews.c.run_id).where(
     in_list_parameter(second_reviews.c.run_id, "keys")
 )
 _SAVE_SEAL = sa.update(second_reviews).where(second_reviews.c.run_id == sa.bindparam("key"))
@@ -59,7 +59,7 @@ def regrade(tx: Tx, run_keys: Collection[int]) -> None:
     tx.session.flush()
     before = load_runs(tx, run_keys)
     bodies = load_bodies(tx, run_keys)
-    votes = _seal(tx, run_keys, _deciding_votes(tx, run_keys))
+    votes = _seal_first_votes(tx, run_keys, _deciding_votes(tx, run_keys))
     outcomes = {
         run["id"]: corrected_outcome(Outcome(run["reported_outcome"]), votes.get(run["id"], ()))
         for run in before
@@ -154,9 +154,11 @@ def _test_results(tx: Tx, run_keys: Iterable[int]) -> defaultdict[int, list[bool
     return passed
 
 
-def _seal(tx: Tx, run_keys: Iterable[int], votes: dict[int, list[Vote]]) -> dict[int, list[Vote]]:
-    """A first vote that awaits a second does not stand, so no list or figure can give it away."""
-    chosen = tx.values(_READ_TWICE, keys=run_keys)
+def _seal_first_votes(
+    tx: Tx, run_keys: Iterable[int], votes: dict[int, list[Vote]]
+) -> dict[int, list[Vote]]:
+    """Leave out a first vote that awaits a second, so that no list or figure reveals it."""
+    chosen = tx.values(_SECOND_REVIEWS, keys=run_keys)
     sealed = {key for key in chosen if is_lone_vote(votes.get(key, ()))}
     tx.execute_many(
         _SAVE_SEAL,

@@ -132,11 +132,11 @@ def _write(tx: Tx, changes: Counter[_Group]) -> None:
     _delete_empty(tx, rollups, [bucket for (bucket, _), n in runs.items() if n < 0])
 
     _remove_marks(tx, {bucket: its for bucket, its in marks.items() if min(its.values()) < 0})
-    rows = [
+    totals = [
         (*bucket.columns(), *its.values(), repeats.pack(marks.get(bucket, {})))
         for bucket, its in counts.items()
     ]
-    _upsert(tx, subtotals, _SUBTOTAL_KEY, (*_COUNTS, "marks"), rows)
+    _upsert(tx, subtotals, _SUBTOTAL_KEY, (*_COUNTS, "marks"), totals)
     _delete_empty(tx, subtotals, [bucket for bucket, its in counts.items() if its["runs"] < 0])
 
 

@@ -1,4 +1,4 @@
-"""What a golden item or a test result makes of a run, and whose verdict stands."""
+"""The verdict that a golden item or a test gives a run, and which source takes precedence."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

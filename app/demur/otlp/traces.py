@@ -1,4 +1,4 @@
-"""Storing spans, and keeping each trace's run in step with them."""
+"""Storing spans, and keeping each trace's run up to date."""
 
 import json
 from collections import defaultdict
@@ -44,7 +44,8 @@ def erase_traces(
     """Delete each trace in which a span names one of the users or conversations, and its run.
 
     A trace that names no user goes too if it is of a conversation in which one of the users
-    `took_part`. Returns how many runs went: one may have been labelled before its user was named.
+    `took_part`. Returns how many runs were deleted. A run that was labelled before a span named its
+    user does not hold the user's id, so it is only found here.
     """
     in_project = spans.c.project_id == tx.project.id
     traces = sa.select(spans.c.trace_id).where(in_project)
@@ -86,14 +87,15 @@ def _store(tx: Tx, arriving: _Traces, preparer: Preparer) -> list[str]:
     made, rejected = [], []
     for name, new in arriving.items():
         if name in known and known[name].text_dropped_at:
-            continue  # A late span must not bring the words back.
+            continue  # A late span must not restore dropped text.
         try:
             made += _prepare(earlier[name] | new, known.get(name), preparer)
             kept += new.values()
         except InvalidInputError as error:
             rejected += [f"trace {name}, {error}"] * len(new)
     revise_runs(tx, {known[run.id].id: run for run in made if run.id in known})
-    [stored] = store_runs(tx, Batch([run for run in made if run.id not in known], partial=True))
+    # These cannot be rejected: their ids are new, and a trace cannot set `retry_of`.
+    [stored] = store_runs(tx, Batch([run for run in made if run.id not in known]))
     created = stored.run_keys
     _save_spans(tx, kept, {name: run.id for name, run in known.items()} | created)
     tx.execute_many(
@@ -106,7 +108,7 @@ def _store(tx: Tx, arriving: _Traces, preparer: Preparer) -> list[str]:
 
 
 def _prepare(trace: Mapping[str, Span], run: Any, preparer: Preparer) -> list[PreparedRun]:
-    """The run that the trace now makes, unless it makes none or its run must stay as it is."""
+    """The trace's run. Empty if the spans make no run, or if the stored run has a label."""
     if run and not run.from_spans:
         raise InvalidInputError.because("is already the id of a run that was posted", "traceId")
     if (run and run.labelled) or (fields := assemble(trace.values())) is None:

@@ -25,7 +25,7 @@ class Correction:
 
 @dataclass(frozen=True)
 class DetectionReport:
-    """Of the `reviewed` runs whose outcome was detected, reviewers `corrected` these."""
+    """Counts of the reviewed runs whose outcome was detected, and of those that were corrected."""
 
     reviewed: int
     corrected: int
@@ -37,7 +37,7 @@ def report_detection(tx: Tx, limit: int = 50) -> DetectionReport:
     """The newest corrections first."""
     is_corrected = runs.c.outcome_source == OutcomeSource.REVIEWER.value
     reviewed = sa.select(runs).where(
-        # Labels are few, so starting from them spares a scan of the runs.
+        # Labels are few, so starting from them avoids a scan of the runs.
         runs.c.id.in_(sa.select(labels.c.run_id).where(labels.c.project_id == tx.project.id)),
         runs.c.reported_outcome_source.in_(_DETECTED),
         runs.c.verdict_source.in_(map(str, BY_PEOPLE)) | is_corrected,

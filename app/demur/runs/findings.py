@@ -1,4 +1,4 @@
-"""Findings, as they are shown."""
+"""Reading findings for the API and the pages."""
 
 from datetime import datetime
 
@@ -26,7 +26,7 @@ class FindingView(BaseModel):
 def read_findings(
     tx: Tx, *conditions: sa.ColumnElement[bool], limit: int | None = None
 ) -> list[FindingView]:
-    """Those of the newest run first."""
+    """The newest run's findings come first."""
     query = (
         sa.select(findings, runs.c.external_id, runs.c.started_at)
         .join(runs, runs.c.id == findings.c.run_id)

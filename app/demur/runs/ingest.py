@@ -136,7 +136,7 @@ def check_count(records: Sequence[Record], settings: Settings) -> None:
 def deduplicate(
     tx: Tx, prepared_runs: list[PreparedRun], stored: Mapping[str, StoredBody]
 ) -> tuple[list[PreparedRun], list[str], list[Problem]]:
-    """The runs to store, the ids to acknowledge, and the problems with the rest."""
+    """Returns the new runs, the ids of new and duplicate runs, and the other runs' problems."""
     new = {run.id: run for run in reversed(prepared_runs) if run.id not in stored}
     cyclic = runs_on_a_cycle(tx, {name: run.row["retry_of"] for name, run in new.items()})
     accepted, ids, problems = [], [], []
@@ -172,7 +172,7 @@ def _differences(tx: Tx, earlier: StoredBody, prepared: PreparedRun) -> list[str
 
 
 def revise_runs(tx: Tx, by_key: Mapping[int, PreparedRun]) -> None:
-    """Give stored runs the bodies that their traces have grown into, where those differ."""
+    """Replace the bodies of stored runs whose traces have received more spans."""
     before = load_bodies(tx, by_key)
     by_key = {key: run for key, run in by_key.items() if run.body != before[key].posted}
     if not by_key:

@@ -34,7 +34,7 @@ _CURSOR = re.compile(r"([0-9]{1,18})-([0-9]{1,18})")
 
 
 def list_runs(tx: Tx, filters: RunFilters, *, limit: int, cursor: str | None = None) -> RunPage:
-    """Newest first. A cursor names a place, so runs that arrive meanwhile shift no page."""
+    """Newest first. A cursor holds a time and a key, so new runs do not shift later pages."""
     return _page(tx, newest_runs(tx, filters, limit + 1, _place(cursor)), limit)
 
 
@@ -154,13 +154,13 @@ def read_suggestions(tx: Tx, run_key: int) -> list[SuggestionView]:
 
 
 def visible_to(viewer: str) -> sa.ColumnElement[bool]:
-    """Until a run has its second review, each sees only their own labels on it."""
+    """Until a run has its second review, each reviewer sees only their own labels on it."""
     blind = sa.select(second_reviews.c.run_id).where(second_reviews.c.blind)
     return (labels.c.reviewer == viewer) | labels.c.run_id.not_in(blind)
 
 
 def read_labels(tx: Tx, which: sa.ColumnElement[bool]) -> list[LabelView]:
-    """Oldest first, the retracted among them."""
+    """Oldest first, including retracted labels."""
     query = (
         sa.select(
             labels,

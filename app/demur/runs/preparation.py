@@ -1,4 +1,4 @@
-"""Preparing a posted run to be stored: all the work that needs no database, and so no lock."""
+"""Validate, redact and classify a posted run. None of this needs the database or a lock."""
 
 import uuid
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ _SETTINGS = attrgetter("redact", "redact_patterns", "refusal_phrases")
 
 @dataclass(slots=True)
 class PreparedRun:
-    """A valid run: its body, its row, and the terms under which it is found."""
+    """A valid run: its body, its row, and its search terms."""
 
     record: Record
     id: str

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from demur import grading
 from demur.detection import Detector
+from demur.grading.regrade import UPDATE_RUN
 from demur.rules.vocabulary import REFUSALS, OutcomeSource
 from demur.storage import jobs
 from demur.storage.bodies import load_bodies
@@ -16,8 +17,8 @@ from demur.storage.tables import jobs as queued
 from demur.storage.tables import runs
 
 _REDETECT = "redetect"
-# Fewer than a re-grading takes on, because each run's text is read while the lock is held.
-_RUNS_A_JOB = 200
+# Fewer than in a re-grading job, because each run's text is read while the lock is held.
+_RUNS_PER_JOB = 200
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,11 @@ def redetect(project: ProjectStore, *, wait: bool = False) -> Redetection:
     with project.write() as tx:
         _drop_queued(tx)
         run_keys = tx.values(_detectable(tx).with_only_columns(runs.c.id).order_by(runs.c.id))
-        chunks = (run_keys[at : at + _RUNS_A_JOB] for at in range(0, len(run_keys), _RUNS_A_JOB))
-        spans = ({"first": ids[0], "last": ids[-1], "runs": len(ids)} for ids in chunks)
-        jobs.enqueue(tx, _REDETECT, spans)
+        chunks = (
+            run_keys[at : at + _RUNS_PER_JOB] for at in range(0, len(run_keys), _RUNS_PER_JOB)
+        )
+        payloads = ({"first": ids[0], "last": ids[-1], "runs": len(ids)} for ids in chunks)
+        jobs.enqueue(tx, _REDETECT, payloads)
     if wait:
         jobs.finish(project, JOB_HANDLERS)
     return Redetection(len(run_keys), 0 if wait else len(run_keys))
@@ -45,9 +48,9 @@ def runs_waiting(tx: Tx) -> int:
     return sum(payload["runs"] for payload in payloads)
 
 
-def _redetect_span(tx: Tx, span: dict[str, Any]) -> None:
-    """Only what was reported changes here. `regrade` lets a label outrank it, as ever."""
-    rows = tx.rows(_detectable(tx).where(runs.c.id.between(span["first"], span["last"])))
+def _redetect_range(tx: Tx, payload: dict[str, Any]) -> None:
+    """Only the reported outcome changes here. In `regrade`, a label still overrides it."""
+    rows = tx.rows(_detectable(tx).where(runs.c.id.between(payload["first"], payload["last"])))
     bodies = load_bodies(tx, [row.id for row in rows])
     detector = Detector(tx.project.refusal_phrases)
     changed = []
@@ -56,11 +59,11 @@ def _redetect_span(tx: Tx, span: dict[str, Any]) -> None:
         columns = detector.report(body.posted, body.transcript).columns()
         if any(getattr(row, name) != value for name, value in columns.items()):
             changed.append({"key": row.id, **columns})
-    tx.execute_many(sa.update(runs).where(runs.c.id == sa.bindparam("key")), changed)
+    tx.execute_many(UPDATE_RUN, changed)
     grading.regrade(tx, [run["key"] for run in changed])
 
 
-JOB_HANDLERS: jobs.Handlers = {_REDETECT: _redetect_span}
+JOB_HANDLERS: jobs.Handlers = {_REDETECT: _redetect_range}
 
 
 def _detectable(tx: Tx) -> sa.Select[Any]:

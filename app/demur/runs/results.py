@@ -1,4 +1,4 @@
-"""Recording what the team's own tests made of an answer."""
+"""Recording the results of the team's own tests of an answer."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from demur.runs.lookup import find_run
 from demur.storage.store import Tx
 from demur.storage.tables.results import Result
 
-# A test log is cut and not refused, or the noisiest failures would go unrecorded.
+# A long test log is truncated. Rejecting it would lose the failures with the most output.
 _LONGEST_DETAIL = 20_000
 
 

@@ -24,7 +24,7 @@ class Attempt:
 
 
 def runs_on_a_cycle(tx: Tx, arriving: Mapping[str, str | None]) -> set[str]:
-    """Of the runs about to be stored, given with what each retries, those that lie on a cycle."""
+    """Given each new run's id and `retry_of`, the ids whose links lead back to themselves."""
     links = {name: earlier for name, earlier in arriving.items() if earlier}
     if not links:
         return set()
@@ -36,7 +36,7 @@ def runs_on_a_cycle(tx: Tx, arriving: Mapping[str, str | None]) -> set[str]:
         while name in links and name not in walked:
             walked[name] = start
             name = links[name]
-        # Meeting a run of this same walk again, and not of an earlier one, is what a cycle is.
+        # There is a cycle only if the walk ended at a run that this same walk had visited.
         while walked.get(name) == start and name not in cyclic:
             cyclic.add(name)
             name = links[name]

@@ -1,4 +1,4 @@
-"""A run as it is shown: what was posted, and what demur makes of it."""
+"""A run as the API returns it: what was posted, with its outcome and verdict."""
 
 from datetime import datetime
 from typing import Any, Literal

@@ -21,43 +21,40 @@ class _Waiting(Generic[Item, Result]):
 
 
 class Batcher(Generic[Item, Result]):
-    """Serves one group at a time, on one thread. Nobody waits for a group to fill up.
+    """Handles one group at a time, on one thread. It never waits for a group to fill up.
 
     A group starts after all its calls were made, so none gets an answer that is out of date.
-    `serve` gives each item its result, or its own error. If it raises, they all fail.
+    `serve` returns a result for each item. If it raises, they all fail.
     """
 
-    def __init__(
-        self, serve: Callable[[list[Item]], Sequence[Result | Exception]], most: int
-    ) -> None:
+    def __init__(self, serve: Callable[[list[Item]], Sequence[Result]], most: int) -> None:
         self._serve, self._most = serve, most
-        self._line: list[_Waiting[Item, Result]] = []
+        self._queue: list[_Waiting[Item, Result]] = []
         self._serving: asyncio.Task[None] | None = None
 
     async def submit(self, item: Item, size: int = 1) -> Result:
         outcome: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._line.append(_Waiting(item, size, outcome))
+        self._queue.append(_Waiting(item, size, outcome))
         if self._serving is None or self._serving.done():
-            # A task of its own, so that a caller who gives up leaves nobody stranded.
+            # A task of its own, so that a cancelled caller does not stop the others' work.
             self._serving = asyncio.create_task(self._serve_all(), context=Context())
         return await outcome
 
     async def _serve_all(self) -> None:
-        while self._line:
-            totals = accumulate(each.size for each in self._line)
+        while self._queue:
+            totals = accumulate(each.size for each in self._queue)
             count = max(sum(total <= self._most for total in totals), 1)
-            group, self._line = self._line[:count], self._line[count:]
+            group, self._queue = self._queue[:count], self._queue[count:]
             await self._serve_group(group)
 
     async def _serve_group(self, group: list[_Waiting[Item, Result]]) -> None:
         try:
             results = await to_thread.run_sync(self._serve, [each.item for each in group])
         except Exception as error:
-            results = [error] * len(group)
-        for each, result in zip(group, results, strict=True):
-            if each.outcome.cancelled():
-                continue
-            if isinstance(result, Exception):
-                each.outcome.set_exception(result)
-            else:
-                each.outcome.set_result(result)
+            for each in group:
+                if not each.outcome.cancelled():
+                    each.outcome.set_exception(error)
+        else:
+            for each, result in zip(group, results, strict=True):
+                if not each.outcome.cancelled():
+                    each.outcome.set_result(result)

@@ -1,4 +1,4 @@
-"""Reading what was posted."""
+"""Reading the stored bodies of runs."""
 
 import json
 from collections.abc import Iterable

@@ -86,5 +86,5 @@ def _parts(rows: Sequence[Sequence[Any]]) -> Iterator[Sequence[Sequence[Any]]]:
 @lru_cache(maxsize=256)
 def _sqlite_insert(table: str, names: tuple[str, ...], count: int, on_conflict: str) -> str:
     values = ",".join([f"({','.join('?' * len(names))})"] * count)
-    # A failure ends the transaction anyway, and OR FAIL spares SQLite a journal of the statement.
+    # A failure ends the transaction anyway, and OR FAIL lets SQLite skip the statement journal.
     return f"INSERT OR FAIL INTO {table} ({', '.join(names)}) VALUES {values} {on_conflict}"

@@ -1,4 +1,4 @@
-"""Taking one row of the work that is due, so that no other process takes it too."""
+"""Claiming one row of the work that is due, so that no other process takes it too."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ Row = TypeVar("Row")
 def claiming(store: Store, due: sa.Select[Row]) -> Iterator[tuple[Session, Row] | None]:
     """The first row that nobody else holds, locked in a write transaction, or None.
 
-    Before the block ends, delete the row or put it off. Otherwise it is due again at once.
+    Before the block ends, delete the row or postpone it. Otherwise it is due again at once.
     """
     first = due.limit(1)
     # An idle worker should not take SQLite's write lock just to look.

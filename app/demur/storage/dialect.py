@@ -40,7 +40,7 @@ def is_word(column: sa.ColumnElement[str], word: str) -> sa.ColumnElement[bool]:
 
 
 def in_list(
-    session: Session, column: sa.ColumnElement[Any], values: Iterable[str] | Iterable[int]
+    session: Session, column: sa.ColumnElement[Any], values: Iterable[str | int | None]
 ) -> sa.ColumnElement[bool]:
     """`column IN values`. They go as one parameter, since both databases limit their number."""
     return _in(column, sa.bindparam(None, list(values), type_=_List))

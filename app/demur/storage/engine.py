@@ -67,7 +67,7 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
 
 
 def configure_sqlite_writer(connection: sa.Connection) -> None:
-    """A batch with random ids touches a thousand pages, and the next one many of the same."""
+    """A large cache and log: batches with random ids touch many of the same thousand pages."""
     run = connection.connection.cursor().execute
     run(f"PRAGMA cache_size=-{_WRITER_CACHE_BYTES // 1024}")
     run(f"PRAGMA wal_autocheckpoint={_LOG_BYTES // 4096}")

@@ -9,13 +9,13 @@ class FairLock:
 
     def __init__(self) -> None:
         self._guard = threading.Lock()
-        self._line: deque[threading.Event] = deque()
+        self._queue: deque[threading.Event] = deque()
 
     def __enter__(self) -> None:
         turn = threading.Event()
         with self._guard:
-            self._line.append(turn)
-            self._line[0].set()
+            self._queue.append(turn)
+            self._queue[0].set()
         try:
             turn.wait()
         except BaseException:
@@ -23,10 +23,10 @@ class FairLock:
             raise
 
     def __exit__(self, *_: object) -> None:
-        self._leave(self._line[0])
+        self._leave(self._queue[0])
 
     def _leave(self, turn: threading.Event) -> None:
         with self._guard:
-            self._line.remove(turn)
-            if self._line:
-                self._line[0].set()
+            self._queue.remove(turn)
+            if self._queue:
+                self._queue[0].set()

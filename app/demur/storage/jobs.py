@@ -49,7 +49,7 @@ def finish(project: ProjectStore, handlers: Handlers, on_progress: Progress | No
 
 
 def do_next(store: Store, handlers: Handlers) -> bool:
-    """Do one job that is due, if there is one. A job that fails is put off, and blocks no other."""
+    """Do one job that is due, if there is one. A failed job is postponed, and blocks no other."""
     due = sa.select(Job).where(jobs.c.due_at <= now(), jobs.c.kind.in_(handlers))
     with claiming(store, due.order_by(jobs.c.due_at, jobs.c.id)) as claim:
         if claim is None:

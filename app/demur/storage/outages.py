@@ -1,4 +1,4 @@
-"""Telling a database that is away or full from a fault in demur, and saying so without a flood."""
+"""Recognising errors that mean the database is unreachable or full, and logging them."""
 
 import logging
 import time
@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 def outage_behind(error: BaseException | None) -> str | None:
     """The outage's name, if there is one. Never the message, which may quote a stored value."""
-    # A rollback that fails in its turn hides the error that called for it.
+    # If the rollback failed too, the original error is further down the chain.
     while error is not None:
         if isinstance(error, sa.exc.TimeoutError):
             return "no free connection"
@@ -39,7 +39,7 @@ def _name(error: sa.exc.DBAPIError) -> str | None:
 
 
 def report_outage(name: str) -> None:
-    """Every request and every background task meets the same one, so most go unsaid."""
+    """Rate-limited, because every request and background task meets the same outage."""
     at = time.monotonic()
     if name not in _reported or at - _reported[name] >= _QUIET_SECONDS:
         _reported[name] = at

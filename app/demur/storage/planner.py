@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from demur.storage.dialect import is_postgres
 from demur.storage.tables import metadata
 
-_ROWS, _ROWS_OF_A_PARTIAL_INDEX, _ROWS_A_VALUE = 1_000_000, 50_000, 5
+_ROWS, _ROWS_OF_A_PARTIAL_INDEX, _ROWS_PER_VALUE = 1_000_000, 50_000, 5
 _SMALL_TABLES = {"project", "golden_set", "account", "membership", "flag"}
 # Nearly every row has the same value in these.
 _UNSELECTIVE = {"project_id", "set_id", "hours", "kind", "state", "reviewer"}
@@ -44,6 +44,6 @@ def _rows_matched(columns: list[str], size: int, is_unique: bool) -> list[int]:
     """The index's size, then how many rows share its first column, its first two, and so on."""
     counts = [size]
     for column in columns:
-        fewer = counts[-1] // 3 if column in _OF_FEW_VALUES else _ROWS_A_VALUE
+        fewer = counts[-1] // 3 if column in _OF_FEW_VALUES else _ROWS_PER_VALUE
         counts.append(counts[-1] if column in _UNSELECTIVE else fewer)
     return [*counts[:-1], 1] if is_unique else counts

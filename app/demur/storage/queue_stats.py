@@ -1,4 +1,4 @@
-"""How much has come in and how much waits, in all projects together. No table is read whole."""
+"""Counts of ingested runs and waiting work, over all projects. No whole table is scanned."""
 
 from dataclasses import dataclass
 
@@ -35,7 +35,7 @@ def read_vitals(session: Session) -> Vitals:
 
 
 def _keys_given_to_runs(session: Session) -> int:
-    """Every run takes the next key, by whichever door and process it came, and none is reused."""
+    """Every run takes the next key, however it was stored, and none is reused."""
     query = "SELECT seq FROM sqlite_sequence WHERE name = 'run'"
     if is_postgres(session):
         query = "SELECT pg_sequence_last_value(pg_get_serial_sequence('run', 'id'))"

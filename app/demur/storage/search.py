@@ -20,8 +20,8 @@ _index = sa.table(
     *(sa.column(key, sa.BigInteger) for key in ("rowid", "run_id")),
     sa.column("terms"),
 )
-# A skip takes about as long as reading this many keys.
-_WORTH_A_SKIP, _MOST_SKIPS = 2000, 30
+# Starting a new range query takes about as long as reading this many keys.
+_MIN_GAP, _MAX_GAPS = 2000, 30
 
 
 def add(tx: Tx, terms: Mapping[int, Sequence[str]]) -> None:
@@ -40,8 +40,11 @@ def remove(tx: Tx, transcripts: Mapping[int, Transcript]) -> None:
         statement = (
             "INSERT INTO run_search (run_search, rowid, terms) VALUES ('delete', :id, :terms)"
         )
-        terms = {run_key: index_terms(run) for run_key, run in transcripts.items()}
-        tx.execute_many(sa.text(statement), _entries(terms))
+        rows = [
+            {"id": key, "terms": " ".join(index_terms(transcripts[key]))}
+            for key in sorted(transcripts)
+        ]
+        tx.execute_many(sa.text(statement), rows)
 
 
 def matches(tx: Tx, run_key: sa.ColumnElement[int], query: str) -> sa.ColumnElement[bool]:
@@ -50,7 +53,7 @@ def matches(tx: Tx, run_key: sa.ColumnElement[int], query: str) -> sa.ColumnElem
 
 
 def matching_keys(tx: Tx, query: str) -> sa.Select[Any] | None:
-    """Of the runs of every project. None if the query has no terms, and so rules nothing out."""
+    """The keys of matching runs in every project. None if the query has no terms."""
     terms = query_terms(query)
     if not terms:
         return None
@@ -62,7 +65,7 @@ def matching_keys(tx: Tx, query: str) -> sa.Select[Any] | None:
 
 
 def found_among(tx: Tx, found: sa.Select[Any], keys: Sequence[int]) -> set[int]:
-    """Those of some keys that `matching_keys` gives.
+    """Which of `keys` are in `found`, a query from `matching_keys`.
 
     SQLite's index would start afresh for each key, but it can skip to a range. Runs that are near
     in time mostly have keys in a few ranges: one for each time that some of them arrived.
@@ -72,7 +75,7 @@ def found_among(tx: Tx, found: sa.Select[Any], keys: Sequence[int]) -> set[int]:
         return set(tx.values(found.where(in_list(tx.session, key, keys))))
     matched: set[int] = set()
     for near in _clusters(sorted(keys)):
-        # The sum hides the list from the index.
+        # `+ 0` stops SQLite from searching the index once for each key.
         listed = in_list(tx.session, key + 0, near)
         matched.update(tx.values(found.where(key.between(near[0], near[-1]), listed)))
     return matched
@@ -80,9 +83,5 @@ def found_among(tx: Tx, found: sa.Select[Any], keys: Sequence[int]) -> set[int]:
 
 def _clusters(keys: Sequence[int]) -> list[Sequence[int]]:
     gaps = ((keys[at] - keys[at - 1], at) for at in range(1, len(keys)))
-    cuts = sorted(at for gap, at in nlargest(_MOST_SKIPS, gaps) if gap > _WORTH_A_SKIP)
+    cuts = sorted(at for gap, at in nlargest(_MAX_GAPS, gaps) if gap > _MIN_GAP)
     return [keys[start:end] for start, end in pairwise([0, *cuts, len(keys)])]
-
-
-def _entries(terms: Mapping[int, list[str]]) -> list[dict[str, Any]]:
-    return [{"id": run_key, "terms": " ".join(terms[run_key])} for run_key in sorted(terms)]

@@ -1,4 +1,4 @@
-"""Making sure that deleted words have left the database's files too."""
+"""Making sure that deleted text is also gone from the database's files."""
 
 import time
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from demur.storage.dialect import is_postgres
 from demur.storage.store import Store
 
-_PAGES_A_STEP = 200
+_PAGES_PER_STEP = 200
 # Writers wait for as long as a checkpoint waits for readers, so it tries briefly and often.
 _CHECKPOINT_TRIES, _CHECKPOINT_MILLISECONDS = 60, 250
 
@@ -24,9 +24,9 @@ def shred_in_steps(store: Store) -> Iterator[None]:
         return
     # `secure_delete` has zeroed the rows. The search index and the log still hold old copies.
     # A negative number starts a merge of the whole index, and a positive one carries it on.
-    pages = -_PAGES_A_STEP
+    pages = -_PAGES_PER_STEP
     while _merge_index(store, pages):
-        pages = _PAGES_A_STEP
+        pages = _PAGES_PER_STEP
         yield
     for _ in range(_CHECKPOINT_TRIES):
         if _empty_log(store):

@@ -1,4 +1,4 @@
-"""Transactions. A read sees one snapshot; the writes to one project take turns."""
+"""Transactions. A read sees one snapshot. Writes to one project run one at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,8 +49,8 @@ class Store:
         self.engine = engine
         self._writer = engine.execution_options(write=True)
         self._reader = engine
-        self._turnstile = FairLock()
-        self._sole_writer: sa.Connection | None = None
+        self._write_lock = FairLock()
+        self._sqlite_writer: sa.Connection | None = None
         if is_postgres(engine):
             self._reader = engine.execution_options(isolation_level="REPEATABLE READ")
 
@@ -73,10 +73,10 @@ class Store:
                 pass
 
     def close(self) -> None:
-        with self._turnstile:
-            if self._sole_writer:
-                self._sole_writer.close()
-                self._sole_writer = None
+        with self._write_lock:
+            if self._sqlite_writer:
+                self._sqlite_writer.close()
+                self._sqlite_writer = None
         self.engine.dispose()
 
     def project(self, name: str = DEFAULT_PROJECT) -> "ProjectStore":
@@ -91,23 +91,23 @@ class Store:
     @contextmanager
     def write(self) -> Iterator[Session]:
         with (
-            self._turn() as writer,
+            self._write_connection() as writer,
             Session(writer, expire_on_commit=False) as session,
             session.begin(),
         ):
             yield session
 
     @contextmanager
-    def _turn(self) -> Iterator[sa.Engine | sa.Connection]:
+    def _write_connection(self) -> Iterator[sa.Engine | sa.Connection]:
         """SQLite's writes go through one connection, whose cache of pages then stays warm."""
         if is_postgres(self.engine):
             yield self._writer
             return
-        with self._turnstile:
-            if self._sole_writer is None:
-                self._sole_writer = self._writer.connect()
-                configure_sqlite_writer(self._sole_writer)
-            yield self._sole_writer
+        with self._write_lock:
+            if self._sqlite_writer is None:
+                self._sqlite_writer = self._writer.connect()
+                configure_sqlite_writer(self._sqlite_writer)
+            yield self._sqlite_writer
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class ProjectStore:
             yield take_turn(session, self._find(session, create=create))
 
     def settings(self) -> Project:
-        """The project as it stands or, if its first write is still to come, as it will begin."""
+        """The project's settings, or the defaults if it does not exist yet."""
         try:
             with self.read() as tx:
                 return tx.project
@@ -144,7 +144,7 @@ class ProjectStore:
 
 
 def take_turn(session: Session, project: Project) -> Tx:
-    """Wait for the project's other writers.
+    """Take the project's write lock, which is held until the commit.
 
     Without this, on Postgres, an ingest and a golden import can each miss the other's rows and
     leave a run ungraded for good, and overlapping batches can deadlock on the rollups.

@@ -13,7 +13,7 @@ Task = Callable[[], bool]
 
 _IDLE_SECONDS = 1.0
 _LONGEST_PAUSE_SECONDS = 60.0
-# Work that takes longer is left, as a crash would leave it, for another process to find.
+# At shutdown, work that takes longer is abandoned. Another process will pick it up.
 _FINISH_SECONDS = 10.0
 
 logger = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def working(tasks: Mapping[str, Task]) -> Iterator[None]:
-    """A thread for each task, so that a slow one holds up no other. Work in hand is finished."""
+    """A thread for each task, so that a slow one holds up no other. Current work is finished."""
     stop = threading.Event()
     threads = [
         threading.Thread(target=_work, args=(name, task, stop), name=name, daemon=True)

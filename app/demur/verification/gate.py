@@ -36,7 +36,7 @@ def verify(project: ProjectStore, sent: Submission, settings: Settings) -> Decis
     run, judge = parse_run(fields), Judge.configured(settings)
     try:
         with project.read() as tx:
-            # Only a judge makes a repeat dear enough to look for it twice.
+            # Look for a repeat before the checks only when that could save a call to the judge.
             chosen, earlier = tx.project, _decided_before(tx, run.id, sent) if judge else None
     except UnknownProjectError:
         chosen, earlier = Project(name=project.name), None

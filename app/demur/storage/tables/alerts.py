@@ -55,7 +55,7 @@ class AlertState(SQLModel, table=True):
 
 
 class AlertDelivery(SQLModel, table=True):
-    """A message holds counts and the rule's own names, and never words from a run."""
+    """A message holds counts and the rule's own names, and never text from a run."""
 
     __tablename__ = "alert_delivery"
     __table_args__ = (

@@ -1,4 +1,4 @@
-"""What checks noticed in runs."""
+"""Findings: the problems that checks found in runs."""
 
 from datetime import datetime
 
@@ -13,7 +13,7 @@ class StoredFinding(SQLModel, table=True):
     __table_args__ = (
         sa.UniqueConstraint("run_id", "kind", "cause"),
         sa.Index("ix_finding_kind", "project_id", "kind"),
-        # A review names a finding by its id, so no other may take that id over.
+        # A review names a finding by its id, so an id must never be reused.
         {"sqlite_autoincrement": True},
     )
 

@@ -1,4 +1,4 @@
-"""What golden items made of runs while those still had their text."""
+"""Golden verdicts, saved before a run's text was dropped."""
 
 from enum import StrEnum
 
@@ -16,7 +16,7 @@ class TakenAs(StrEnum):
 
 
 class FrozenPairing(SQLModel, table=True):
-    """One for each outcome, since a label or its retraction can still change the run's."""
+    """One row for each possible outcome, since a label can still change the run's outcome."""
 
     __tablename__ = "frozen_pairing"
 

@@ -1,4 +1,4 @@
-"""Golden sets. An item is an identity; all that it says is in its versions."""
+"""Golden sets. An item row holds only the id. Its content is in its versions."""
 
 from datetime import datetime
 from typing import Any
@@ -33,7 +33,7 @@ class GoldenItem(SQLModel, table=True):
 
 
 class GoldenVersion(SQLModel, table=True):
-    """One edit. The active versions of an item divide time between them; the rest are history."""
+    """One edit. An item's active versions each cover their own period. The rest are history."""
 
     __tablename__ = "golden_version"
 

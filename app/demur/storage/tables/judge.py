@@ -37,7 +37,7 @@ class Suggestion(SQLModel, table=True):
     # For the grade of an answer, a digest of what it is graded against. Otherwise empty.
     reference: str = Field(default="", sa_column_kwargs={"server_default": ""})
     state: str = word(default=SuggestionState.WAITING)
-    # Set only while it waits. A claim moves it past the end of the call, and so lapses in a crash.
+    # Set only while it waits. A claim moves it past the end of the call, so a crash ends the claim.
     due_at: datetime | None = Field(default=None, sa_type=Instant)
     failures: int = 0
     error: str | None = None
@@ -53,7 +53,7 @@ class Suggestion(SQLModel, table=True):
 
 
 class JudgeBookmark(SQLModel, table=True):
-    """How far a project's runs have been looked through, `delay` seconds after they arrived."""
+    """How far a project's runs have been scanned, `delay` seconds after they arrived."""
 
     __tablename__ = "judge_bookmark"
 

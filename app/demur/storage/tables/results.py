@@ -1,4 +1,4 @@
-"""What a team's own tests made of its runs."""
+"""The results of a team's own tests of its runs."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""Labels, their retractions, and the draws that brought runs before reviewers."""
+"""Labels, their retractions, and the random draws that gave runs to reviewers."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -52,7 +52,7 @@ class Draw(SQLModel, table=True):
     project_id: int = owner("project.id")
     run_id: int = owner("run.id", index=True)
     reviewer: str
-    # What the run stands for: the runs of this pool that passed the filters, up to `last_run_id`.
+    # The population sampled: the runs of this pool that passed the filters, up to `last_run_id`.
     pool: str = word()
     filters: dict[str, Any] = Field(sa_type=sa.JSON)
     pool_size: int

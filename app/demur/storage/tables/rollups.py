@@ -1,4 +1,4 @@
-"""Counts of runs for each UTC hour and day. Only `demur.grading` writes them."""
+"""Counts of runs for each UTC hour and day. `grading.rollups` writes and explains them."""
 
 from datetime import datetime
 
@@ -8,7 +8,7 @@ from demur.storage.tables.columns import Instant, facet, owner
 
 
 class Rollup(SQLModel, table=True):
-    """How many runs have one standing. It can answer for any filter on these columns."""
+    """The number of runs with each combination of these columns, for any filter on them."""
 
     __table_args__ = ({"sqlite_with_rowid": False},)
 
@@ -30,7 +30,7 @@ class Rollup(SQLModel, table=True):
 
 
 class Subtotal(SQLModel, table=True):
-    """Every standing side by side: a tenth as many rows, for figures that filter on none."""
+    """A column for each outcome and verdict, and so about a tenth as many rows as `rollup`."""
 
     __table_args__ = ({"sqlite_with_rowid": False},)
 
@@ -68,5 +68,5 @@ class Subtotal(SQLModel, table=True):
     pool_golden: int
     pool_maybe_retrieval_miss: int
 
-    # The golden items of the matched runs, packed by `rules.repeats`.
+    # The golden items of the matched runs, packed by `queries.repeats`.
     marks: bytes

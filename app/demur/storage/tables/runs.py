@@ -8,8 +8,8 @@ from sqlmodel import Field, SQLModel
 from demur.storage.tables.clocks import doubtful_time_sql
 from demur.storage.tables.columns import Instant, Key, facet, flag_index, key, owner, partial_index
 
-# Each run's lot, from its key by Fibonacci hashing. The runs with low lots are an even sample of
-# any stretch of keys, even where the traffic repeats a pattern.
+# A Fibonacci hash of each run's key. The runs with low hashes are an even sample of
+# any range of keys, even where the traffic repeats a pattern.
 LOTS, INDEXED_LOTS = 2**32, 2**26
 LOT = f"((id * 2654435761) & {LOTS - 1})"
 _BY_STANDING = ("project_id", "outcome", "verdict", "started_at", "id")
@@ -88,7 +88,7 @@ class Run(SQLModel, table=True):
     # Grows whenever what the checks read changes, so that a result from before is thrown away.
     check_round: int = 0
 
-    # The run's standing. Only `demur.grading` writes these.
+    # The run's standing: its current outcome and verdict. Only `demur.grading` writes these.
     outcome: str
     outcome_source: str | None = None
     verdict: str | None = facet()
@@ -103,7 +103,7 @@ class Run(SQLModel, table=True):
     golden_verdict: str | None = None
     contradicts_golden: bool = False
 
-    # From then on its body holds no words, and its golden verdict is frozen.
+    # From then on its body holds no text, and its golden verdict is frozen.
     text_dropped_at: datetime | None = Field(default=None, sa_type=Instant)
 
 

@@ -1,4 +1,4 @@
-"""What the verification gate made of each draft."""
+"""The verification gate's decision and check results for each draft."""
 
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
@@ -11,7 +11,7 @@ class GateCall(SQLModel, table=True):
 
     run_id: int = owner("run.id", primary_key=True)
     project_id: int = owner("project.id", index=True)
-    # Of the request, to tell a repeat from another use of the same id.
+    # A hash of the request, to tell a repeat from another use of the same id.
     digest: str
     attempt: int
     may_retry: bool
