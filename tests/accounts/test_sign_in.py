@@ -107,7 +107,7 @@ def test_an_invitation_works_once_and_gives_the_role(api, owner):
 
 def test_links_and_sign_ins_expire(api, owner, monkeypatch):
     link = link_in(submit(owner, "/settings/people/reset", email="owner@example.com"))
-    for module in ("joining", "sign_ins"):
+    for module in ("invitations", "sign_ins"):
         monkeypatch.setattr(f"demur.accounts.{module}.now", lambda: now() + timedelta(days=31))
     assert (api.http.get(link).status_code, is_in(owner)) == (404, False)
 
