@@ -13,7 +13,7 @@ from demur.golden.edits import save_items
 from demur.golden.items import item_key
 from demur.golden.purge import purge_items
 from demur.judge import worker
-from demur.metrics.judge_graded import count_judge_graded
+from demur.metrics.summary import count_judge_graded
 from demur.privacy.text_removal import drop_text
 from demur.rules.filters import RunFilters
 from demur.rules.golden_item import Item

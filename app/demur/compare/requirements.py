@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from demur.compare.conclusions import Conclusion, hits
 from demur.rules.display import EXACT_COUNTS, RATE_NAMES, counted, likely_share, share
 from demur.rules.rates import FORMULAS, LOWER_IS_BETTER, Reading
+from demur.rules.vocabulary import DIMENSION_COLUMNS
 
 PREVIOUS_EVAL = "previous"
 LIMITS = {name: f"{'max' if name in LOWER_IS_BETTER else 'min'}_{name}" for name in FORMULAS}
@@ -40,7 +41,7 @@ class Requirements(BaseModel):
     baseline: Annotated[str, Field(min_length=1, max_length=256)] | None = _unset(
         "Fail on a significant regression against this version."
     )
-    baseline_by: Literal["prompt_version", "model", "agent", "environment", "eval_id"] = Field(
+    baseline_by: Literal[*DIMENSION_COLUMNS] = Field(  # type: ignore[valid-type]
         default="prompt_version",
         description=f"What the baseline names. With `eval_id` it may be `{PREVIOUS_EVAL}`.",
     )

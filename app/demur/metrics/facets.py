@@ -2,16 +2,16 @@
 
 import sqlalchemy as sa
 
+from demur.rules.vocabulary import DIMENSION_COLUMNS
 from demur.storage.store import Tx
 from demur.storage.tables import golden_sets, subtotals
 
-_FACETS = ("agent", "model", "prompt_version", "environment", "eval_id")
 _MOST_VALUES = 200
 _IN_USE = (
-    sa.select(*subtotals.c[*_FACETS])
+    sa.select(*subtotals.c[*DIMENSION_COLUMNS])
     .where(subtotals.c.project_id == sa.bindparam("project"), subtotals.c.hours == 24)
-    .group_by(*subtotals.c[*_FACETS])
-    .order_by(sa.func.max(subtotals.c.started_at).desc(), *subtotals.c[*_FACETS])
+    .group_by(*subtotals.c[*DIMENSION_COLUMNS])
+    .order_by(sa.func.max(subtotals.c.started_at).desc(), *subtotals.c[*DIMENSION_COLUMNS])
 )
 _SETS = (
     sa.select(golden_sets.c.name)
@@ -23,7 +23,7 @@ _SETS = (
 def read_facets(tx: Tx) -> dict[str, list[str]]:
     """For each facet, its values, the most recently used first."""
     rows = tx.rows(_IN_USE, project=tx.project.id)
-    values = {name: [row[n] for row in rows] for n, name in enumerate(_FACETS)}
+    values = {name: [row[n] for row in rows] for n, name in enumerate(DIMENSION_COLUMNS)}
     values["golden_set"] = tx.values(_SETS, project=tx.project.id)
     return {
         name: list(dict.fromkeys(filter(None, its)))[:_MOST_VALUES] for name, its in values.items()

@@ -6,24 +6,23 @@ from datetime import datetime
 from typing import Any
 
 from demur.metrics.estimates.estimator import ESTIMATED_RATES, Estimate, estimate, estimated_count
-from demur.metrics.estimates.strata import OUTCOMES, plain_strata, read_strata, unjudged
+from demur.metrics.estimates.strata import plain_strata, read_strata
 from demur.queries.counts import Cell, tally_by
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH
 from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, WORST_CASES, Bounds, Rate, Reading
-from demur.rules.support import Side, sides_bearing_on
+from demur.rules.support import Side, sides_bearing_on, unjudged
 from demur.rules.vocabulary import Outcome, Verdict
 from demur.storage.store import Tx
 
 
 @dataclass(frozen=True)
-class Figures:
+class MeasuredFigures:
+    """Counts and rates that need no estimate."""
+
     runs: int
     outcomes: dict[Outcome, int]
     verdicts: dict[Verdict, int]
-    retrieval_misses: int
-    maybe_retrieval_misses: int
-    disputed: int
     refusal_accuracy: Rate
     refusal_recall: Rate
     answer_precision: Rate
@@ -32,6 +31,17 @@ class Figures:
     unanswered_rate: Rate
     refusal_rate: Rate
     verdict_coverage: Rate
+
+    def rate(self, name: str) -> Rate:
+        rate: Rate = getattr(self, name)
+        return rate
+
+
+@dataclass(frozen=True)
+class Figures(MeasuredFigures):
+    retrieval_misses: int
+    maybe_retrieval_misses: int
+    disputed: int
     bounds: dict[str, Bounds]
     estimates: dict[str, Estimate | None]
     # The two answer rates again, with every answer that is left ungraded taken to be wrong.
@@ -45,13 +55,9 @@ class Figures:
     # The ungraded answers that a random sample of them speaks for.
     sampled_ungraded_answers: int
 
-    def rate(self, name: str) -> Rate:
-        rate: Rate = getattr(self, name)
-        return rate
-
     def unjudged(self, name: str) -> int:
         side = Side(name)
-        runs = sum(self.outcomes[outcome] for outcome in OUTCOMES[side])
+        runs = sum(self.outcomes[outcome] for outcome in side.outcomes)
         return runs - sum(self.verdicts[verdict] for verdict in side.verdicts)
 
     def reading(self, name: str) -> Reading:
@@ -93,7 +99,8 @@ class FigureTable:
         self._tallies = tally_by(tx, filters, by, edges)
         self.cells = list(self._tallies)
         incomplete = any(
-            counted.counts[Verdict.UNGRADED_ANSWER] or any(unjudged(counted, s) for s in Side)
+            counted.counts[Verdict.UNGRADED_ANSWER]
+            or any(unjudged(counted.counts, s) for s in Side)
             for counted in self._tallies.values()
         )
         # Labelling moves runs in and out of these filters, so under them no sample is random.

@@ -7,13 +7,12 @@ import sqlalchemy as sa
 
 from demur.metrics.estimates.inclusion import SAMPLED_POOLS
 from demur.metrics.figures import Figures, FigureTable
-from demur.metrics.judge_graded import count_judge_graded
 from demur.queries.conditions import run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.health import Health, HealthWarning, assess, find_warnings
 from demur.rules.rates import RETRIEVAL_MISS
 from demur.rules.support import Counts
-from demur.rules.vocabulary import UNSURE
+from demur.rules.vocabulary import UNSURE, VerdictSource
 from demur.storage.store import Tx
 from demur.storage.tables import DrawState, draws, labels, retractions, runs, second_reviews
 
@@ -56,6 +55,16 @@ def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
         awaiting_second_review=sealed,
         judge_graded=count_judge_graded(tx, filters),
     )
+
+
+def count_judge_graded(tx: Tx, filters: RunFilters) -> int:
+    if tx.project.grading_model is None:
+        return 0
+    by_judge = (
+        runs.c.golden_item_id.is_not(None),
+        runs.c.verdict_source == VerdictSource.JUDGE.value,
+    )
+    return int(tx.value(sa.select(sa.func.count()).where(*run_conditions(tx, filters), *by_judge)))
 
 
 def counts_of(figures: Figures) -> Counts:

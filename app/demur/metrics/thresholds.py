@@ -12,10 +12,11 @@ import sqlalchemy as sa
 
 from demur.grading.candidates import active_versions
 from demur.grading.verdicts import Expectation
+from demur.metrics.figures import MeasuredFigures
 from demur.metrics.threshold_sweep import Scored, judge_draft, standings, sweep
 from demur.queries.conditions import Condition, run_conditions
 from demur.rules.filters import RunFilters
-from demur.rules.rates import FORMULAS, WORST_CASES, Rate, Reading, is_retrieval_miss
+from demur.rules.rates import FORMULAS, WORST_CASES, Reading, is_retrieval_miss
 from demur.rules.vocabulary import REFUSALS, Grading, Outcome, Verdict
 from demur.storage.bodies import Body, load_bodies
 from demur.storage.dialect import in_list
@@ -38,22 +39,11 @@ _TO_SCORE = runs.c[
 
 
 @dataclass(frozen=True)
-class ThresholdPoint:
+class ThresholdPoint(MeasuredFigures):
     threshold: float
-    runs: int
-    outcomes: dict[Outcome, int]
-    verdicts: dict[Verdict, int]
-    refusal_accuracy: Rate
-    refusal_recall: Rate
-    answer_precision: Rate
-    answer_recall: Rate
-    false_refusal_rate: Rate
-    unanswered_rate: Rate
-    refusal_rate: Rate
-    verdict_coverage: Rate
 
     def reading(self, name: str) -> Reading:
-        rate, ungraded = getattr(self, name), self.verdicts[Verdict.UNGRADED_ANSWER]
+        rate, ungraded = self.rate(name), self.verdicts[Verdict.UNGRADED_ANSWER]
         worst = Reading.of(rate.without(ungraded)) if ungraded and name in WORST_CASES else None
         return replace(Reading.of(rate), worst=worst)
 
@@ -84,11 +74,11 @@ class Counted:
 def points_at(scored: Sequence[Scored], thresholds: Iterable[float]) -> list[ThresholdPoint]:
     return [
         ThresholdPoint(
-            threshold,
             tally.runs,
             {outcome: tally.counts[outcome] for outcome in Outcome},
             {verdict: tally.counts[verdict] for verdict in Verdict},
             **{name: tally.rate(name) for name in FORMULAS},
+            threshold=threshold,
         )
         for threshold, tally in sweep(scored, thresholds)
     ]

@@ -14,13 +14,13 @@ from demur.queries.counts import count_by
 from demur.rules.filters import NOT_SET, RunFilters
 from demur.rules.instants import EPOCH
 from demur.rules.periods import Interval, period_edges
-from demur.rules.vocabulary import Dimension
+from demur.rules.vocabulary import DIMENSION_COLUMNS, Dimension
 from demur.storage.store import Tx
 from demur.storage.tables import runs
 
 _WATCHED = (Dimension.MODEL, Dimension.PROMPT_VERSION)
 # Other filters choose among an agent's runs, and do not alter when its version changed.
-_KEPT = ("agent", "environment", "source", "eval_id", "doubtful_time", *_WATCHED)
+_KEPT = (*DIMENSION_COLUMNS, "source", "doubtful_time")
 # What ran before a range says whether the range opens with a change.
 _LOOK_BACK = timedelta(days=30)
 # More marks than this would bury the chart that they are meant to explain.

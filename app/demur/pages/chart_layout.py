@@ -1,8 +1,4 @@
-"""What all charts share. Colours are CSS variables, which the browser resolves for its theme.
-
-A figure is plotly's JSON, written out. The tests have plotly's own library validate it, which
-would take longer than all the rest of a page.
-"""
+"""What all charts share. Colours are CSS variables, which the browser resolves for its theme."""
 
 import html
 from typing import Any
@@ -68,4 +64,11 @@ def scatter(**attributes: Any) -> Trace:
 
 
 def figure(traces: list[Trace], layout: dict[str, Any]) -> dict[str, Any]:
-    return {"data": traces, "layout": layout}
+    """Build a plotly figure, and return it as the JSON that plotly.js draws."""
+    # Imported on first use: it is slow to load, and most processes draw no chart.
+    import plotly.graph_objects as go
+
+    # An empty template keeps plotly from loading its default, which would override the theme.
+    built: dict[str, Any] = go.Figure(traces, layout | {"template": {}}).to_dict()
+    del built["layout"]["template"]
+    return built

@@ -22,7 +22,8 @@ from demur.storage.store import Tx
 
 router = APIRouter()
 
-DIMENSIONS = {
+# In menu order. A dimension with no title here comes last, under its own name.
+_TITLES = {
     Dimension.PROMPT_VERSION: "Prompt versions",
     Dimension.MODEL: "Models",
     Dimension.EVAL_ID: "Evals",
@@ -30,6 +31,7 @@ DIMENSIONS = {
     Dimension.ENVIRONMENT: "Environments",
     Dimension.SOURCE: "Evals and live",
 }
+DIMENSIONS = _TITLES | {d: _TITLES.get(d, d.replace("_", " ").capitalize()) for d in Dimension}
 _FLIPS_A_PAGE = 20
 _RUNS_A_PAGE = 50
 

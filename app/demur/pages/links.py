@@ -1,6 +1,5 @@
 """Every address on a page is made here, so that each keeps the prefix, the project and the zone."""
 
-import re
 from collections.abc import Container
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -19,7 +18,6 @@ Query = dict[str, list[str]]
 FILTER_NAMES = (*PUBLIC_NAMES, "last")
 _EVERYWHERE = ("project", "tz")
 _WITH_FILTERS = frozenset((*_EVERYWHERE, *FILTER_NAMES))
-_PLAIN_PAIR = re.compile(r"\w+=[\w.-]*", re.ASCII)
 # These describe one visit, and would be wrong on the next.
 _PASSING = ("cursor", "added", "updated", "unchanged", "saved", "next")
 
@@ -97,14 +95,8 @@ class Links:
 
     def _url(self, path: str, kept: Container[str], params: dict[str, object]) -> str:
         query = _merged({name: its for name, its in self.query.items() if name in kept}, params)
-        pairs = [_pair(name, value) for name, values in query.items() for value in values]
-        return self.root + path + (f"?{'&'.join(pairs)}" if pairs else "")
-
-
-def _pair(name: str, value: str) -> str:
-    """A page has hundreds of links, and nearly all that is in them needs no escaping."""
-    pair = f"{name}={value}"
-    return pair if _PLAIN_PAIR.fullmatch(pair) else urlencode({name: value})
+        encoded = urlencode(query, doseq=True)
+        return self.root + path + (f"?{encoded}" if encoded else "")
 
 
 def _merged(query: Query, params: dict[str, object]) -> Query:

@@ -28,7 +28,7 @@ from demur.queries.conditions import (
 )
 from demur.rules.filters import RunFilters
 from demur.rules.periods import Interval, fitting_interval
-from demur.rules.vocabulary import Dimension, Source
+from demur.rules.vocabulary import AGENT_DIMENSIONS, Dimension, Source
 from demur.storage.store import Tx
 from demur.verification.funnel import has_gate_runs, read_gate_figures
 
@@ -92,10 +92,9 @@ def _charts(tx: Tx, view: View, timeline: Timeline) -> dict[str, Any]:
 
 def _tables(tx: Tx, view: View, facets: dict[str, list[str]]) -> dict[str, Any]:
     filters = view.filters
-    varied = (Dimension.PROMPT_VERSION, Dimension.MODEL, Dimension.AGENT, Dimension.EVAL_ID)
-    by = view.choice(
-        "by", Dimension, next((d for d in varied if len(facets[d]) > 1), Dimension.AGENT)
-    )
+    preferred = (Dimension.PROMPT_VERSION, Dimension.MODEL, Dimension.AGENT, Dimension.EVAL_ID)
+    varied = (each for each in preferred if len(facets[each]) > 1)
+    by = view.choice("by", Dimension, next(varied, Dimension.AGENT))
     return {
         "latest_eval": _latest_eval(tx, filters),
         "unverified": count_unverified(tx, filters),
@@ -114,7 +113,7 @@ def _latest_eval(tx: Tx, filters: RunFilters) -> tuple[str, Metrics] | None:
     """Beside live traffic. An eval has its own environment, so that filter is left behind."""
     if filters.source != Source.LIVE:
         return None
-    kept = ("start", "end", "agent", "model", "prompt_version")
+    kept = {"start", "end", *AGENT_DIMENSIONS} - {"environment"}
     scope = RunFilters(**{name: getattr(filters, name) for name in kept})
     eval_id = latest_eval(tx, scope)
     return (eval_id, read_metrics(tx, scope.replace(eval_id=[eval_id]))) if eval_id else None

@@ -13,7 +13,7 @@ from demur.queries.transaction_cache import cached_per_transaction
 from demur.rules.filters import LATEST_EVAL, NONE, NOT_SET, RunFilters
 from demur.rules.findings import FindingReview
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
-from demur.rules.vocabulary import ReasonCode, Source, Verdict
+from demur.rules.vocabulary import AGENT_DIMENSIONS, DIMENSION_COLUMNS, ReasonCode, Source, Verdict
 from demur.storage import search
 from demur.storage.store import Tx
 from demur.storage.tables import (
@@ -38,13 +38,13 @@ _FIRST_DOUBTFUL = sa.select(sa.func.min(runs.c.started_at)).where(
     runs.c.project_id == sa.bindparam("project"), TIME_IS_DOUBTFUL
 )
 _UNFILTERED = RunFilters()
-_NAMES = ("agent", "model", "prompt_version", "environment", "eval_id", "golden_set")
+_NAMES = (*DIMENSION_COLUMNS, "golden_set")
 _WORDS = ("outcome", "verdict", "reason_code")
 _SWITCHES = ("maybe_retrieval_miss", "disputed")
 _BY_VERDICT = ("answerable", "unanswered")
 _ANSWERS_TO_FAIR_QUESTIONS = (Verdict.CORRECT_ANSWER, Verdict.WRONG_ANSWER, Verdict.UNGRADED_ANSWER)
 _ROLLED_UP = {
-    subtotals: {"start", "end", "source", *_NAMES} - {"golden_set"},
+    subtotals: {"start", "end", "source", *DIMENSION_COLUMNS},
     rollups: {"start", "end", "source", *_NAMES, *_WORDS, *_SWITCHES, *_BY_VERDICT},
 }
 
@@ -161,7 +161,7 @@ def latest_eval(tx: Tx, filters: RunFilters) -> str | None:
     Other filters look inside that eval: "the latest eval's false refusals" must not fall back to
     an older eval because the latest has none.
     """
-    kept = ("start", "end", "agent", "model", "prompt_version", "environment", "golden_set")
+    kept = ("start", "end", *AGENT_DIMENSIONS, "golden_set")
     scope = RunFilters(source=Source.EVAL, **{name: getattr(filters, name) for name in kept})
     newest = newest_run(tx, scope)
     return newest.eval_id if newest else None

@@ -76,7 +76,7 @@ def count_by(
     for hours, spans in plan(count.bounds, () if table is None else ROLLUP_HOURS).items():
         source = runs if hours == RAW or table is None else table
         for cell, (number,) in count.read(source, hours, spans, [], [_number(source)]):
-            counts[cell] += int(number)
+            counts[cell] += number
     return counts
 
 
@@ -109,7 +109,7 @@ class _Count:
         keys = table.c["outcome", "verdict", "reason_code", "maybe_retrieval_miss", "disputed"]
         sums = [_number(table), _ITEMS if with_marks else sa.null()]
         for cell, row in self.read(table, hours, spans, list(keys), sums):
-            (outcome, verdict, reason, is_miss, is_disputed, _, items), count = row, int(row[-2])
+            outcome, verdict, reason, is_miss, is_disputed, count, items = row
             total = self.tallies[cell]
             total.counts[outcome] += count
             if verdict:
@@ -172,7 +172,8 @@ def _periods(bounds: Sequence[int]) -> tuple[list[sa.ColumnElement[int]], Callab
 
 
 def _number(table: sa.Table) -> sa.ColumnElement[int]:
-    return sa.func.count() if table is runs else sa.func.sum(table.c.runs)
+    # Postgres gives a sum of big integers as a decimal.
+    return sa.func.count() if table is runs else sa.cast(sa.func.sum(table.c.runs), sa.BigInteger)
 
 
 def grouping_columns(table: sa.Table, by: Sequence[str]) -> list[Any]:

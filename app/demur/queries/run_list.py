@@ -18,7 +18,7 @@ from demur.queries.counts import count_by
 from demur.queries.ranges import merged, within
 from demur.rules.filters import NONE, RunFilters
 from demur.rules.instants import END_OF_TIME, from_microseconds, to_microseconds
-from demur.rules.vocabulary import REFUSAL_VERDICTS, REFUSALS, Outcome
+from demur.rules.support import Side
 from demur.storage import search
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
@@ -98,13 +98,9 @@ def _from_busy_hours(tx: Tx, filters: RunFilters, wanted: int, before: Place | N
     if not filters.verdict or NONE in filters.verdict:
         return _newest(tx, timeless, wanted, before)
     # Few runs have a verdict, and their index finds them by way of their outcomes.
-    timeless.append(runs.c.outcome.in_(_outcomes_of(filters.verdict)))
+    sides = [side for side in Side if set(side.verdicts) & set(filters.verdict)]
+    timeless.append(runs.c.outcome.in_([each.value for side in sides for each in side.outcomes]))
     return _newest(tx, timeless, wanted, before, _SORTED_AFTERWARDS)
-
-
-def _outcomes_of(verdicts: Sequence[str]) -> list[str]:
-    sides = (REFUSALS if each in REFUSAL_VERDICTS else [Outcome.ANSWERED] for each in verdicts)
-    return sorted({str(outcome) for side in sides for outcome in side})
 
 
 def _among_the_newest(

@@ -21,6 +21,10 @@ class Side(StrEnum):
     ANSWERS = "answers"
 
     @cached_property
+    def outcomes(self) -> tuple[Outcome, ...]:
+        return REFUSALS if self == Side.REFUSALS else (Outcome.ANSWERED,)
+
+    @cached_property
     def verdicts(self) -> tuple[Verdict, ...]:
         return tuple(v for v in Verdict if (v in REFUSAL_VERDICTS) == (self == Side.REFUSALS))
 
@@ -40,8 +44,7 @@ def judged(counts: Counts, side: Side) -> int:
 
 
 def unjudged(counts: Counts, side: Side) -> int:
-    outcomes = REFUSALS if side == Side.REFUSALS else (Outcome.ANSWERED,)
-    return sum(counts[outcome] for outcome in outcomes) - judged(counts, side)
+    return sum(counts[outcome] for outcome in side.outcomes) - judged(counts, side)
 
 
 def denominator(counts: Counts, rate: str) -> int:

@@ -16,8 +16,7 @@ from demur.metrics.estimates.inclusion import (
     read_inclusion,
 )
 from demur.metrics.estimates.unjudged_runs import (
-    GROUPS,
-    WHO,
+    DIMENSION_VALUES,
     WeightedRun,
     read_unreached,
     read_waiting,
@@ -30,13 +29,20 @@ from demur.queries.transaction_cache import cached_per_transaction
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
 from demur.rules.rates import RETRIEVAL_MISS, Tally, is_retrieval_miss
-from demur.rules.support import Side
-from demur.rules.vocabulary import REFUSALS, Dimension, Match, Outcome, Source, Verdict
+from demur.rules.support import unjudged
+from demur.rules.vocabulary import (
+    DIMENSION_COLUMNS,
+    REFUSALS,
+    Dimension,
+    Match,
+    Outcome,
+    Source,
+    Verdict,
+)
 from demur.storage.store import Tx
 from demur.storage.tables import Pool, labels, runs
 from demur.storage.tables.results import results
 
-OUTCOMES = {Side.REFUSALS: REFUSALS, Side.ANSWERS: (Outcome.ANSWERED,)}
 # Up to this many waiting runs are all passed over, and those that no draw reached are counted.
 # Past it that would slow every page, so they are counted only where a sample leaves a close call.
 _MOST_COUNTED = 32_000
@@ -75,7 +81,9 @@ class _Cells:
         self._periods = [to_microseconds(edge) for edge in edges]
         self._start = to_microseconds(max(edges[0], filters.start or EPOCH))
         self._end = to_microseconds(min(edges[-1], filters.end or END_OF_TIME))
-        self._by = [(n, GROUPS.index("eval_id" if n == Dimension.SOURCE else n)) for n in by]
+        self._by = [
+            (n, DIMENSION_COLUMNS.index("eval_id" if n == Dimension.SOURCE else n)) for n in by
+        ]
 
     def of(self, run: WeightedRun) -> Cell | None:
         if not self._start <= run.started_at < self._end:
@@ -97,10 +105,6 @@ def _group(name: str, value: str) -> str | None:
 def plain_strata(counted: Tally) -> Strata:
     """With no sample, each verdict counts once and the rest is unknown."""
     return _with_the_rest(_strata(counted, []), counted, {})
-
-
-def unjudged(counted: Tally, side: Side) -> int:
-    return counted.total(*OUTCOMES[side]) - counted.total(*side.verdicts)
 
 
 def read_strata(
@@ -140,7 +144,7 @@ def _of_pool(strata: Strata, pool: Pool) -> Stratum:
 
 def _waiting(counted: Tally, pool: Pool) -> int:
     if pool in SAMPLED_POOLS:
-        return unjudged(counted, SAMPLED_POOLS[pool])
+        return unjudged(counted.counts, SAMPLED_POOLS[pool])
     return counted.counts[Verdict.UNGRADED_ANSWER]
 
 
@@ -213,7 +217,9 @@ def _read_reviewed(
     """The runs that only a reviewer has judged, or has graded."""
     standing = runs.c["verdict", "reason_code", "reported_outcome"]
     earlier = (_WAS_UNJUDGED, _WAS_UNGRADED, _FIRST_LABELLED)
-    query = sa.select(*inclusion.columns, *WHO, *standing, *earlier).where(_IS_REVIEWED)
+    query = sa.select(*inclusion.columns, *DIMENSION_VALUES, *standing, *earlier).where(
+        _IS_REVIEWED
+    )
     found = []
     for row in tx.rows(query.where(*run_conditions(tx, filters)), project=tx.project.id):
         verdict, reason, outcome, was_unjudged, was_ungraded, labelled_at = row[-6:]

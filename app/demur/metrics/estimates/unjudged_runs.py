@@ -7,18 +7,16 @@ import sqlalchemy as sa
 
 from demur.metrics.estimates.inclusion import InclusionProbabilities
 from demur.queries.conditions import Condition, run_conditions
-from demur.queries.hash_sample import in_sample
 from demur.queries.ranges import TimeRange, within
-from demur.queries.systematic_sample import every_nth, prime_from
+from demur.queries.sampling import every_nth, in_sample, prime_from
 from demur.queries.transaction_cache import cached_per_transaction
 from demur.rules.filters import RunFilters
-from demur.rules.vocabulary import REFUSALS, Outcome, Verdict, VerdictSource
+from demur.rules.vocabulary import DIMENSION_COLUMNS, REFUSALS, Outcome, Verdict, VerdictSource
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import Pool, runs
 
-GROUPS = ("agent", "model", "prompt_version", "environment", "eval_id")
-WHO = [sa.type_coerce(runs.c[name], sa.String) for name in GROUPS]
+DIMENSION_VALUES = [sa.type_coerce(runs.c[name], sa.String) for name in DIMENSION_COLUMNS]
 
 # Up to this many waiting runs, each one's chance is worked out. Past it, a quarter as many are.
 _MOST_READ = 2000
@@ -85,7 +83,7 @@ def _waiting(tx: Tx, filters: RunFilters, pool: Pool) -> list[Condition]:
 def _read(
     tx: Tx, pool: Pool, inclusion: InclusionProbabilities, conditions: Sequence[Condition]
 ) -> list[WeightedRun]:
-    query = sa.select(*inclusion.columns, *WHO).where(*conditions)
+    query = sa.select(*inclusion.columns, *DIMENSION_VALUES).where(*conditions)
     if pool == Pool.UNGRADED_ANSWERS:
         query = query.where(runs.c.verdict_source == VerdictSource.GOLDEN.value)
     return [WeightedRun(row[1], row[4:], inclusion.chance(pool, row)) for row in tx.rows(query)]
