@@ -27,7 +27,7 @@ class CheckReport:
 
 
 def run_check(tx: Tx, filters: RunFilters, required: Requirements) -> CheckReport:
-    required = required.or_at_least(tx.project.bands.too_aggressive_under)
+    required = required.with_default_floor(tx.project.bands.too_aggressive_under)
     scope = _one_source(tx, filters)
     against = (Conclusion.NO_DATA, "no data")
     if required.baseline:
@@ -41,14 +41,14 @@ def run_check(tx: Tx, filters: RunFilters, required: Requirements) -> CheckRepor
         f"{WARNING_NAMES[each]}: {warning_sentence(each, counts_of(metrics))}."
         for each in metrics.health.warnings
     ]
-    warnings += _passed_over(tx, filters, scope)
+    warnings += _skipped_eval_warnings(tx, filters, scope)
     return CheckReport(
         passed, f"{_describe(scope)}: {_counts(metrics)}", results, metrics, warnings
     )
 
 
-def _passed_over(tx: Tx, filters: RunFilters, scope: RunFilters) -> list[str]:
-    """With a wrong clock on the machine that ran tonight's eval, the latest is last night's."""
+def _skipped_eval_warnings(tx: Tx, filters: RunFilters, scope: RunFilters) -> list[str]:
+    """Warn if a newer eval was skipped because the machine that ran it had a wrong clock."""
     if scope.source == Source.LIVE or filters.eval_id not in ([], [LATEST_EVAL]):
         return []
     others = filters.replace(source=Source.EVAL, eval_id=[], doubtful_time=True)
@@ -74,7 +74,7 @@ def _one_source(tx: Tx, filters: RunFilters) -> RunFilters:
 def _against_baseline(
     tx: Tx, scope: RunFilters, by: str, baseline: str
 ) -> tuple[RunFilters, tuple[Conclusion, str]]:
-    """The scope, less the baseline's own runs, and how it compares."""
+    """The scope without the baseline's runs, and how it compares with the baseline."""
     before = _baseline_scope(tx, scope, by, baseline)
     if before is None or newest_run(tx, before) is None:
         return scope, (Conclusion.NO_DATA, f"no {scope.source} run has {by} {baseline}")
@@ -91,9 +91,9 @@ def _against_baseline(
 
 
 def _baseline_scope(tx: Tx, scope: RunFilters, by: str, baseline: str) -> RunFilters | None:
-    """Of the same source as the runs that are judged: their own eval, or else its latest."""
+    """The baseline's runs, from the same source: in the same eval, or else in its latest one."""
     if by == "eval_id":
-        # The eval before may well have had another version or model: that is the point of it.
+        # An earlier eval often has another version or model, so drop those filters.
         wider = scope.replace(prompt_version=[], model=[])
         if baseline != PREVIOUS_EVAL:
             return resolve_latest(tx, wider.replace(eval_id=[baseline]))

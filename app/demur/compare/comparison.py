@@ -77,7 +77,7 @@ def _arm(tx: Tx, filters: RunFilters, by: Dimension, value: str, field: str) -> 
 
 
 def compare(tx: Tx, a: Arm, b: Arm) -> tuple[Comparison, list[ItemPair]]:
-    """Paired where the shared items are most of what was judged; a stray few speak for little."""
+    """Paired if at least half of the smaller side's judged runs are on shared items."""
     before, after = read_metrics(tx, a.filters), read_metrics(tx, b.filters)
     pairs, shared = read_pairs(tx, a.filters, b.filters)
     paired = count_flips(pairs)
@@ -97,9 +97,9 @@ def compare(tx: Tx, a: Arm, b: Arm) -> tuple[Comparison, list[ItemPair]]:
             for name in FORMULAS
         }
         conclusion = conclusions.conclude_unpaired(shifts)
-    crashes = _crashes(before, after, pairs if is_paired else [])
-    failures = [each for each in (crashes, conclusions.broken_retrieval(shifts, misses)) if each]
-    conclusion = conclusions.despite(conclusion, failures)
+    errors = _compare_errors(before, after, pairs if is_paired else [])
+    failures = [each for each in (errors, conclusions.retrieval_failure(shifts, misses)) if each]
+    conclusion = conclusions.adjust_for_failures(conclusion, failures)
     flips = paired if is_paired else None
     words = conclusions.sentence(conclusion, a.name, b.name, flips, shifts, failures)
     basis: Literal["paired", "unpaired"] = "paired" if is_paired else "unpaired"
@@ -130,17 +130,17 @@ def _paired_misses(pairs: Sequence[ItemPair]) -> tuple[int, int]:
     )
 
 
-def _crashes(a: Metrics, b: Metrics, pairs: Sequence[ItemPair]) -> Failure | None:
-    """Item by item, unless most of the errors are at no shared item."""
+def _compare_errors(a: Metrics, b: Metrics, pairs: Sequence[ItemPair]) -> Failure | None:
+    """Compare error rates: paired, unless most errors are on items that are not shared."""
     errors = [side.outcomes[Outcome.ERROR] for side in (a, b)]
     if 2 * sum(count([*pair.a, *pair.b], [Outcome.ERROR]) for pair in pairs) > sum(errors):
-        return conclusions.crashes(*paired_rate(pairs, ERROR_RATE))
+        return conclusions.error_failure(*paired_rate(pairs, ERROR_RATE))
     before, after = map(conclusions.error_rate, errors, (a.refusal_rate, b.refusal_rate))
-    return conclusions.crashes(before, after, difference(before, after))
+    return conclusions.error_failure(before, after, difference(before, after))
 
 
 def values_of(tx: Tx, filters: RunFilters, by: Dimension) -> list[str]:
-    """What there is to compare, at any date, the most recently used first."""
+    """The values that can be compared, at any date, the most recently used first."""
     if by == Dimension.SOURCE:
         return list(Source)
     filters = filters.replace(**{"eval_id": [], by.value: []})

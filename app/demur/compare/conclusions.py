@@ -1,4 +1,4 @@
-"""What a comparison comes to, and how to say it."""
+"""The conclusion of a comparison, and the sentence that states it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,9 +11,9 @@ from demur.rules.rates import LOWER_IS_BETTER, Difference, Rate, Reading, differ
 
 # An interval this wide could hide a change that anyone would care about.
 _TOO_WIDE = 0.2
-# A rise in the share of runs that fail: the least that matters, and one that no gain makes up for.
+# Rises in the failure rate: the smallest that matters, and one that no gain can offset.
 _MANY_MORE, _BROKEN = 0.02, 0.5
-# What one retrieval miss would add above and below a rate's line, were it a false refusal.
+# The change in a rate's numerator and denominator if a retrieval miss were a false refusal.
 _MISS_AS_FALSE_REFUSAL = {
     "refusal_accuracy": (-1, 0),
     "refusal_recall": (-1, -1),
@@ -74,14 +74,14 @@ def shift(
 
 
 def unpaired_shift(name: str, a: Reading, b: Reading, misses: tuple[int, int]) -> Shift:
-    """A figure for all traffic has no difference from one for the judged runs alone."""
+    """An estimate for all traffic is not compared with a rate of the judged runs alone."""
     if a.partial != b.partial and name != "refusal_accuracy":
         return shift(name, a, b, (None, None), misses)
     return shift(name, a, b, (difference(a, b), difference(a.worst or a, b.worst or b)), misses)
 
 
 def _comes_from_misses(name: str, a: Rate, b: Rate, misses: tuple[int, int], *, rose: bool) -> bool:
-    """Whether most of a move is gone once retrieval misses are taken for false refusals."""
+    """Whether most of a change disappears when retrieval misses count as false refusals."""
     if name not in _MISS_AS_FALSE_REFUSAL or not any(misses) or a.value is None or b.value is None:
         return False
     above, below = _MISS_AS_FALSE_REFUSAL[name]
@@ -97,7 +97,7 @@ def _comes_from_misses(name: str, a: Rate, b: Rate, misses: tuple[int, int], *, 
 
 
 def _share(numerator: int, denominator: int, like: Rate) -> Rate:
-    """With repeats of an item in the same proportion as another rate has them."""
+    """A rate with the same proportion of repeated items as `like`."""
     repeated = 1 - like.sample_size / like.denominator if like.denominator else 0
     return Rate.of(numerator, denominator, int(denominator * repeated))
 
@@ -112,7 +112,7 @@ class Failure:
     change: float
 
 
-def crashes(a: Rate, b: Rate, change: Difference | None) -> Failure | None:
+def error_failure(a: Rate, b: Rate, change: Difference | None) -> Failure | None:
     """Errors are in no rate, so a version could look better by crashing on all that is hard."""
     if change and change.is_clear and abs(change.value) >= _MANY_MORE:
         return Failure("errors", a, b, change.value)
@@ -123,24 +123,24 @@ def error_rate(errors: int, refusal_rate: Rate) -> Rate:
     return _share(errors, errors + refusal_rate.denominator, like=refusal_rate)
 
 
-def broken_retrieval(shifts: Mapping[str, Shift], misses: tuple[int, int]) -> Failure | None:
-    """Misses that only took the place of false refusals have cost nobody an answer."""
+def retrieval_failure(shifts: Mapping[str, Shift], misses: tuple[int, int]) -> Failure | None:
+    """More retrieval misses are a failure only if they did not just replace false refusals."""
     unanswered, refusing = shifts["unanswered_rate"], shifts["refusal_rate"].difference
     a, b = (
         _share(count, side.rate.denominator, like=side.rate)
         for side, count in zip((unanswered.a, unanswered.b), misses, strict=True)
     )
     change = difference(a, b)
-    felt = unanswered.better is False or (refusing is not None and refusing.low > 0)
+    costs_answers = unanswered.better is False or (refusing is not None and refusing.low > 0)
     return (
         Failure("retrieval_misses", a, b, change.value)
-        if change and change.low > 0 and felt
+        if change and change.low > 0 and costs_answers
         else None
     )
 
 
-def despite(conclusion: Conclusion, failures: Sequence[Failure]) -> Conclusion:
-    """A version that fails more is never better, whatever it did with the rest."""
+def adjust_for_failures(conclusion: Conclusion, failures: Sequence[Failure]) -> Conclusion:
+    """Adjust for failures. A version that fails more often is never called better."""
     rise = max((failure.change for failure in failures), default=0)
     if rise > 0:
         has_gains = conclusion in (Conclusion.BETTER, Conclusion.MIXED)
@@ -205,7 +205,7 @@ def sentence(
     evidence = [_failure_clause(failure) for failure in failures]
     evidence += [flips_clause(paired)] if paired and paired.items else []
     is_explained = failures and conclusion != Conclusion.MIXED
-    # Pairs speak for themselves, so a rate is named only where it tells another story.
+    # In a paired comparison, name a rate only if the conclusion does not already say the same.
     for better, agrees in ((False, Conclusion.WORSE), (True, Conclusion.BETTER)):
         if not (is_explained or (paired and conclusion == agrees)):
             evidence += [_move(name, shifts[name]) for name in _moved(shifts, better=better)[:1]]

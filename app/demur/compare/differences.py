@@ -19,7 +19,7 @@ from demur.storage.store import Tx
 from demur.storage.tables import runs
 
 _RUNS_READ_FOR_A_PROMPT = 50
-# Whether an item with some gain is in each count.
+# For each count of items, whether an item with a given gain belongs in it.
 ITEM_COUNTS: dict[str, Callable[[int], bool]] = {
     "shared": lambda _: True,
     "improved": lambda gain: gain > 0,
@@ -63,35 +63,35 @@ def read_flips(tx: Tx, pairs: Sequence[ItemPair], limit: int, offset: int = 0) -
     flipped = [pair.judged for pair in pairs if pair.judged.gain]
     chosen = sorted(flipped, key=lambda pair: pair.gain > 0)[offset : offset + limit]
     examples = [pair.examples() for pair in chosen]
-    keys = [attempt.run_id for both in examples for attempt in both]
+    keys = [attempt.run_key for both in examples for attempt in both]
     said = {key: body.transcript for key, body in load_bodies(tx, keys).items()}
     query = sa.select(runs.c.id, runs.c.external_id).where(in_list(tx.session, runs.c.id, keys))
     ids = dict(tx.rows(query))
 
     def showing(attempts: Sequence[ItemRun], example: ItemRun) -> Showing:
-        run = said[example.run_id]
+        run = said[example.run_key]
         return Showing(
             attempts=len(attempts),
             refused=count(attempts, REFUSALS),
             right=count(attempts, RIGHT),
             ungraded=count(attempts, [Verdict.UNGRADED_ANSWER]),
-            run_id=ids[example.run_id],
+            run_id=ids[example.run_key],
             verdict=Verdict(str(example.verdict)),
             retrieval_miss=example.is_retrieval_miss,
             output=run.output or run.reason,
         )
 
     return [
-        Flip(said[b.run_id].input, pair.gain > 0, showing(pair.a, a), showing(pair.b, b))
+        Flip(said[b.run_key].input, pair.gain > 0, showing(pair.a, a), showing(pair.b, b))
         for pair, (a, b) in zip(chosen, examples, strict=True)
     ]
 
 
 def attempts_behind(pairs: Sequence[ItemPair], figure: str) -> tuple[list[ItemRun], list[ItemRun]]:
-    """On each side, the runs below a paired rate's line, or one for each item in a count."""
+    """On each side, the runs in a paired rate's denominator, or one for each item in a count."""
     if figure in FORMULAS:
         formula = FORMULAS[figure]
-        used = [pair.behind(formula) for pair in pairs]
+        used = [pair.used_for(formula) for pair in pairs]
         return (
             counted_as([each for pair in used for each in pair.a], formula.denominator),
             counted_as([each for pair in used for each in pair.b], formula.denominator),

@@ -1,4 +1,4 @@
-"""How far an agent's live traffic falls from its evals."""
+"""The difference between an agent's evals and its live traffic."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from demur.storage.store import Tx
 @dataclass(frozen=True)
 class EvalGap:
     agents: list[str]
-    # What both sides passed, and each side's own filters.
+    # The filters that both sides share. `arms` has each side's own.
     filters: RunFilters
     arms: tuple[Arm, Arm]
     comparison: Comparison

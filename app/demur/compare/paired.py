@@ -34,7 +34,7 @@ _GRADES: dict[str, Merit] = {
     Verdict.MISSED_REFUSAL: Merit.WRONG,
     Verdict.FALSE_REFUSAL: Merit.UNANSWERED,
 }
-# An ungraded answer may be wrong, so it beats no wrong one. Nor does it lose to one that a
+# An ungraded answer may be wrong, so it does not beat a wrong one. Nor does it lose to one that a
 # reviewer passed, or else reviewing one side would make the other regress.
 _BEATS = {
     *product(RIGHT, (Merit.WRONG, Merit.UNANSWERED)),
@@ -47,7 +47,7 @@ ERROR_RATE = Formula((Outcome.ERROR,), (Outcome.ERROR, *REFUSALS, Outcome.ANSWER
 
 @dataclass(frozen=True)
 class ItemRun:
-    run_id: int
+    run_key: int
     outcome: str
     verdict: str | None
     is_retrieval_miss: bool = False
@@ -86,8 +86,8 @@ class ItemPair:
     a: Sequence[ItemRun]
     b: Sequence[ItemRun]
 
-    def even(self) -> Self:
-        """As many on each side. Thirty tries nearly always hold a slip, and one try seldom does."""
+    def balanced(self) -> Self:
+        """Keep equally many attempts on each side, since more attempts show more mistakes."""
         most = min(len(self.a), len(self.b))
         return type(self)(self.a[:most], self.b[:most])
 
@@ -100,17 +100,17 @@ class ItemPair:
         return self._only(tuple(Verdict))
 
     def _only(self, kinds: Sequence[str]) -> Self:
-        return type(self)(counted_as(self.a, kinds), counted_as(self.b, kinds)).even()
+        return type(self)(counted_as(self.a, kinds), counted_as(self.b, kinds)).balanced()
 
-    def behind(self, formula: Formula) -> Self:
+    def used_for(self, formula: Formula) -> Self:
         """The attempts that a rate is taken from."""
         if formula == ERROR_RATE:
-            return self.even()
+            return self.balanced()
         return self.rated if isinstance(formula.denominator[0], Outcome) else self.judged
 
     @cached_property
     def gain(self) -> int:
-        """With every attempt set against every one of the other side: b's wins less a's."""
+        """b's wins minus a's, comparing every attempt with every attempt of the other side."""
         a, b = (Counter(each.grade for each in side) for side in (self.a, self.b))
         return sum(b[winner] * a[loser] - a[winner] * b[loser] for winner, loser in _BEATS)
 
@@ -156,14 +156,14 @@ def paired_rate(
     pairs: Sequence[ItemPair], formula: Formula
 ) -> tuple[Rate, Rate, Difference | None]:
     """Newcombe's interval for paired shares (1998, method 10), with the item as the unit."""
-    pairs = [pair.behind(formula) for pair in pairs]
+    pairs = [pair.used_for(formula) for pair in pairs]
     before, before_residuals = _rate([pair.a for pair in pairs], formula)
     after, after_residuals = _rate([pair.b for pair in pairs], formula)
     return before, after, difference(before, after, _correlation(before_residuals, after_residuals))
 
 
 def _rate(items: Sequence[Sequence[ItemRun]], formula: Formula) -> tuple[Rate, list[float]]:
-    """The rate, and how far each item pulls it from its value."""
+    """The rate, and each item's residual from it."""
     counts = [(count(each, formula.numerator), count(each, formula.denominator)) for each in items]
     repeats = sum(max(below - 1, 0) for _, below in counts)
     rate = Rate.of(sum(above for above, _ in counts), sum(below for _, below in counts), repeats)

@@ -21,7 +21,7 @@ _DETERMINED = runs.c.outcome.in_([str(each) for each in Outcome if each != Outco
 
 
 def read_pairs(tx: Tx, a: RunFilters, b: RunFilters) -> tuple[list[ItemPair], int]:
-    """The pairs, and the judged runs at shared items on whichever side has fewer of them."""
+    """The pairs, and the smaller of the two sides' counts of judged runs on shared items."""
     sides = [[*run_conditions(tx, filters), _DETERMINED] for filters in (a, b)]
     found = _pair_on(tx, runs.c.golden_item_id, sides)
     # A task id is not indexed, and means nothing from an eval to live traffic.

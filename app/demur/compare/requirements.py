@@ -57,8 +57,8 @@ class Requirements(BaseModel):
         given = {name: getattr(self, field) for name, field in LIMITS.items()}
         return {name: limit for name, limit in given.items() if limit is not None}
 
-    def or_at_least(self, refusal_accuracy: float) -> "Requirements":
-        """A check that asks for nothing would pass anything, so it gets this floor."""
+    def with_default_floor(self, refusal_accuracy: float) -> "Requirements":
+        """With no requirement everything would pass, so require this refusal accuracy."""
         if self.limits or self.min_judged or self.baseline:
             return self
         return self.model_copy(update={"min_refusal_accuracy": refusal_accuracy})

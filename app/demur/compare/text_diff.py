@@ -8,7 +8,7 @@ from typing import Literal
 
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[\n。！？])")
 _WORD = re.compile(r"\w+\s*|\W\s*")
-# Matching can take cubic time on repetitive text, so past this many units it cuts corners.
+# Matching can take cubic time on repetitive text, so longer texts are matched approximately.
 _MOST_EXACT = 300
 _REWORDED = 0.6
 

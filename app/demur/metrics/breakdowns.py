@@ -1,4 +1,4 @@
-"""The figures split by who ran, and refusals split by why."""
+"""Figures grouped by a dimension, and refusals grouped by reason."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ class Reason:
 
 
 def read_groups(tx: Tx, filters: RunFilters, by: Dimension) -> list[GroupFigures]:
-    """The busiest first."""
+    """The group with the most runs first."""
     table = FigureTable(tx, filters, [by])
     groups = [GroupFigures(**table.fields(cell), name=cell[1]) for cell in table.cells]
     return sorted(groups, key=lambda group: (-group.runs, group.name or ""))

@@ -48,11 +48,11 @@ class Figures(MeasuredFigures):
     worst_case_estimates: dict[str, Estimate | None]
     # How much of the estimate of `unanswered_rate` is retrieval misses, from 0 to 1.
     estimated_retrieval_share: float | None
-    # For each side, the runs with no verdict that no sample speaks for, where they are too many.
+    # For each side, the unjudged runs that no sample covers, if too many to allow an estimate.
     unsampled: dict[Side, int]
-    # The sides on which a random sample speaks for runs that have no verdict.
+    # The sides whose unjudged runs are covered by a random sample.
     sampled: list[Side]
-    # The ungraded answers that a random sample of them speaks for.
+    # How many ungraded answers are covered by a random sample.
     sampled_ungraded_answers: int
 
     def unjudged(self, name: str) -> int:
@@ -68,7 +68,7 @@ class Figures(MeasuredFigures):
         return replace(reading, worst=worst)
 
     def unanswered_parts(self) -> tuple[float, float] | None:
-        """The model's part and retrieval's, which add up to the reading of `unanswered_rate`."""
+        """Split `unanswered_rate` into false refusals and retrieval misses."""
         reading = self.reading("unanswered_rate")
         if reading.value is None:
             return None
@@ -133,6 +133,6 @@ class FigureTable:
                 misses / unanswered if unanswered and estimates["unanswered_rate"] else None
             ),
             "sampled": [side for side, stratum in strata.sides.items() if stratum.is_sampled],
-            "sampled_ungraded_answers": strata.ungraded_spoken_for,
-            "unsampled": {side: s.blind_spot * s.needs_audit for side, s in strata.sides.items()},
+            "sampled_ungraded_answers": strata.ungraded_covered,
+            "unsampled": {side: s.uncovered * s.needs_audit for side, s in strata.sides.items()},
         }

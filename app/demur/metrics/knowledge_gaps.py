@@ -1,4 +1,4 @@
-"""The articles to write or fix: right refusals that better context would have spared."""
+"""The articles to write or fix: true refusals that better context would have prevented."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The system prompts in the traffic, each with its lint and its rates beside the others'."""
+"""The system prompts in use, each with its lint, and its rates compared with the others."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class PromptInUse:
     digest: str
     prompt: str
     lint: Lint
-    # Those of the run that was stored last.
+    # From the last stored run with this prompt.
     agent: str | None
     prompt_version: str | None
     runs: int
@@ -58,11 +58,11 @@ class _Counts:
         self._items: defaultdict[str, Counter[int | None]] = defaultdict(Counter)
         self._all: Counter[int | None] = Counter()
         for row in rows:
-            standing = {row.outcome, row.verdict}
-            if standing.intersection(formula.denominator):
+            kinds = {row.outcome, row.verdict}
+            if kinds.intersection(formula.denominator):
                 self._items[row.prompt_digest][row.golden_item_id] += row.runs
                 self._all[row.golden_item_id] += row.runs
-            if standing.intersection(formula.numerator):
+            if kinds.intersection(formula.numerator):
                 self._hits[row.prompt_digest] += row.runs
 
     def contrast(self, digest: str) -> Contrast:
@@ -95,7 +95,7 @@ def list_prompts(
 def _count(tx: Tx, filters: RunFilters) -> list[Any]:
     keys = runs.c["prompt_digest", "outcome", "verdict", "golden_item_id"]
     return tx.rows(
-        sa.select(*keys, sa.func.count().label("runs"), sa.func.max(runs.c.id).label("last_id"))
+        sa.select(*keys, sa.func.count().label("runs"), sa.func.max(runs.c.id).label("last_key"))
         .add_columns(sa.func.max(runs.c.started_at).label("last_seen"))
         .where(*run_conditions(tx, filters), runs.c.prompt_digest.is_not(None))
         .group_by(*keys)
@@ -103,9 +103,9 @@ def _count(tx: Tx, filters: RunFilters) -> list[Any]:
 
 
 def _describe(tx: Tx, rows: list[Any], rates: dict[str, _Counts]) -> PromptInUse:
-    """The text comes from a run, so it is gone once its last run is."""
-    digest, run_id = rows[0].prompt_digest, max(row.last_id for row in rows)
-    body = load_bodies(tx, [run_id])[run_id]
+    """The text is read from a run, so deleting the prompt's last run removes it."""
+    digest, run_key = rows[0].prompt_digest, max(row.last_key for row in rows)
+    body = load_bodies(tx, [run_key])[run_key]
     prompt = body.transcript.system_prompt or ""
     return PromptInUse(
         digest=digest,

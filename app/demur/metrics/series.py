@@ -65,7 +65,7 @@ def edges_for(tx: Tx, filters: RunFilters, interval: Interval, zone: tzinfo) -> 
 
 
 def covered_span(tx: Tx, filters: RunFilters) -> tuple[datetime, datetime] | None:
-    """The range that was asked for. An end that was left open is where the runs end."""
+    """The requested range. An open end is replaced by the time of the first or last run."""
     start, end = filters.start, filters.end
     if not (start and end) and (extent := time_extent(tx, filters)):
         start, end = start or extent[0], end or extent[1] + MICROSECOND

@@ -19,7 +19,7 @@ _RATES_WITH: dict[str, list[str]] = {
 
 @dataclass(frozen=True)
 class Scored:
-    """Runs that are alike: their outcome and verdict when let through, and when held back."""
+    """A group of like runs, with their outcome and verdict if sent and if held back."""
 
     confidence: float
     let_through: Standing
@@ -29,7 +29,7 @@ class Scored:
     retrieval_miss: bool = False
 
     def kinds(self, standing: Standing) -> list[str]:
-        """What a tally counts the runs as, in one of their two standings."""
+        """The names under which a tally counts these runs, given an outcome and a verdict."""
         is_miss = self.retrieval_miss and standing[1] == Verdict.TRUE_REFUSAL
         return [kind for kind in (*standing, RETRIEVAL_MISS if is_miss else None) if kind]
 
@@ -38,7 +38,7 @@ class Scored:
 
 
 def standings(outcome: str, verdict: str | None) -> tuple[Standing, Standing]:
-    """Let through and held back, for a run with no draft. Such a refusal stays a refusal."""
+    """The result if sent and if held back, for a run with no draft. A refusal stays a refusal."""
     if outcome != Outcome.ANSWERED:
         return (outcome, verdict), (outcome, verdict)
     held = Verdict.TRUE_REFUSAL if verdict == Verdict.MISSED_REFUSAL else Verdict.FALSE_REFUSAL
@@ -46,7 +46,7 @@ def standings(outcome: str, verdict: str | None) -> tuple[Standing, Standing]:
 
 
 def judge_draft(draft: str, verdict: str | None, item: Expectation | None) -> Verdict | None:
-    """The verdict on a refusal, had its draft been sent. With no item, only that verdict tells."""
+    """The verdict if a refusal's draft had been sent. With no item, inferred from `verdict`."""
     if verdict is None:
         return None
     if item:
@@ -55,13 +55,13 @@ def judge_draft(draft: str, verdict: str | None, item: Expectation | None) -> Ve
 
 
 def every_threshold(scored: Iterable[Scored]) -> list[float]:
-    """Between two of these, nothing changes."""
+    """The distinct confidences, with 0 and 1. No rate changes between two of them."""
     confidences = {each.confidence for each in scored}
     return sorted(confidences | {0.0, 1.0}) if confidences else []
 
 
 def thinned(thresholds: Sequence[float], most: int) -> list[float]:
-    """Evenly by rank, with both ends kept."""
+    """At most `most` thresholds, evenly spaced by rank, with the first and the last."""
     if len(thresholds) <= most:
         return list(thresholds)
     return [thresholds[n * (len(thresholds) - 1) // (most - 1)] for n in range(most)]

@@ -28,7 +28,7 @@ _BODIES_AT_ONCE = 500
 _ANSWERED = runs.c.outcome == Outcome.ANSWERED.value
 _REFUSED = runs.c.outcome.in_([str(outcome) for outcome in REFUSALS])
 _IS_FROZEN_DRAFT = frozen_pairings.c.taken_as == TakenAs.DRAFT.value
-# Only a way to avoid reading most bodies: the words may also stand in a run's metadata.
+# A prefilter that avoids reading most bodies. It also matches "draft" in a run's metadata.
 _MAY_HAVE_DRAFT = sa.exists().where(
     run_bodies.c.run_id == runs.c.id, run_bodies.c.posted.contains(json.dumps("draft"))
 ) | sa.exists().where(frozen_pairings.c.run_id == runs.c.id, _IS_FROZEN_DRAFT)
@@ -60,7 +60,7 @@ class HeldBack:
 
 
 @dataclass(frozen=True)
-class Counted:
+class RunAtThreshold:
     """A run, with the outcome and the verdict that it would have had at a threshold."""
 
     run_id: str
@@ -105,11 +105,11 @@ def read_scored(tx: Tx, filters: RunFilters) -> list[Scored]:
 
 def _with_drafts(tx: Tx, conditions: list[Condition]) -> Iterator[Scored]:
     refusals = sa.select(*_TO_SCORE).where(*conditions, _REFUSED, _MAY_HAVE_DRAFT)
-    alike = Counter(scored for _, scored in _one_by_one(tx, refusals))
+    alike = Counter(scored for _, scored in _score_each(tx, refusals))
     return (replace(scored, runs=count) for scored, count in alike.items())
 
 
-def _one_by_one(tx: Tx, query: sa.Select[Any]) -> Generator[tuple[sa.Row[Any], Scored]]:
+def _score_each(tx: Tx, query: sa.Select[Any]) -> Generator[tuple[sa.Row[Any], Scored]]:
     with tx.session.execute(query, execution_options={"yield_per": _BODIES_AT_ONCE}) as result:
         for batch in result.partitions():
             drafts = _judge_drafts(tx, [run for run in batch if run.outcome in REFUSALS])
@@ -122,7 +122,7 @@ def _one_by_one(tx: Tx, query: sa.Select[Any]) -> Generator[tuple[sa.Row[Any], S
 
 
 def _judge_drafts(tx: Tx, refusals: Sequence[sa.Row[Any]]) -> dict[int, str | None]:
-    """For those that have a draft, or had one when their text was dropped."""
+    """Verdicts on the drafts of these refusals, including drafts whose text was dropped."""
     keys, versions = [run.id for run in refusals], defaultdict(list)
     items = in_list(
         tx.session, golden_versions.c.item_id, {r.golden_item_id or 0 for r in refusals}
@@ -143,7 +143,7 @@ def _judge_drafts(tx: Tx, refusals: Sequence[sa.Row[Any]]) -> dict[int, str | No
 
 
 def _expectation(run: sa.Row[Any], versions: Iterable[sa.Row[Any]]) -> Expectation | None:
-    """The run's golden item as it then stood, unless reviewers have overruled it."""
+    """The version of the golden item in effect for the run, unless reviewers overruled it."""
     if run.contradicts_golden:
         return None
     for item in versions:
@@ -172,15 +172,15 @@ def read_held_back(tx: Tx, filters: RunFilters, threshold: float, limit: int) ->
 
 def read_runs_behind(
     tx: Tx, filters: RunFilters, threshold: float, rate: str, limit: int, offset: int = 0
-) -> list[Counted]:
-    """Those in a rate's denominator, newest first. No filter on runs as they stand gives these."""
+) -> list[RunAtThreshold]:
+    """The runs in a rate's denominator at a threshold, newest first. No filter can select them."""
     query = (
         sa.select(*_TO_SCORE)
         .where(*run_conditions(tx, filters), runs.c.confidence.is_not(None), _ANSWERED | _REFUSED)
         .order_by(runs.c.started_at.desc(), runs.c.id.desc())
     )
     kinds = set(FORMULAS[rate].denominator)
-    with closing(_one_by_one(tx, query)) as every:
+    with closing(_score_each(tx, query)) as every:
         at_threshold = ((run, scored, scored.at(threshold)) for run, scored in every)
         counted = (
             (run, its) for run, scored, its in at_threshold if kinds & set(scored.kinds(its))
@@ -188,11 +188,13 @@ def read_runs_behind(
         found = list(islice(counted, offset, offset + limit))
     bodies = load_bodies(tx, [run.id for run, _ in found])
     return [
-        Counted(run.external_id, run.confidence, *standing, *_words(bodies[run.id]))
+        RunAtThreshold(
+            run.external_id, run.confidence, *standing, *_question_and_reply(bodies[run.id])
+        )
         for run, standing in found
     ]
 
 
-def _words(body: Body) -> tuple[str | None, str | None]:
+def _question_and_reply(body: Body) -> tuple[str | None, str | None]:
     said = body.transcript
     return said.input, body.posted.get("draft") or said.output or said.reason

@@ -50,7 +50,7 @@ def question_in(text: str) -> str:
 
 
 def _topic_terms(text: str) -> Terms:
-    """An order number is no part of a topic."""
+    """Terms with four or more digits, such as order numbers, are left out."""
     terms = content_terms(question_in(text))
     stems = frozenset(_stem(term) for term in terms if sum(map(str.isdigit, term)) < 4)
     return stems or frozenset([fold_question(text)])

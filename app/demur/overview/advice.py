@@ -29,7 +29,7 @@ def read_causes(
 
 
 def _prompt_risk(tx: Tx, filters: RunFilters) -> PromptRisk:
-    """Goes by the latest refusal that cited risk, and by what its agent is sent today."""
+    """Lint the prompt of the latest refusal that cited risk, and its agent's current prompt."""
     cited = filters.replace(verdict=SEVERE_PROMPT.verdicts, reason_code=SEVERE_PROMPT.reason_codes)
     agent, was_high = _latest_prompt(tx, cited)
     if not was_high:

@@ -7,11 +7,11 @@ from collections.abc import Collection, Sequence
 from demur.rules.rates import FORMULAS
 from demur.rules.support import THIN, Counts, denominator, sampled_sides, support
 
-# 70 judged runs put a rate of 65% within 11 points. Fewer will do, to give a line four points.
+# 70 judged runs give a rate of 65% to ±11 points. Smaller sizes are tried to get four points.
 _SIZES = (70, 65, 60, 55, 50)
 _FEWEST_POINTS = 4
 MOST_POINTS = 45
-# A sudden shift may stand on this few runs if it is this many standard errors wide. It is looked
+# A sudden shift needs only this many runs if it is this many standard errors wide. It is looked
 # for at every bin, so the usual 1.96 would find one in most steady traffic.
 _FEWEST_IN_A_SHIFT = 15
 _SHIFT_Z = 3.5
@@ -49,7 +49,7 @@ def _judged_span(bins: Sequence[Counts], rate: str, last_draw: int | None) -> ra
     span = range(found[0], found[-1] + 1)
     if last_draw is None or not span.start < last_draw < span.stop:
         return span
-    # No sample speaks for what came after the last draw, whatever a golden item made of a few.
+    # No sample covers the runs after the last draw, even if golden items judged a few of them.
     tail = _total(bins, range(last_draw, span.stop))
     is_unjudged = sampled_sides(tail, rate) and support(tail, rate) < THIN
     return range(span.start, last_draw) if is_unjudged else span

@@ -12,7 +12,7 @@ from demur.rules.vocabulary import ReasonCode, Verdict
 Refusals = Counter[tuple[ReasonCode | None, Verdict]]
 
 _TRUE, _FALSE = (Verdict.TRUE_REFUSAL,), (Verdict.FALSE_REFUSAL,)
-# A cause behind a smaller share of the judged refusals is not worth a week's work.
+# A cause with a smaller share of the judged refusals is not reported.
 _LEAST_SHARE = 0.03
 # A cause has stopped if this many more would have been expected by now (the rule of three).
 _EXPECTED = 3

@@ -17,11 +17,11 @@ from demur.storage.store import Tx
 
 ACCURACY = "refusal_accuracy"
 _SAMPLED_RATES = ("unanswered_rate", "refusal_recall", "answer_precision", "answer_recall")
-# With labels to spare, the present is a week and not the last hour.
+# The longest "present". With many labels, the last period alone could be just an hour.
 _PRESENT = timedelta(days=7)
 # Six rates are watched at once, so a change must clear its 99% interval, which is this much wider.
 _STRICTER = 2.576 / 1.96
-# In heavy traffic the smallest drift is significant.
+# Minimum effect sizes, because in heavy traffic even a tiny drift is significant.
 _LEAST_CHANGE = 0.02
 _LEAST_SURGE = 0.1
 
@@ -81,17 +81,17 @@ def has_moved(before: Reading | None, after: Reading | None) -> bool:
     if before is None or after is None:
         return False
     changes = [difference(before, after), difference(before.worst or before, after.worst or after)]
-    clear = [change.value > 0 for change in changes if change and _is_news(change)]
+    clear = [change.value > 0 for change in changes if change and _is_significant(change)]
     return len(clear) == len(changes) and len(set(clear)) == 1
 
 
-def _is_news(change: Difference) -> bool:
+def _is_significant(change: Difference) -> bool:
     margin = change.value - change.low if change.value > 0 else change.high - change.value
     return abs(change.value) > max(_STRICTER * margin, _LEAST_CHANGE)
 
 
 def _present(timeline: Timeline, periods: Sequence[Period]) -> Period:
-    """The earliest of the periods that can be taken together with the last."""
+    """The earliest period that can be pooled with the last: recent, and with no change since."""
     first = last = periods[-1]
     for earlier in reversed(periods[:-1]):
         if (
@@ -106,7 +106,7 @@ def _present(timeline: Timeline, periods: Sequence[Period]) -> Period:
 
 
 def _indicator(rate: str, present: Period, line: Sequence[Period]) -> Indicator | None:
-    """A rate that needs longer than the present to gather its labels keeps its own last period."""
+    """The rate in the present, or in its own last period if that reaches outside the present."""
     period = present
     if present.filters.eval_id:
         period = next((each for each in line if each.name == present.name), present)
@@ -135,7 +135,7 @@ def _refuses_more(period: Period, since: Period) -> bool:
 def _warnings(
     present: Period, latest: list[Period], indicators: dict[str, Indicator]
 ) -> dict[HealthWarning, Period]:
-    """Each warning with the period that shows it. Errors need no label, so the latest count too."""
+    """Each warning with the period that shows it. Errors need no label, so unjudged runs count."""
     recall = indicators.get("refusal_recall")
     watched = {
         HealthWarning.RETRIEVAL: [*latest, present],

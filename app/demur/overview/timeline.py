@@ -32,7 +32,7 @@ class Period:
     # The part of it that has runs, in the reader's zone.
     start: datetime
     end: datetime
-    # Select just its runs.
+    # The filters that select exactly its runs.
     filters: RunFilters
     figures: Figures
 
@@ -84,7 +84,7 @@ class Timeline:
         self._periods: dict[tuple[range, ...], list[Period]] = {}
 
     def by_labels(self, rate: str, most: int = binning.MOST_POINTS) -> list[Period]:
-        """Periods that each hold enough judged runs for the rate. An eval is a period as it is."""
+        """Periods that each hold enough judged runs for the rate. Each eval is one period."""
         if self.filters.source == Source.EVAL:
             return self._evals[-most:]
         spans = tuple(binning.join_bins(self._bins, rate, self._changed, self._last_draw, most))
@@ -121,7 +121,7 @@ class Timeline:
         ]
 
     def _between(self, edges: Sequence[datetime]) -> list[Period]:
-        # Over the whole range, so that every line shares one reading of the labels.
+        # Query the whole range, so that all chart lines share one cached read of the labels.
         whole = sorted({self.edges[0], *edges, self.edges[-1]})
         table, skipped = FigureTable(self._tx, self.filters, edges=whole), whole.index(edges[0])
         return [

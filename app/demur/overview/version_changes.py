@@ -1,4 +1,4 @@
-"""Telling a change of version, rollbacks included, from two versions that share the traffic."""
+"""Detecting version changes and rollbacks, but not two versions that share the traffic."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,12 +6,12 @@ from itertools import accumulate, takewhile
 
 # A version that was absent for this many runs, and then alone for as many, was rolled back to.
 _STREAK = 10
-# It need not have been alone for as long if it still is.
+# A shorter streak is enough if it lasts until now.
 _LATEST_STREAK = 3
 
 
 def find_changes(usage: Sequence[Counter[str]]) -> Iterator[tuple[int, str]]:
-    """From one agent's runs by version in each busy hour: where a version is new, or comes back.
+    """Yield (position, version) where a version is new or returns in an agent's hourly counts.
 
     The first hour's versions count as new, since one of them may have replaced another.
     """

@@ -52,7 +52,7 @@ class Line:
 
     @cached_property
     def pieces(self) -> list[list[Period]]:
-        """The line breaks where a change of version moved it, or the slope would come first."""
+        """Break the line at a version change that moved it, or it would slope before the change."""
         pieces = [list(self.periods[:1])]
         for before, after in pairwise(self.periods):
             readings = before.reading(self.rate), after.reading(self.rate)
@@ -87,7 +87,7 @@ class Line:
 
 
 def period_links(links: Links, period: Period) -> Links:
-    """As if the page showed only this period."""
+    """Links whose filters select only this period."""
     filters = period.filters
     bounds = {"from": filters.start, "to": filters.end, "last": None}
     return links.assuming(
@@ -96,7 +96,7 @@ def period_links(links: Links, period: Period) -> Links:
 
 
 def comparison_link(links: Links, change: Change) -> str:
-    """Compare, on the two sides of a change and for its agent alone."""
+    """A link to the Compare screen for the versions before and after an agent's change."""
     sides = {"by": change.dimension, "a": change.previous, "b": change.value}
     return links.filtered("/compare", agent=change.agent or NOT_SET, **sides)
 
@@ -129,7 +129,7 @@ class Charts:
         return figure(bands + lines, self._time_layout(min(_floor(line) for line, _ in drawn)))
 
     def plane(self, precision: str, recall: Line) -> dict[str, Any] | None:
-        """The path of precision against recall. A single point is no path."""
+        """Precision against recall over time. It needs at least two points."""
         placed = [(p, x, y) for p, x in recall.points if (y := p.reading(precision))]
         if len(placed) < 2:
             return None
@@ -154,7 +154,7 @@ class Charts:
         return figure([path], layout)
 
     def _lines(self, line: Line, style: _Style) -> Iterator[Trace]:
-        """With ungraded answers there are two: every one wrong, and every one right."""
+        """With ungraded answers there are two lines: all of them wrong, and all of them right."""
         thin = [period.is_thin(line.rate) for period, _ in line.points]
         stroke = {"width": 1, "dash": "dot"} if sum(thin) * 2 > len(thin) else {"width": 2}
         size = 7 if len(line.periods) < _CROWDED else 4
@@ -176,7 +176,7 @@ class Charts:
                 )
 
     def _bands(self, line: Line, style: _Style) -> Iterator[Trace]:
-        """The likely range. It reaches to the ends of each unbroken stretch of periods."""
+        """The confidence band, drawn to both ends of each unbroken series of periods."""
         fill = {"fill": "toself", "fillcolor": style.band, "line": {"width": 0}}
         for periods in line.pieces:
             pairs = [(period, period.reading(line.rate)) for period in periods]
@@ -265,7 +265,7 @@ def _hover(period: Period, *rates: str) -> str:
 
 
 def _dates(periods: Sequence[Period], path: Trace, layout: dict[str, Any]) -> Iterator[Any]:
-    """In a column beside the points, each with a line to its point, so that none collide."""
+    """Date labels in a column beside the points, with leader lines, so that none overlap."""
     (left, right), (bottom, top) = layout["xaxis"]["range"], layout["yaxis"]["range"]
     on_left = min(path["x"]) - left > right - max(path["x"])
     gap = (right - left) * 0.06

@@ -60,21 +60,21 @@ def paired_runs_page(
     figure: str = "shared",
     cursor: str | None = None,
 ) -> HTMLResponse:
-    """No filter can name the runs behind a paired figure, so they are paired again here."""
+    """No filter selects the runs behind a paired figure, so they are paired again here."""
     if figure not in (figures := [*FORMULAS, *ITEM_COUNTS]):
         raise InvalidInputError.because(f"must be one of {', '.join(figures)}", "figure")
     place = "ab".index(side)
     with view.project.read() as tx:
         sides = arms(tx, view.filters, by, a, b)
         pairs, _ = read_pairs(tx, sides[0].filters, sides[1].filters)
-        keys = [attempt.run_id for attempt in attempts_behind(pairs, figure)[place]]
+        keys = [attempt.run_key for attempt in attempts_behind(pairs, figure)[place]]
         found = list_runs_by_key(tx, keys, limit=_RUNS_A_PAGE, cursor=cursor)
     shown = {"found": found, "figure": figure, "own": sides[place], "other": sides[1 - place]}
     return page(view, "compare/runs.html", **shown)
 
 
 def _narrowed(tx: Tx, view: View, by: Dimension) -> View:
-    """To one source. Evals come first where they hold both sides, because they can be paired."""
+    """Narrow to one source. Evals are preferred if they hold both sides, as they can be paired."""
     unfiltered: dict[str, Any] = {by.value: None if by == Dimension.SOURCE else []}
     view = replace(
         view,
@@ -91,7 +91,7 @@ def _narrowed(tx: Tx, view: View, by: Dimension) -> View:
 
 
 def _sides(values: list[str], a: str, b: str) -> tuple[str, str]:
-    """Where the address leaves them open, b is the newest value and a the one before it."""
+    """By default, b is the newest value and a is the one before it."""
     b = b or next((value for value in values if value != a), "")
     older = values[values.index(b) :] if b in values else []
     return a or next((value for value in older + values if value != b), ""), b
@@ -101,7 +101,7 @@ def _details(tx: Tx, view: View, by: Dimension, a: str, b: str) -> dict[str, Any
     try:
         before, after = arms(tx, view.filters, by, a, b)
     except SameSidesError:
-        # Changing one menu at a time passes through this, so it is no error here.
+        # This happens while the user changes one menu at a time, so it is not an error.
         return {}
     comparison, pairs = compare(tx, before, after)
     offset = read_cursor(view.links.one("cursor") or None)

@@ -92,7 +92,7 @@ def correct_item(view: ReviewerView, form: Form, name: str, item_id: str) -> Res
 
 
 def _edited_fields(view: View, form: Submitted, old: Item | None) -> dict[str, Any]:
-    """A text box cannot show a list's exact shape, so a field that was not touched is left out."""
+    """Leave out unchanged fields, because a text box cannot show a list exactly."""
     fields: dict[str, Any] = {name: form[name] for name in ("question", "answerable", "grading")}
     fields["effective_from"] = _effective_from(view, form, old)
     for name in ("answers", "evidence", "tags", "context"):

@@ -18,8 +18,8 @@ Query = dict[str, list[str]]
 FILTER_NAMES = (*PUBLIC_NAMES, "last")
 _EVERYWHERE = ("project", "tz")
 _WITH_FILTERS = frozenset((*_EVERYWHERE, *FILTER_NAMES))
-# These describe one visit, and would be wrong on the next.
-_PASSING = ("cursor", "added", "updated", "unchanged", "saved", "next")
+# These parameters apply to one request, and are not carried into links.
+_TRANSIENT = ("cursor", "added", "updated", "unchanged", "saved", "next")
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ class Links:
         return cls(request.scope.get("root_path", ""), route_path(request.scope), query)
 
     def assuming(self, **params: object) -> Self:
-        """As if the page's own address had these parameters."""
+        """A copy whose links also carry these parameters."""
         return replace(self, query=_merged(self.query, params))
 
     def within(self, filters: RunFilters) -> Self:
-        """As if the page's own address had these filters and no others."""
+        """A copy whose links carry these filters and no others."""
         kept = {name: its for name, its in self.query.items() if name in _EVERYWHERE}
         return replace(self, query=_merged(kept, filters.given()))
 
@@ -60,7 +60,7 @@ class Links:
         return self._url(path, _WITH_FILTERS, params)
 
     def here(self, path: str | None = None, /, **params: object) -> str:
-        kept = [name for name in self.query if name not in _PASSING]
+        kept = [name for name in self.query if name not in _TRANSIENT]
         return self._url(path or quote(self.path), kept, params)
 
     def runs(self, **filters: object) -> str:

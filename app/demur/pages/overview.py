@@ -34,7 +34,7 @@ from demur.verification.funnel import has_gate_runs, read_gate_figures
 
 router = APIRouter()
 
-# More dated points than this cannot be followed on the plane.
+# More points than this make the precision-recall chart hard to read.
 _MOST_ON_PLANE = 5
 
 
@@ -110,7 +110,7 @@ def _tables(tx: Tx, view: View, facets: dict[str, list[str]]) -> dict[str, Any]:
 
 
 def _latest_eval(tx: Tx, filters: RunFilters) -> tuple[str, Metrics] | None:
-    """Beside live traffic. An eval has its own environment, so that filter is left behind."""
+    """The eval shown beside live traffic. It has its own environment, so that filter is dropped."""
     if filters.source != Source.LIVE:
         return None
     kept = {"start", "end", *AGENT_DIMENSIONS} - {"environment"}

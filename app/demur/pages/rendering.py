@@ -32,7 +32,7 @@ def _pretty(value: object) -> str:
 
 
 def as_text(value: str | list[str] | None) -> str:
-    """As a text box shows it: an entry a line."""
+    """The text for a text box, with one list entry on each line."""
     return (value if isinstance(value, str) else "\n".join(value or ())).replace("\r\n", "\n")
 
 
@@ -86,7 +86,7 @@ def redirect(request: Request, url: str) -> Response:
 
 
 def error_page(request: Request, error: DemurError) -> Response:
-    """To htmx, plain text: the page shows it beside the form, and keeps what was typed."""
+    """htmx gets plain text, so that the page shows it beside the form and keeps what was typed."""
     if is_htmx(request):
         signed_out = isinstance(error, UnauthenticatedError)
         message = "You are signed out. Reload the page to sign in." if signed_out else str(error)

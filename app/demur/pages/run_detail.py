@@ -12,7 +12,7 @@ from demur.storage.store import Tx
 
 
 @dataclass(frozen=True)
-class Story:
+class RunWithItem:
     run: RunDetail
     transcript: Transcript
     item: StoredItem | None
@@ -29,10 +29,10 @@ class Story:
         return grade.explanation if grade.verdict == golden.verdict else None
 
 
-def read_story(tx: Tx, run_id: str, viewer: str) -> Story:
+def read_run_with_item(tx: Tx, run_id: str, viewer: str) -> RunWithItem:
     run = read_run(tx, run_id, viewer)
     item = None
     if run.golden and run.golden.golden_set and run.golden.id:
         item = item_as_of(tx, run.golden.golden_set, run.golden.id, run.started_at)
     references = [*item.evidence, *item.answers] if item else []
-    return Story(run, run.transcript, item, Marker(run.input, references))
+    return RunWithItem(run, run.transcript, item, Marker(run.input, references))

@@ -9,7 +9,7 @@ from demur.errors import validated
 from demur.findings.timeline import read_timeline
 from demur.metrics.facets import read_facets
 from demur.pages.rendering import page, redirect
-from demur.pages.run_detail import read_story
+from demur.pages.run_detail import read_run_with_item
 from demur.pages.view import AdminView, CurrentView, Form, ReviewerView
 from demur.review import golden_links, labels
 from demur.runs.ingest import delete_run
@@ -31,10 +31,13 @@ def runs_screen(view: CurrentView, cursor: str | None = None) -> HTMLResponse:
 @router.get("/{run_id:text}")
 def run_screen(view: CurrentView, run_id: str) -> HTMLResponse:
     with view.project.read() as tx:
-        story, attempts = read_story(tx, run_id, view.caller.name), attempts_around(tx, run_id)
+        detail, attempts = (
+            read_run_with_item(tx, run_id, view.caller.name),
+            attempts_around(tx, run_id),
+        )
         timeline = read_timeline(tx, run_id)
     token = uuid.uuid4().hex
-    shown = {"story": story, "attempts": attempts, "timeline": timeline}
+    shown = {"detail": detail, "attempts": attempts, "timeline": timeline}
     return page(view, "runs/run.html", token=token, **shown)
 
 

@@ -24,7 +24,7 @@ def rates_by_threshold(
     known = [point for point in points if point.answer_precision.value is not None]
     if not known:
         return None
-    # A point's figures hold from just above the threshold before it, hence the steps.
+    # A point's figures apply from just above the previous threshold, so draw steps.
     unseen = {"x": [p.threshold for p in known], "mode": "lines", "hoverinfo": "skip"}
     edge = {"width": 0, "shape": "vh"}
     band = {"fill": "tonexty", "fillcolor": "var(--band)"}

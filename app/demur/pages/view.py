@@ -42,7 +42,7 @@ class View:
         return self.caller.may(action, self.project.name)
 
     def narrowed(self, **filters: Any) -> Self:
-        """With filters that the address left to the page, so that its links carry them."""
+        """Add filters that the page chose by default, so that its links carry them too."""
         return replace(
             self, filters=self.filters.replace(**filters), links=self.links.assuming(**filters)
         )

@@ -30,7 +30,7 @@ from demur.storage.tables.verification import gate_calls
 Condition = sa.ColumnElement[bool]
 
 UNDISMISSED = findings.c.review.is_distinct_from(FindingReview.DISMISSED.value)
-# With no type, or SQLite would be given `… = 1`, which its partial index does not match.
+# Untyped, or SQLAlchemy would add `= 1` and SQLite would not use its partial index.
 TIME_IS_DOUBTFUL: Condition = sa.literal_column(doubtful_time_sql("run."))
 TRUSTED_TIME = sa.case((TIME_IS_DOUBTFUL, runs.c.received_at), else_=runs.c.started_at)
 
@@ -38,21 +38,29 @@ _FIRST_DOUBTFUL = sa.select(sa.func.min(runs.c.started_at)).where(
     runs.c.project_id == sa.bindparam("project"), TIME_IS_DOUBTFUL
 )
 _UNFILTERED = RunFilters()
-_NAMES = (*DIMENSION_COLUMNS, "golden_set")
-_WORDS = ("outcome", "verdict", "reason_code")
-_SWITCHES = ("maybe_retrieval_miss", "disputed")
+_NAME_FILTERS = (*DIMENSION_COLUMNS, "golden_set")
+_ENUM_FILTERS = ("outcome", "verdict", "reason_code")
+_BOOLEAN_FILTERS = ("maybe_retrieval_miss", "disputed")
 _BY_VERDICT = ("answerable", "unanswered")
 _ANSWERS_TO_FAIR_QUESTIONS = (Verdict.CORRECT_ANSWER, Verdict.WRONG_ANSWER, Verdict.UNGRADED_ANSWER)
-_ROLLED_UP = {
+_ROLLUP_FILTERS = {
     subtotals: {"start", "end", "source", *DIMENSION_COLUMNS},
-    rollups: {"start", "end", "source", *_NAMES, *_WORDS, *_SWITCHES, *_BY_VERDICT},
+    rollups: {
+        "start",
+        "end",
+        "source",
+        *_NAME_FILTERS,
+        *_ENUM_FILTERS,
+        *_BOOLEAN_FILTERS,
+        *_BY_VERDICT,
+    },
 }
 
 
 def rollup_for(filters: RunFilters, by: Sequence[str] = ()) -> sa.Table | None:
-    """The smallest table of counts that can tell runs apart by these filters and columns."""
+    """The smallest rollup table that has the columns for these filters and this grouping."""
     needed = {name for name, value in filters if value is not None and value != []}.union(by)
-    return next((table for table, has in _ROLLED_UP.items() if needed <= has), None)
+    return next((table for table, has in _ROLLUP_FILTERS.items() if needed <= has), None)
 
 
 def rollups_can_answer(filters: RunFilters) -> bool:
@@ -62,7 +70,7 @@ def rollups_can_answer(filters: RunFilters) -> bool:
 def run_conditions(
     tx: Tx, filters: RunFilters, *, with_superseded: bool = False
 ) -> list[Condition]:
-    """The project's runs that pass the filters. Only the gate's funnel wants superseded ones."""
+    """Conditions for the runs that pass the filters. Only the funnel includes superseded runs."""
     filters = resolve_latest(tx, filters)
     conditions = facet_conditions(tx, runs, filters)
     if not with_superseded:
@@ -111,18 +119,18 @@ def run_conditions(
 
 
 def facet_conditions(tx: Tx, table: sa.Table, filters: RunFilters) -> list[Condition]:
-    """The conditions on the columns that runs and rollups share, as far as the table has them."""
+    """Conditions on the columns that runs and rollups share. Those the table lacks are skipped."""
     return _facet_conditions(tx.project.id, table, filters)
 
 
 def _facet_conditions(project_id: int, table: sa.Table, filters: RunFilters) -> list[Condition]:
     conditions = [table.c.project_id == project_id]
-    for names, unset in ((_NAMES, NOT_SET), (_WORDS, NONE)):
+    for names, unset in ((_NAME_FILTERS, NOT_SET), (_ENUM_FILTERS, NONE)):
         for name in names:
             if (values := getattr(filters, name)) and name in table.c:
                 stored = ["" if value == unset else str(value) for value in values]
                 conditions.append(table.c[name].in_(stored))
-    for name in _SWITCHES:
+    for name in _BOOLEAN_FILTERS:
         if (wanted := getattr(filters, name)) is not None and name in table.c:
             conditions.append(table.c[name] == wanted)
     if filters.source:
@@ -156,7 +164,7 @@ def resolve_latest(tx: Tx, filters: RunFilters) -> RunFilters:
 
 @cached_per_transaction
 def latest_eval(tx: Tx, filters: RunFilters) -> str | None:
-    """The eval with the newest run, for the agent, model, version, environment, set and dates.
+    """The eval with the newest run, under the filters on dates, golden set and agent dimensions.
 
     Other filters look inside that eval: "the latest eval's false refusals" must not fall back to
     an older eval because the latest has none.
@@ -168,9 +176,9 @@ def latest_eval(tx: Tx, filters: RunFilters) -> str | None:
 
 
 def newest_run(tx: Tx, filters: RunFilters, *conditions: Condition) -> sa.Row[Any] | None:
-    """One whose time is doubtful only if all are, and then the last that was received."""
+    """The newest run with a trusted time. If every time is doubtful, the last run received."""
     filters = resolve_latest(tx, filters)
-    newest = _outermost(tx, filters, *conditions, last=True)
+    newest = _first_or_last_run(tx, filters, *conditions, last=True)
     if newest and newest.started_at <= newest.received_at:
         return newest
     query = sa.select(runs).where(*run_conditions(tx, filters), *conditions)
@@ -188,7 +196,10 @@ def newest_run(tx: Tx, filters: RunFilters, *conditions: Condition) -> sa.Row[An
 def time_extent(tx: Tx, filters: RunFilters) -> tuple[datetime, datetime] | None:
     """When the first and the last of the matching runs started, leaving out doubtful times."""
     filters = resolve_latest(tx, filters)
-    first, last = _outermost(tx, filters, last=False), _outermost(tx, filters, last=True)
+    first, last = (
+        _first_or_last_run(tx, filters, last=False),
+        _first_or_last_run(tx, filters, last=True),
+    )
     return (first.started_at, last.started_at) if first and last else None
 
 
@@ -197,7 +208,7 @@ def count_doubtful_times(tx: Tx, filters: RunFilters) -> int:
 
 
 def without_doubtful_times(tx: Tx, filters: RunFilters) -> RunFilters:
-    """The filter is set only where it leaves something out, as the rollups cannot answer it."""
+    """Exclude doubtful times only if there are any, because that filter cannot use the rollups."""
     if filters.doubtful_time is None and count_doubtful_times(tx, filters):
         return filters.replace(doubtful_time=False)
     return filters
@@ -217,10 +228,10 @@ def _has_doubtful_times(tx: Tx) -> bool:
     return tx.value(_FIRST_DOUBTFUL, project=tx.project.id) is not None
 
 
-def _outermost(
+def _first_or_last_run(
     tx: Tx, filters: RunFilters, *conditions: Condition, last: bool
 ) -> sa.Row[Any] | None:
-    # The rollups say where to begin, which saves a walk through runs that cannot match.
+    # The rollups give the first or last hour with a match, so the scan can start there.
     doubtful = _doubtful_by_hour(tx, filters)
     hours = busy_hours(tx, filters, len(doubtful) + 1, newest_first=last)
     spans = [span for span, count in hours if count > doubtful.get(span[0] // HOUR, 0)]
@@ -251,7 +262,7 @@ def busy_hours(
     newest_first: bool = True,
     counting: sa.Column[int] | None = None,
 ) -> list[tuple[TimeRange, int]]:
-    """The hours that may hold matching runs, cut to the filters' range, and how many at most.
+    """The hours that may hold matching runs, clipped to the range, with an upper bound on each.
 
     The count is exact for a whole hour, if the rollups know all the filters.
     """
@@ -262,7 +273,7 @@ def busy_hours(
 
 
 def _facets_of(filters: RunFilters) -> RunFilters:
-    names = _ROLLED_UP[rollups] - {"start", "end"}
+    names = _ROLLUP_FILTERS[rollups] - {"start", "end"}
     return _UNFILTERED.replace(**{name: getattr(filters, name) for name in names})
 
 
@@ -270,14 +281,14 @@ def _facets_of(filters: RunFilters) -> RunFilters:
 def _busy_hours(
     project_id: int, facets: RunFilters, newest_first: bool, counting: sa.Column[int] | None
 ) -> sa.Executable:
-    """Kept, because building it takes longer than running it."""
+    """Cached, because building the statement takes longer than running it."""
     table = subtotals if counting is not None or rollup_for(facets) is subtotals else rollups
     counted = table.c.runs if counting is None else counting
     at = sa.type_coerce(table.c.started_at, sa.BigInteger)
     start, end = (sa.bindparam(name, type_=sa.BigInteger) for name in ("start", "end"))
     passing = sa.select(at).where(*_facet_conditions(project_id, table, facets), counted > 0)
     passing = passing.order_by(at.desc() if newest_first else at)
-    # Where many runs come before the first match, days are quicker to pass over than hours.
+    # Find the first matching day, then its hours: there are far fewer days to scan.
     days = passing.where(table.c.hours == 24, at > start - 24 * HOUR, at < end)
     day = days.limit(1).correlate(None).scalar_subquery()
     if newest_first:

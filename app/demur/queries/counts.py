@@ -49,13 +49,13 @@ def tally_by(
     repeats: bool = True,
 ) -> defaultdict[Cell, Tally]:
     """Count by period and by columns. `repeats=False` saves work where no interval is shown."""
-    count = _Count(tx, filters, by, edges)
+    count = _CountQuery(tx, filters, by, edges)
     table = rollup_for(count.filters, by)
     for hours, spans in plan(count.bounds, () if table is None else ROLLUP_HOURS).items():
         if hours != RAW and table is subtotals:
             count.add_subtotals(hours, spans, with_marks=repeats)
         else:
-            count.add_standings(hours, spans, with_marks=repeats and table is not rollups)
+            count.add_by_verdict(hours, spans, with_marks=repeats and table is not rollups)
     if repeats and table is rollups and count.tallies:
         count.add_marks()
     for cell, marks in count.marks.items():
@@ -70,17 +70,17 @@ def count_by(
     edges: Sequence[datetime] = (EPOCH, END_OF_TIME),
 ) -> defaultdict[Cell, int]:
     """As `tally_by`, for when the number of runs is all that is wanted."""
-    count = _Count(tx, filters, by, edges)
+    count = _CountQuery(tx, filters, by, edges)
     table = rollup_for(count.filters, by)
     counts: defaultdict[Cell, int] = defaultdict(int)
     for hours, spans in plan(count.bounds, () if table is None else ROLLUP_HOURS).items():
         source = runs if hours == RAW or table is None else table
-        for cell, (number,) in count.read(source, hours, spans, [], [_number(source)]):
+        for cell, (number,) in count.read(source, hours, spans, [], [_run_count(source)]):
             counts[cell] += number
     return counts
 
 
-class _Count:
+class _CountQuery:
     def __init__(
         self, tx: Tx, filters: RunFilters, by: Sequence[str], edges: Sequence[datetime]
     ) -> None:
@@ -104,10 +104,10 @@ class _Count:
             if with_marks:
                 self.marks[cell] += sums[-1] or b""
 
-    def add_standings(self, hours: int, spans: Sequence[TimeRange], *, with_marks: bool) -> None:
+    def add_by_verdict(self, hours: int, spans: Sequence[TimeRange], *, with_marks: bool) -> None:
         table = runs if hours == RAW else rollups
         keys = table.c["outcome", "verdict", "reason_code", "maybe_retrieval_miss", "disputed"]
-        sums = [_number(table), _ITEMS if with_marks else sa.null()]
+        sums = [_run_count(table), _ITEMS if with_marks else sa.null()]
         for cell, row in self.read(table, hours, spans, list(keys), sums):
             outcome, verdict, reason, is_miss, is_disputed, count, items = row
             total = self.tallies[cell]
@@ -121,7 +121,7 @@ class _Count:
             self._mark(cell, outcome, verdict, reason, items)
 
     def add_marks(self) -> None:
-        """The rollups hold none, so these come from the matched runs themselves."""
+        """The `rollup` table stores no marks, so read them from the runs with a golden item."""
         whole, matched = (self.bounds[0], self.bounds[-1]), runs.c.golden_item_id.is_not(None)
         keys = [runs.c.outcome, runs.c.verdict, runs.c.reason_code]
         for cell, row in self.read(runs, RAW, [whole], keys, [_ITEMS], matched):
@@ -142,7 +142,7 @@ class _Count:
         sums: Sequence[Any],
         *conditions: sa.ColumnElement[bool],
     ) -> Iterator[tuple[Cell, Sequence[Any]]]:
-        """For each cell and each value of the keys: the keys, then the sums."""
+        """Yield a row for each cell and combination of keys: the keys, then the sums."""
         if table is runs:
             passes = run_conditions(self._tx, self.filters.replace(start=None, end=None))
         else:
@@ -159,19 +159,19 @@ class _Count:
 
 
 def _periods(bounds: Sequence[int]) -> tuple[list[sa.ColumnElement[int]], Callable[[int], int]]:
-    """What to group by, if there are several periods, and how its values give their numbers."""
+    """The GROUP BY column for the periods, and a function from its value to a period number."""
     if len(bounds) <= 2:
         return [], int
     if len(bounds) <= _MOST_BOUNDS_IN_SQL:
         return [range_number("started_at", bounds)], int
-    # SQLite compiles many bounds in quadratic time. No bound cuts through one of these slots.
+    # SQLite compiles many bounds in quadratic time, so group by slots that no bound cuts.
     inner = bounds[1:-1]
     slot = math.gcd(*inner) or 1
     column = sa.literal_column(f"started_at / {slot:d}", sa.BigInteger)
     return [column], lambda number: bisect_right(inner, number * slot)
 
 
-def _number(table: sa.Table) -> sa.ColumnElement[int]:
+def _run_count(table: sa.Table) -> sa.ColumnElement[int]:
     # Postgres gives a sum of big integers as a decimal.
     return sa.func.count() if table is runs else sa.cast(sa.func.sum(table.c.runs), sa.BigInteger)
 

@@ -40,7 +40,7 @@ def positions(keys: Sequence[object]) -> list[sa.TextClause]:
 
 
 def merged(spans: Iterable[TimeRange]) -> list[TimeRange]:
-    """Of spans in order, those that touch become one."""
+    """Merge the spans that touch. They must be sorted."""
     joined: list[TimeRange] = []
     for start, end in spans:
         joined.append((joined.pop()[0] if joined and joined[-1][1] == start else start, end))

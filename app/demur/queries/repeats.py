@@ -1,7 +1,7 @@
-"""How many of some runs repeat a golden item, from a packed list that a rollup can hold.
+"""Counting the runs that repeat a golden item, from a packed list that a rollup can store.
 
-Each matched run is four bytes, its mark: what it counts as, then its item's key. The lists of any
-rollups can be joined end to end, which a count of distinct items could not be.
+A matched run is stored as a four-byte "mark": its kind, then its item's key. The lists of several
+rollups can be concatenated, whereas their counts of distinct items could not be added.
 """
 
 import struct
@@ -46,7 +46,7 @@ def mark(item_key: int, outcome: str, verdict: str | None, reason_code: str | No
 
 
 def pack(marks: Mapping[int, int]) -> bytes:
-    """Each mark as often as it is counted. One that is counted less than once is left out."""
+    """Repeat each mark `count` times. A count of zero or less writes nothing."""
     return b"".join([struct.pack("<I", each) * count for each, count in marks.items()])
 
 
@@ -63,7 +63,7 @@ def unpack(packed: bytes) -> "array[int]":
 
 
 def count_repeats(packed: bytes) -> Counter[str]:
-    """For each rate, the runs in its denominator whose item another of them has too."""
+    """For each rate, the matched runs in its denominator minus their distinct golden items."""
     if not packed:
         return Counter()
     kinds, distinct = (

@@ -1,4 +1,4 @@
-"""The newest runs that pass some filters, and how many do, without a walk through the others."""
+"""Listing and counting the newest runs that pass some filters, without a full scan."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,10 +27,10 @@ from demur.storage.tables import runs
 _MOST_COUNTED = 10_000
 _MOST_SPANS = 200
 _NEWEST_FIRST = (runs.c.started_at.desc(), runs.c.id.desc())
-# The same order, spelled so that the index of times does not seem the way to it.
+# The same order. `+ 0` stops the planner from choosing the index on `started_at`.
 _SORTED_AFTERWARDS = (sa.text("started_at + 0 DESC"), runs.c.id.desc())
-# A common word is looked for among the newest runs: this many for each that is wanted, in turn.
-_WIDENINGS = (10, 100, 1000)
+# A common word is searched for in the newest runs only: 10 for each result wanted, then more.
+_WINDOW_FACTORS = (10, 100, 1000)
 
 
 class Place(NamedTuple):
@@ -63,7 +63,7 @@ def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) 
     found = search.matching_keys(tx, filters.q or "")
     others = run_conditions(tx, filters.replace(q=None))
     if found is not None:
-        # As a join, it can stop at the last run that is counted.
+        # As a join, the query can stop when it reaches the limit.
         matched = found.subquery()
         some = sa.select(runs.c.id).select_from(matched).join(runs, runs.c.id == matched.c[0])
         some = some.where(*others)
@@ -97,7 +97,7 @@ def _from_busy_hours(tx: Tx, filters: RunFilters, wanted: int, before: Place | N
         timeless.append(within("started_at", spans))
     if not filters.verdict or NONE in filters.verdict:
         return _newest(tx, timeless, wanted, before)
-    # Few runs have a verdict, and their index finds them by way of their outcomes.
+    # Few runs have a verdict. Their index begins with the outcome, so give that too.
     sides = [side for side in Side if set(side.verdicts) & set(filters.verdict)]
     timeless.append(runs.c.outcome.in_([each.value for side in sides for each in side.outcomes]))
     return _newest(tx, timeless, wanted, before, _SORTED_AFTERWARDS)
@@ -106,7 +106,7 @@ def _from_busy_hours(tx: Tx, filters: RunFilters, wanted: int, before: Place | N
 def _among_the_newest(
     tx: Tx, others: list[Condition], found: sa.Select[Any], wanted: int, before: Place | None
 ) -> list[int]:
-    for factor in _WIDENINGS:
+    for factor in _WINDOW_FACTORS:
         window = _newest(tx, others, wanted * factor, before)
         if not window:
             break

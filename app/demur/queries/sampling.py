@@ -16,19 +16,19 @@ _LOT = LOT.replace("id", "run.id")
 
 
 def in_sample(share: float) -> list[Condition]:
-    """Always the same runs for the same share, so that a figure holds still between readings."""
+    """A hash sample. The same share gives the same runs, so a figure is the same on each read."""
     if share >= 1:
         return []
     highest = int(share * LOTS)
     conditions = [sa.literal_column(_LOT, sa.BigInteger) < highest]
     if highest <= INDEXED_LOTS:
-        # Spelled as the partial index spells it, or the database would not use the index.
+        # Written exactly as in the partial index, or the database would not use the index.
         conditions.append(sa.and_(sa.text(f"{_LOT} < {INDEXED_LOTS}")))
     return conditions
 
 
 def prime_from(least: int) -> int:
-    """A step that no pattern in the traffic, such as two agents taking turns, keeps time with."""
+    """A prime step, so that the sample does not follow a cycle such as two agents taking turns."""
     return next(n for n in count(least) if all(n % d for d in range(2, math.isqrt(n) + 1)))
 
 

@@ -1,4 +1,4 @@
-"""Reading a thing once, where one page would ask for it several times."""
+"""Caching a query's result until the end of a read transaction."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -13,16 +13,16 @@ Result = TypeVar("Result")
 def cached_per_transaction(
     read: Callable[Concatenate[Tx, Arguments], Result],
 ) -> Callable[Concatenate[Tx, Arguments], Result]:
-    """Nothing changes under a read transaction, and nothing is remembered beyond it."""
+    """A read transaction sees one snapshot, so this is safe. Write transactions cache nothing."""
 
     @wraps(read)
-    def remembering(tx: Tx, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        remembered: dict[object, Result] | None = tx.session.info.get(REMEMBERED)
-        if remembered is None:
+    def cached(tx: Tx, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        cache: dict[object, Result] | None = tx.session.info.get(REMEMBERED)
+        if cache is None:
             return read(tx, *args, **kwargs)
         key = (read, tx.project.id, args, tuple(kwargs.items()))
-        if key not in remembered:
-            remembered[key] = read(tx, *args, **kwargs)
-        return remembered[key]
+        if key not in cache:
+            cache[key] = read(tx, *args, **kwargs)
+        return cache[key]
 
-    return remembering
+    return cached

@@ -1,4 +1,4 @@
-"""The chance that a run had of being drawn, from the record of the draws."""
+"""A run's inclusion probability, computed from the record of the review queue's draws."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ class Drawn:
     """One draw that ended in a verdict."""
 
     at: datetime
-    last_run_id: int
+    last_run_key: int
     pool_size: int
 
 
@@ -23,29 +23,29 @@ class DrawSeries:
 
     def __init__(self, draws: Sequence[Drawn]) -> None:
         self._times = [draw.at for draw in draws]
-        self.last_run_ids = list(accumulate((draw.last_run_id for draw in draws), max))
-        self._escapes = [1 - 1 / draw.pool_size for draw in draws]
-        self._escape_from = list(accumulate(reversed(self._escapes), mul, initial=1.0))[::-1]
+        self.last_run_keys = list(accumulate((draw.last_run_key for draw in draws), max))
+        self._misses = [1 - 1 / draw.pool_size for draw in draws]
+        self._miss_from = list(accumulate(reversed(self._misses), mul, initial=1.0))[::-1]
 
-    def escape(
-        self, run_id: int, since: datetime | None = None, until: datetime | None = None
+    def miss_probability(
+        self, run_key: int, since: datetime | None = None, until: datetime | None = None
     ) -> float:
-        """The chance that a run was missed by every draw made after it arrived, and since."""
-        first = bisect_left(self.last_run_ids, run_id)
+        """The probability that no draw chose the run, of those after its arrival and `since`."""
+        first = bisect_left(self.last_run_keys, run_key)
         first = max(first, bisect_left(self._times, since) if since else 0)
         if until is None:
-            return self._escape_from[first]
-        return prod(reversed(self._escapes[first : bisect_left(self._times, until)]))
+            return self._miss_from[first]
+        return prod(reversed(self._misses[first : bisect_left(self._times, until)]))
 
 
-def chance_of_draw(
+def inclusion_probability(
     series: Iterable[DrawSeries],
-    run_id: int,
+    run_key: int,
     since: datetime | None = None,
     until: datetime | None = None,
 ) -> float:
     """`until` is when the run's text was dropped, which took it out of every pool."""
-    escape = 1.0
+    miss_probability = 1.0
     for each in series:
-        escape *= each.escape(run_id, since, until)
-    return 1 - escape
+        miss_probability *= each.miss_probability(run_key, since, until)
+    return 1 - miss_probability

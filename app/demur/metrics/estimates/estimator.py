@@ -1,9 +1,9 @@
-"""From a sample of verdicts to rates for all the traffic.
+"""Estimating rates for all traffic by stratified inverse-probability weighting.
 
-A run that the queue drew stands for 1/π runs, where π is its chance of having been drawn. Refusals
-and answers are sampled apart, so each is a stratum with a Wilson interval on its own effective
-sample size. So are the answers that a golden item could not grade. The runs that count as
-themselves are a fourth. A rate's interval is what those add up to, in quadrature.
+A run that the queue drew has the weight 1/π, where π is its inclusion probability. Refusals
+and answers are sampled separately, so each is a stratum with a Wilson interval on its effective
+sample size. Answers that a golden item could not grade are a third stratum, and runs judged
+without sampling are a fourth. A rate's interval combines the four as a root sum of squares.
 """
 
 import math
@@ -20,7 +20,7 @@ ESTIMATED_RATES = tuple(FORMULAS)[:6]
 # Live traffic always has some runs that came after the last draw. Up to this share of a stratum
 # widens the interval by its worst case; more leaves no estimate.
 _MOST_UNSAMPLED = 0.05
-# A lucky label or two must not turn a wide range of ungraded answers into a pass.
+# With fewer labels, luck could turn a wide range of ungraded answers into a pass.
 _FEWEST_TO_GRADE = 5
 _BY_GRADE = {*WORST_CASES.values(), *(FORMULAS[name] for name in WORST_CASES)}
 
@@ -35,7 +35,7 @@ class Estimate:
 
     @property
     def sample_size(self) -> float:
-        """How many plain labels would give an interval as wide."""
+        """The size of a simple random sample that would give an interval as wide."""
         ends = [end for end in (self.low, self.high) if not math.isclose(end, self.value)]
         sizes = [Z_95**2 * end * (1 - end) / (end - self.value) ** 2 for end in ends]
         return max(min(sizes, default=1), 1)
@@ -49,54 +49,54 @@ class Stratum:
     unjudged: float = 0
     unsampled: float = 0
     known: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
-    # Of the runs that a draw could have reached: how many the sample must speak for, and Σ 1/π.
+    # For runs with π > 0: how many the sample represents, and the sum of their 1/π.
     reached: float = 0
     design_variance: float = 0
     drawn: list[tuple[str, float]] = field(default_factory=list)
     judged: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
 
-    def add_unjudged(self, count: float, chance: float) -> None:
+    def add_unjudged(self, count: float, probability: float) -> None:
         self.size += count
         self.unjudged += count
-        if chance:
-            self._reach(count, chance)
+        if probability:
+            self._reach(count, probability)
         else:
             self.unsampled += count
 
-    def add_drawn(self, verdict: str, chance: float) -> None:
+    def add_drawn(self, verdict: str, probability: float) -> None:
         self._judge(verdict, 1)
-        self._reach(1, chance)
-        self.drawn.append((verdict, 1 / chance))
+        self._reach(1, probability)
+        self.drawn.append((verdict, 1 / probability))
 
     def add_known(
-        self, verdict: str, count: int, chance: float = 0, chance_since: float = 0
+        self, verdict: str, count: int, probability: float = 0, probability_since: float = 0
     ) -> None:
-        """A run that was judged without being drawn counts once.
+        """Add runs that were judged without being drawn.
 
-        Draws made before it was picked already speak for it, so it counts only for the share of
-        the sampling that came later. Otherwise hunting down bad cases would count each twice.
+        Earlier draws already represent such a run, so its weight is the share of its inclusion
+        probability that came after its label. Otherwise hand-picked bad cases would count twice.
         """
-        weight = chance_since / chance if chance else 1
+        weight = probability_since / probability if probability else 1
         self._judge(verdict, count)
         self.known[verdict] += count * weight
-        if chance:
-            self._reach(count * (1 - weight), chance)
+        if probability:
+            self._reach(count * (1 - weight), probability)
 
     @property
     def is_sampled(self) -> bool:
         return bool(self.drawn and self.unjudged > self.unsampled)
 
     @property
-    def blind_spot(self) -> int:
+    def uncovered(self) -> int:
         return round(self.unsampled if self.is_sampled else self.unjudged)
 
     @property
     def needs_audit(self) -> bool:
-        return self.blind_spot > _MOST_UNSAMPLED * round(self.size)
+        return self.uncovered > _MOST_UNSAMPLED * round(self.size)
 
     @property
     def sample_size(self) -> float:
-        """Kish's, by the sample or by the design, which also sees what was barely reached."""
+        """Kish's effective sample size, or the design's if that is smaller (some π are tiny)."""
         weights = [weight for _, weight in self.drawn]
         by_sample = sum(weights) ** 2 / sum(weight**2 for weight in weights)
         return min(by_sample, self.reached**2 / self.design_variance)
@@ -112,20 +112,20 @@ class Stratum:
         self.size += count
         self.judged[verdict] += count
 
-    def _reach(self, count: float, chance: float) -> None:
+    def _reach(self, count: float, probability: float) -> None:
         self.reached += count
-        self.design_variance += count / chance
+        self.design_variance += count / probability
 
 
 @dataclass
 class Strata:
     sides: dict[Side, Stratum] = field(default_factory=lambda: {side: Stratum() for side in Side})
-    # The answers that a golden item could not grade. `sides` counts them too, each as it stands.
+    # The answers that a golden item could not grade. `sides` counts them too.
     ungraded: Stratum = field(default_factory=Stratum)
 
     @property
-    def ungraded_spoken_for(self) -> int:
-        """Those still ungraded that a sample speaks for."""
+    def ungraded_covered(self) -> int:
+        """How many of the answers that are still ungraded are covered by a sample."""
         if len(self.ungraded.drawn) < _FEWEST_TO_GRADE:
             return 0
         return round(self.ungraded.unjudged - self.ungraded.unsampled)
@@ -133,7 +133,7 @@ class Strata:
 
 @dataclass(slots=True)
 class _Part:
-    """Runs above a rate's line (hits), and the rest of those below it (misses)."""
+    """The runs in a rate's numerator (hits), and the rest of its denominator (misses)."""
 
     hits: float = 0
     misses: float = 0
@@ -163,8 +163,8 @@ class _Part:
 
 
 def estimate(formula: Formula, strata: Strata, measured: Rate) -> Estimate | None:
-    """None where runs that bear on the rate have no sample."""
-    is_graded = bool(strata.ungraded_spoken_for) and formula in _BY_GRADE
+    """None if too many of the runs that affect the rate are covered by no sample."""
+    is_graded = bool(strata.ungraded_covered) and formula in _BY_GRADE
     formula, sides = _by_kind(formula), strata.sides
     bearing = {side: sides[side] for side in sides_bearing_on(formula)}
     if any(stratum.needs_audit for stratum in bearing.values()):
@@ -174,31 +174,31 @@ def estimate(formula: Formula, strata: Strata, measured: Rate) -> Estimate | Non
     repeats = measured.denominator - measured.sample_size
     distinct = max(known.total - repeats, 1) / max(known.total, 1)
     samples = [(side, s, s.sample_size) for side, s in sides.items() if s.is_sampled]
-    in_hand = _Part(measured.numerator, measured.denominator - measured.numerator)
+    observed = _Part(measured.numerator, measured.denominator - measured.numerator)
     unjudged = {side: stratum.unjudged for side, stratum in bearing.items()}
     if is_graded:
         ungraded = strata.ungraded
-        waiting = _Part.of({Verdict.UNGRADED_ANSWER: strata.ungraded_spoken_for}, formula)
+        waiting = _Part.of({Verdict.UNGRADED_ANSWER: strata.ungraded_covered}, formula)
         known += _Part.of(ungraded.known, formula) - _Part.of(ungraded.judged, formula) - waiting
         # Labels on repeats of a golden item are worth no more than the items that there are.
         size = min(ungraded.sample_size, max(ungraded.reached * distinct, 1))
         samples.append((Side.ANSWERS, ungraded, size))
-        in_hand -= waiting
-        unjudged[Side.ANSWERS] += strata.ungraded_spoken_for
+        observed -= waiting
+        unjudged[Side.ANSWERS] += strata.ungraded_covered
     whole = sum((_Part.of(s.projected(), formula) for _, s, _ in samples), known)
     if not whole.total or not measured.denominator:
         return None
-    shifts = list(_reshared(known, max(known.total * distinct, 1), wilson))
+    shifts = list(_interval_shifts(known, max(known.total * distinct, 1), wilson))
     for side, stratum, size in samples:
         shifts += _sampling_shifts(side, stratum, size, formula)
     moves = [
         (whole + shift).share - whole.share for shift in shifts if (whole + shift).total > 1e-9
     ]
-    worst, best = _extremes(whole, {side: s.blind_spot for side, s in bearing.items()}, formula)
+    worst, best = _extremes(whole, {side: s.uncovered for side, s in bearing.items()}, formula)
     low = worst - math.hypot(*(move for move in moves if move < 0))
     high = best + math.hypot(*(move for move in moves if move > 0))
-    possible = _extremes(in_hand, unjudged, formula)
-    return _within_the_possible(Estimate(whole.share, low, high), *possible, measured.sample_size)
+    possible = _extremes(observed, unjudged, formula)
+    return _clamp(Estimate(whole.share, low, high), *possible, measured.sample_size)
 
 
 def estimated_count(kind: str, strata: Strata) -> float:
@@ -209,7 +209,7 @@ def estimated_count(kind: str, strata: Strata) -> float:
 
 
 def is_close_call(unsampled: float, size: float, step: int) -> bool:
-    """Whether a count from one run in `step` could be on the wrong side of the most allowed."""
+    """Whether sampling error, at one run in `step`, could put the count across the limit."""
     allowed = _MOST_UNSAMPLED * size
     return abs(unsampled - allowed) <= step + 3 * math.sqrt(step * max(unsampled, allowed))
 
@@ -231,7 +231,7 @@ def _corrected_wilson(share: float, sample_size: float) -> tuple[float, float]:
     ]
 
 
-def _reshared(
+def _interval_shifts(
     part: _Part, sample_size: float, interval: Callable[[float, float], tuple[float, float]]
 ) -> Iterator[_Part]:
     """How the part changes when its own share of hits goes to each end of its interval."""
@@ -247,7 +247,7 @@ def _sampling_shifts(
     can_hit, can_miss, can_be_outside = _possibilities(side, formula)
     inside = min(part.total / stratum.reached, 1)
     if can_hit and can_miss:
-        yield from _reshared(part, sample_size * inside, _corrected_wilson)
+        yield from _interval_shifts(part, sample_size * inside, _corrected_wilson)
     if can_be_outside and (can_hit or can_miss):
         # Even a sample with no missed refusal in it leaves room for some.
         share = part.share if part.total else float(not can_miss)
@@ -263,14 +263,14 @@ def _possibilities(side: Side, formula: Formula) -> tuple[bool, bool, bool]:
 
 
 def _extremes(part: _Part, unknown: Mapping[Side, float], formula: Formula) -> tuple[float, float]:
-    """The share, had every unknown run gone the worst way, and the best."""
+    """The lowest and the highest share that the unknown runs could lead to."""
     hits = sum(count for side, count in unknown.items() if _possibilities(side, formula)[0])
     misses = sum(count for side, count in unknown.items() if _possibilities(side, formula)[1])
     return (part + _Part(0, misses)).share, (part + _Part(hits, 0)).share
 
 
-def _within_the_possible(rough: Estimate, least: float, most: float, sample_size: int) -> Estimate:
-    """However small the sample, the verdicts in hand limit what the rest can change."""
+def _clamp(rough: Estimate, least: float, most: float, sample_size: int) -> Estimate:
+    """Clamp an estimate to the range that the known verdicts leave possible."""
     value = min(max(rough.value, least), most)
     if value != rough.value:
         rough = Estimate(value, rough.low + value - rough.value, rough.high + value - rough.value)

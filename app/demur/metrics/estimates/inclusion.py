@@ -1,4 +1,4 @@
-"""The record of the queue's draws: which runs they could have reached, and with what chance."""
+"""Inclusion probabilities: which runs the queue's draws could have chosen, and how likely."""
 
 import json
 from bisect import bisect_left, bisect_right
@@ -11,7 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.metrics.estimates.draws import Drawn, DrawSeries, chance_of_draw
+from demur.metrics.estimates.draws import Drawn, DrawSeries, inclusion_probability
 from demur.queries.conditions import Condition, run_conditions
 from demur.queries.ranges import within
 from demur.queries.transaction_cache import cached_per_transaction
@@ -25,7 +25,7 @@ from demur.storage.tables import Pool, draws, labels, retractions, runs
 SAMPLED_POOLS = {Pool.UNJUDGED: Side.REFUSALS, Pool.UNJUDGED_ANSWERS: Side.ANSWERS}
 _POOLS = (*SAMPLED_POOLS, Pool.UNGRADED_ANSWERS)
 _FRAMES_IN_SQL = 100
-STANDS = sa.and_(
+LABEL_IN_FORCE = sa.and_(
     labels.c.verdict != UNSURE, ~sa.exists().where(retractions.c.label_id == labels.c.id)
 )
 # A draw that gave no verdict is left out, as if it had not been made.
@@ -34,14 +34,14 @@ _DRAWS = (
     .add_columns(sa.cast(draws.c.filters, sa.String), draws.c.pool_size + draws.c.passed_over)
     .where(draws.c.project_id == sa.bindparam("project"), draws.c.pool.in_(map(str, _POOLS)))
     .where(sa.exists().where(runs.c.id == draws.c.run_id, runs.c.verdict != ""))
-    .where(sa.exists().where(labels.c.draw_id == draws.c.id, STANDS))
+    .where(sa.exists().where(labels.c.draw_id == draws.c.id, LABEL_IN_FORCE))
     .order_by(draws.c.drawn_at, draws.c.id)
 )
 
 
 @dataclass(frozen=True)
 class _Frame:
-    """What some draws were made from: one pool, a filter, and a stretch of time."""
+    """A sampling frame: one pool, a filter, and a time range."""
 
     pool: Pool
     scope: str
@@ -58,10 +58,10 @@ class InclusionProbabilities:
         self._frames = {frame: DrawSeries(its) for frame, its in made.items()}
         self._times = sorted({cut for frame in made for cut in (frame.start, frame.end)})
         self._scopes = sorted({frame.scope for frame in made})
-        self._last_runs = sorted({each.last_run_id for its in made.values() for each in its})
+        self._last_runs = sorted({each.last_run_key for its in made.values() for each in its})
         self._inside = {scope: _in_scope(tx, scope) for scope in self._scopes}
         flags = [sa.case((inside, "1"), else_="0") for inside in self._inside.values()]
-        # What `chance` needs of a run. The last is a digit for each filter that was drawn under.
+        # What `probability` needs of a run. The last has a 1 or 0 for each frame's filter.
         self.columns = (
             runs.c.id,
             sa.type_coerce(runs.c.started_at, sa.BigInteger),
@@ -69,24 +69,26 @@ class InclusionProbabilities:
             sum(flags[1:], flags[0]),
         )
         self._reaching = cache(self._series)
-        self._chances: dict[tuple[object, ...], float] = {}
+        self._probabilities: dict[tuple[object, ...], float] = {}
 
-    def chance(self, pool: Pool, run: Sequence[Any], since: datetime | None = None) -> float:
+    def probability(self, pool: Pool, run: Sequence[Any], since: datetime | None = None) -> float:
         """For a row that begins with `columns`."""
         key, started_at, dropped_at, inside = run[:4]
         time = bisect_right(self._times, started_at)
         alike = (pool, time, inside, bisect_left(self._last_runs, key), since, dropped_at)
-        if (chance := self._chances.get(alike)) is None:
+        if (probability := self._probabilities.get(alike)) is None:
             series = self._reaching(pool, time, inside)
-            chance = self._chances[alike] = chance_of_draw(series, key, since, dropped_at)
-        return chance
+            probability = self._probabilities[alike] = inclusion_probability(
+                series, key, since, dropped_at
+            )
+        return probability
 
     def surely_reached(self, pool: Pool) -> Condition:
-        """Holds for most runs that had a chance of being drawn, and for none that had not."""
+        """True for most runs with an inclusion probability above zero, and for no others."""
         latest = [frame for frame in reversed(self._frames) if frame.pool == pool][:_FRAMES_IN_SQL]
         in_frames = [
             sa.and_(
-                runs.c.id <= self._frames[frame].last_run_ids[-1],
+                runs.c.id <= self._frames[frame].last_run_keys[-1],
                 within("run.started_at", [(frame.start, frame.end)]),
                 self._inside[frame.scope],
             )
@@ -112,15 +114,15 @@ def read_inclusion(tx: Tx) -> InclusionProbabilities | None:
     """None if the queue has drawn no verdict."""
     made, seen = defaultdict(list), {}
     frame_of = cache(_frame)
-    for run_key, pool, at, last_run_id, filters, size in tx.rows(_DRAWS, project=tx.project.id):
+    for run_key, pool, at, last_run_key, filters, size in tx.rows(_DRAWS, project=tx.project.id):
         if run_key not in seen:
             seen[run_key] = Pool(pool)
-            made[frame_of(pool, filters)].append(Drawn(at, last_run_id, size))
+            made[frame_of(pool, filters)].append(Drawn(at, last_run_key, size))
     return InclusionProbabilities(tx, made, seen) if made else None
 
 
 def last_draw_at(tx: Tx) -> datetime | None:
-    """When the queue last drew an unjudged run for a sample. No estimate speaks for later runs."""
+    """When the queue last drew an unjudged run. No estimate covers later runs."""
     latest = _DRAWS.with_only_columns(draws.c.drawn_at).order_by(None)
     latest = latest.where(draws.c.pool.in_(map(str, SAMPLED_POOLS)))
     query = latest.order_by(draws.c.drawn_at.desc()).limit(1)
@@ -137,7 +139,7 @@ def _frame(pool: str, recorded: str) -> _Frame:
 
 
 def _in_scope(tx: Tx, scope: str) -> Condition:
-    """Whether a run passed a draw's filter then, when no label had yet changed its standing."""
+    """Whether a run passed a draw's filter at the time, before labels changed its outcome."""
     filters = RunFilters.model_validate_json(scope)
     conditions = run_conditions(tx, filters.without_standing())
     if filters.outcome:

@@ -1,4 +1,4 @@
-"""Sorting runs by how they came to be judged, and by which draws could have reached them."""
+"""Building the strata: how each run came to be judged, and its inclusion probability."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -10,8 +10,8 @@ import sqlalchemy as sa
 
 from demur.metrics.estimates.estimator import Strata, Stratum, is_close_call
 from demur.metrics.estimates.inclusion import (
+    LABEL_IN_FORCE,
     SAMPLED_POOLS,
-    STANDS,
     InclusionProbabilities,
     read_inclusion,
 )
@@ -43,13 +43,13 @@ from demur.storage.store import Tx
 from demur.storage.tables import Pool, labels, runs
 from demur.storage.tables.results import results
 
-# Up to this many waiting runs are all passed over, and those that no draw reached are counted.
-# Past it that would slow every page, so they are counted only where a sample leaves a close call.
+# Up to this many unjudged runs, those that no draw could have chosen are counted exactly.
+# With more that would slow every page, so it is done only if a sample's count is near the limit.
 _MOST_COUNTED = 32_000
 
 _FIRST_LABELLED = (
     sa.select(sa.func.min(labels.c.created_at))
-    .where(labels.c.run_id == runs.c.id, STANDS)
+    .where(labels.c.run_id == runs.c.id, LABEL_IN_FORCE)
     .scalar_subquery()
 )
 _WAS_UNJUDGED = runs.c.golden_verdict.is_(None) | (runs.c.golden_match == Match.LINKED.value)
@@ -67,11 +67,11 @@ _IS_REVIEWED = sa.and_(
 
 class _Reviewed(NamedTuple):
     run: WeightedRun
-    # A pool held runs by what they were taken for, before any label corrected that.
+    # The pool of the run's reported outcome, before any label corrected it.
     pool: Pool
     kind: str
-    # None for a run that was drawn. For one that was picked, its chance from then on.
-    chance_since: float | None
+    # None if drawn. If picked by hand, its inclusion probability in the draws after its label.
+    probability_since: float | None
 
 
 class _Cells:
@@ -81,9 +81,8 @@ class _Cells:
         self._periods = [to_microseconds(edge) for edge in edges]
         self._start = to_microseconds(max(edges[0], filters.start or EPOCH))
         self._end = to_microseconds(min(edges[-1], filters.end or END_OF_TIME))
-        self._by = [
-            (n, DIMENSION_COLUMNS.index("eval_id" if n == Dimension.SOURCE else n)) for n in by
-        ]
+        columns = [Dimension.EVAL_ID if name == Dimension.SOURCE else name for name in by]
+        self._by = list(zip(by, map(DIMENSION_COLUMNS.index, columns), strict=True))
 
     def of(self, run: WeightedRun) -> Cell | None:
         if not self._start <= run.started_at < self._end:
@@ -104,7 +103,7 @@ def _group(name: str, value: str) -> str | None:
 
 def plain_strata(counted: Tally) -> Strata:
     """With no sample, each verdict counts once and the rest is unknown."""
-    return _with_the_rest(_strata(counted, []), counted, {})
+    return _add_unjudged(_strata(counted, []), counted, {})
 
 
 def read_strata(
@@ -126,16 +125,18 @@ def read_strata(
         if cell := cells.of(each.run):
             reviewed[cell].append(each)
     strata = {cell: _strata(tallies[cell], its) for cell, its in reviewed.items()}
-    chances: defaultdict[Cell, dict[Pool, Mapping[float, float]]] = defaultdict(dict)
+    probabilities: defaultdict[Cell, dict[Pool, Mapping[float, float]]] = defaultdict(dict)
     for pool in inclusion.draws:
         sampled = {c: _of_pool(its, pool) for c, its in strata.items() if _of_pool(its, pool).drawn}
         if sampled:
             waiting = {cell: _waiting(counted, pool) for cell, counted in tallies.items()}
-            for cell, its in _read_chances(
+            for cell, its in _read_probabilities(
                 tx, filters, cells, pool, sampled, waiting, inclusion
             ).items():
-                chances[cell][pool] = its
-    return {cell: _with_the_rest(its, tallies[cell], chances[cell]) for cell, its in strata.items()}
+                probabilities[cell][pool] = its
+    return {
+        cell: _add_unjudged(its, tallies[cell], probabilities[cell]) for cell, its in strata.items()
+    }
 
 
 def _of_pool(strata: Strata, pool: Pool) -> Stratum:
@@ -149,14 +150,14 @@ def _waiting(counted: Tally, pool: Pool) -> int:
 
 
 def _strata(counted: Tally, reviewed: Sequence[_Reviewed]) -> Strata:
-    """With the judged runs alone."""
+    """Strata that hold only the judged runs."""
     strata = Strata()
     for each in reviewed:
         stratum = _of_pool(strata, each.pool)
-        if each.chance_since is None:
-            stratum.add_drawn(each.kind, each.run.chance)
+        if each.probability_since is None:
+            stratum.add_drawn(each.kind, each.run.probability)
         else:
-            stratum.add_known(each.kind, 1, each.run.chance, each.chance_since)
+            stratum.add_known(each.kind, 1, each.run.probability, each.probability_since)
     placed = Counter(each.kind for each in reviewed if each.pool in SAMPLED_POOLS)
     for side, stratum in strata.sides.items():
         for kind in side.kinds:
@@ -164,16 +165,16 @@ def _strata(counted: Tally, reviewed: Sequence[_Reviewed]) -> Strata:
     return strata
 
 
-def _with_the_rest(
-    strata: Strata, counted: Tally, chances: Mapping[Pool, Mapping[float, float]]
+def _add_unjudged(
+    strata: Strata, counted: Tally, probabilities: Mapping[Pool, Mapping[float, float]]
 ) -> Strata:
     for pool in (*SAMPLED_POOLS, Pool.UNGRADED_ANSWERS):
-        for chance, count in chances.get(pool, {0: _waiting(counted, pool)}).items():
-            _of_pool(strata, pool).add_unjudged(count, chance)
+        for probability, count in probabilities.get(pool, {0: _waiting(counted, pool)}).items():
+            _of_pool(strata, pool).add_unjudged(count, probability)
     return strata
 
 
-def _read_chances(
+def _read_probabilities(
     tx: Tx,
     filters: RunFilters,
     cells: _Cells,
@@ -182,12 +183,12 @@ def _read_chances(
     waiting: Mapping[Cell, int],
     inclusion: InclusionProbabilities,
 ) -> dict[Cell, dict[float, float]]:
-    """For each cell, how many of its waiting runs had each chance."""
+    """For each cell, how many of its unjudged runs have each inclusion probability."""
     total = sum(waiting.values())
     step = step_for(pool, total, inclusion)
     read: defaultdict[Cell | None, Counter[float]] = defaultdict(Counter)
     for run in read_waiting(tx, filters, pool, step, total > _MOST_COUNTED, inclusion):
-        read[cells.of(run)][run.chance] += 1
+        read[cells.of(run)][run.probability] += 1
     unreached = {c: round(waiting[c] * read[c][0] / max(read[c].total(), 1)) for c in sampled}
     if step > 1 and (
         unsure := [
@@ -200,14 +201,16 @@ def _read_chances(
         found = read_unreached(tx, filters, pool, cells.spans(unsure), inclusion)
         exact = Counter(map(cells.of, found))
         unreached |= {cell: exact[cell] for cell in unsure}
-    chances = {}
+    probabilities = {}
     for cell, stratum in sampled.items():
         del read[cell][0]
-        # Where no waiting run was read, those that were drawn are all there is to go by.
+        # If no unjudged run was read, use the probabilities of the drawn runs.
         like = read[cell] or Counter(1 / weight for _, weight in stratum.drawn)
         scale = (waiting[cell] - unreached[cell]) / like.total()
-        chances[cell] = {0.0: unreached[cell]} | {chance: n * scale for chance, n in like.items()}
-    return chances
+        probabilities[cell] = {0.0: unreached[cell]} | {
+            probability: n * scale for probability, n in like.items()
+        }
+    return probabilities
 
 
 @cached_per_transaction
@@ -229,9 +232,11 @@ def _read_reviewed(
         is_graded = was_ungraded and verdict != Verdict.UNGRADED_ANSWER
         if is_graded and (not was_unjudged or drawn_from == Pool.UNGRADED_ANSWERS):
             pool = Pool.UNGRADED_ANSWERS
-        run = WeightedRun(row[1], row[4:], inclusion.chance(pool, row))
+        run = WeightedRun(row[1], row[4:], inclusion.probability(pool, row))
         since = (
-            None if drawn_from == pool and run.chance else inclusion.chance(pool, row, labelled_at)
+            None
+            if drawn_from == pool and run.probability
+            else inclusion.probability(pool, row, labelled_at)
         )
         kind = RETRIEVAL_MISS if is_retrieval_miss(verdict, reason) else verdict
         found.append(_Reviewed(run, pool, kind, since))

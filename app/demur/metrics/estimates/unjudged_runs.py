@@ -1,4 +1,4 @@
-"""The chances that the runs still waiting in a pool have had of being drawn."""
+"""Reading the inclusion probabilities of the runs that still wait in a pool."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,12 +18,12 @@ from demur.storage.tables import Pool, runs
 
 DIMENSION_VALUES = [sa.type_coerce(runs.c[name], sa.String) for name in DIMENSION_COLUMNS]
 
-# Up to this many waiting runs, each one's chance is worked out. Past it, a quarter as many are.
+# Up to this many waiting runs are all read. With more, a sample a quarter of this size is read.
 _MOST_READ = 2000
-# So that what is not known of the chances stays small beside what is not known of the verdicts.
+# Read this many for each draw, so that this sample adds little error to that of the labels.
 _READ_FOR_A_DRAW = 8
 
-_STANDINGS = {
+_OUTCOMES_AND_VERDICT = {
     Pool.UNJUDGED: (REFUSALS, ""),
     Pool.UNJUDGED_ANSWERS: ((Outcome.ANSWERED,), ""),
     Pool.UNGRADED_ANSWERS: ((Outcome.ANSWERED,), Verdict.UNGRADED_ANSWER.value),
@@ -33,11 +33,11 @@ _STANDINGS = {
 class WeightedRun(NamedTuple):
     started_at: int
     groups: Sequence[str]
-    chance: float
+    probability: float
 
 
 def step_for(pool: Pool, waiting: int, inclusion: InclusionProbabilities) -> int:
-    """How many waiting runs each one that is read stands for."""
+    """The sampling interval: one in this many waiting runs is read."""
     most = max(_MOST_READ, _READ_FOR_A_DRAW * inclusion.draws[pool])
     return 1 if waiting <= most else prime_from(4 * waiting // most)
 
@@ -51,7 +51,7 @@ def read_waiting(
     is_large: bool,
     inclusion: InclusionProbabilities,
 ) -> list[WeightedRun]:
-    """About one in `step`. Only a pool too large to pass over is sampled by its keys."""
+    """Read about one run in `step`: systematically, or by hash if the pool is too large to scan."""
     waiting = _waiting(tx, filters, pool)
     if step == 1 or is_large:
         return _read(tx, pool, inclusion, [*waiting, *in_sample(1 / step)])
@@ -68,14 +68,14 @@ def read_unreached(
     spans: tuple[TimeRange, ...],
     inclusion: InclusionProbabilities,
 ) -> list[WeightedRun]:
-    """Every waiting run of those times that no draw could have reached."""
+    """Every waiting run in these time ranges whose inclusion probability is zero."""
     doubtful = [within("run.started_at", spans), ~inclusion.surely_reached(pool)]
     found = _read(tx, pool, inclusion, [*_waiting(tx, filters, pool), *doubtful])
-    return [run for run in found if not run.chance]
+    return [run for run in found if not run.probability]
 
 
 def _waiting(tx: Tx, filters: RunFilters, pool: Pool) -> list[Condition]:
-    outcomes, verdict = _STANDINGS[pool]
+    outcomes, verdict = _OUTCOMES_AND_VERDICT[pool]
     standing = [runs.c.outcome.in_(map(str, outcomes)), runs.c.verdict == verdict]
     return [*run_conditions(tx, filters), *standing]
 
@@ -86,4 +86,6 @@ def _read(
     query = sa.select(*inclusion.columns, *DIMENSION_VALUES).where(*conditions)
     if pool == Pool.UNGRADED_ANSWERS:
         query = query.where(runs.c.verdict_source == VerdictSource.GOLDEN.value)
-    return [WeightedRun(row[1], row[4:], inclusion.chance(pool, row)) for row in tx.rows(query)]
+    return [
+        WeightedRun(row[1], row[4:], inclusion.probability(pool, row)) for row in tx.rows(query)
+    ]
