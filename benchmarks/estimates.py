@@ -17,7 +17,7 @@ from datetime import datetime, timedelta
 
 from fastapi.testclient import TestClient
 
-from demur.metrics.estimates.draws import Drawn, DrawSeries, chance_of_draw
+from demur.metrics.estimates.draws import Drawn, DrawSeries, inclusion_probability
 from demur.metrics.estimates.estimator import ESTIMATED_RATES, Estimate, Strata, estimate
 from demur.metrics.figures import FigureTable
 from demur.review.labels import NewLabel, add_label
@@ -91,15 +91,17 @@ class World:
             return [series[key] for key in ((side, None), (side, agent)) if key in series]
 
         for (side, agent, run_id), count in waiting.items():
-            strata.sides[side].add_unjudged(count, chance_of_draw(reaching(side, agent), run_id))
+            strata.sides[side].add_unjudged(
+                count, inclusion_probability(reaching(side, agent), run_id)
+            )
         for run in (run for run in self.runs if run.how):
             draws = [] if run.how == "golden" else reaching(run.side, run.agent)
-            chance = chance_of_draw(draws, run.id)
+            chance = inclusion_probability(draws, run.id)
             if run.how == "drawn":
                 strata.sides[run.side].add_drawn(run.truth, chance)
             else:
                 strata.sides[run.side].add_known(
-                    run.truth, 1, chance, chance_of_draw(draws, run.id, run.judged_at)
+                    run.truth, 1, chance, inclusion_probability(draws, run.id, run.judged_at)
                 )
         judged = Tally(Counter(run.truth for run in self.runs if run.how))
         return {

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from demur.metrics.threshold_sweep import (
     Scored,
-    thinned,
     every_threshold,
     lowest_reaching,
     standings,
+    thinned,
 )
 from demur.metrics.thresholds import points_at
 from demur.privacy.text_removal import drop_text

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 
 from demur.errors import InvalidInputError
 from demur.metrics.facets import read_facets
-from demur.metrics.threshold_sweep import Scored, thinned, every_threshold, lowest_reaching
+from demur.metrics.threshold_sweep import Scored, every_threshold, lowest_reaching, thinned
 from demur.metrics.thresholds import points_at, read_held_back, read_runs_behind, read_scored
 from demur.pages import threshold_charts
 from demur.pages.rendering import fragment, is_htmx, page
