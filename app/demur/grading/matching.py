@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -85,7 +85,7 @@ def _narrow(candidates: list[Candidate], run: Transcript) -> list[Candidate]:
         return candidates
     if run.input:
         asked = question_key(run.input)
-        candidates = _where(candidates, lambda item: question_key(item.question) == asked)
+        candidates = [c for c in candidates if question_key(c.question) == asked] or candidates
     if not run.context:
         return candidates
     shown = fold_context(run.context)
@@ -96,10 +96,6 @@ def _narrow(candidates: list[Candidate], run: Transcript) -> list[Candidate]:
         or [item for item, context in contexts if not context]
         or candidates
     )
-
-
-def _where(candidates: list[Candidate], test: Callable[[Candidate], bool]) -> list[Candidate]:
-    return [item for item in candidates if test(item)] or candidates
 
 
 def reference_digest(golden_match: GoldenMatch) -> str | None:

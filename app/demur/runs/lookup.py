@@ -164,7 +164,7 @@ def read_labels(tx: Tx, which: sa.ColumnElement[bool]) -> list[LabelView]:
     query = (
         sa.select(
             labels,
-            runs.c.external_id.label("run_name"),
+            runs.c.external_id.label("posted_run_id"),
             retractions.c.created_at.label("retracted_at"),
             *draws.c[*DrawView.model_fields],
         )
@@ -176,7 +176,7 @@ def read_labels(tx: Tx, which: sa.ColumnElement[bool]) -> list[LabelView]:
     )
     return [
         LabelView(
-            **row._asdict() | {"id": row.external_id, "run_id": row.run_name},
+            **row._asdict() | {"id": row.external_id, "run_id": row.posted_run_id},
             draw=DrawView(**row._asdict()) if row.draw_id else None,
         )
         for row in tx.rows(query)

@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 class _Waiting(Generic[Item, Result]):
     item: Item
     size: int
-    outcome: asyncio.Future[Result]
+    future: asyncio.Future[Result]
 
 
 class Batcher(Generic[Item, Result]):
@@ -33,12 +33,12 @@ class Batcher(Generic[Item, Result]):
         self._serving: asyncio.Task[None] | None = None
 
     async def submit(self, item: Item, size: int = 1) -> Result:
-        outcome: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._queue.append(_Waiting(item, size, outcome))
+        future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._queue.append(_Waiting(item, size, future))
         if self._serving is None or self._serving.done():
             # A task of its own, so that a cancelled caller does not stop the others' work.
             self._serving = asyncio.create_task(self._serve_all(), context=Context())
-        return await outcome
+        return await future
 
     async def _serve_all(self) -> None:
         while self._queue:
@@ -52,9 +52,9 @@ class Batcher(Generic[Item, Result]):
             results = await to_thread.run_sync(self._serve, [each.item for each in group])
         except Exception as error:
             for each in group:
-                if not each.outcome.cancelled():
-                    each.outcome.set_exception(error)
+                if not each.future.cancelled():
+                    each.future.set_exception(error)
         else:
             for each, result in zip(group, results, strict=True):
-                if not each.outcome.cancelled():
-                    each.outcome.set_result(result)
+                if not each.future.cancelled():
+                    each.future.set_result(result)

@@ -64,13 +64,10 @@ class Store:
             engine.dispose()
             raise
         store = cls(engine)
-        store._ensure_default_project()
+        if store.project().settings().id is None:
+            with store.project().write(create=True):
+                pass  # Creates the default project.
         return store
-
-    def _ensure_default_project(self) -> None:
-        if self.project().settings().id is None:
-            with self.project().write(create=True):
-                pass
 
     def close(self) -> None:
         with self._write_lock:
