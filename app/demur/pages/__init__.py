@@ -21,7 +21,6 @@ from demur.pages import (
     runs,
     settings,
     sign_in,
-    suggestions,
     thresholds,
     verification,
 )
@@ -32,7 +31,6 @@ for _screen in (
     review,
     review_groups,
     review_quality,
-    suggestions,
     runs,
     run_upload,
     findings,

@@ -20,12 +20,7 @@ def share_axis(floor: float, title: str | None = None) -> dict[str, Any]:
 
 
 def base_layout(x_axis: dict[str, Any], y_axis: dict[str, Any]) -> dict[str, Any]:
-    axis = {
-        "gridcolor": _GRID,
-        "zeroline": False,
-        "fixedrange": True,
-        "automargin": True,
-    }
+    axis = {"gridcolor": _GRID, "zeroline": False, "fixedrange": True, "automargin": True}
     x_axis, y_axis = (
         each | {"title": each["title"] | {"font": {"size": 12}, "standoff": 8}}
         for each in (x_axis, y_axis)

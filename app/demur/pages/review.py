@@ -14,7 +14,7 @@ from demur.golden.sets import set_names
 from demur.metrics.facets import read_facets
 from demur.pages import names
 from demur.pages.rendering import fragment, is_htmx, page, redirect
-from demur.pages.run_detail import read_run_with_item
+from demur.pages.run_detail import read_with_item
 from demur.pages.view import Form, ReviewerView, Submitted, View
 from demur.review import golden_links, labels
 from demur.review.daily import DailyQuota
@@ -54,9 +54,7 @@ class ReviewScreen:
         with self.view.project.write() as tx:
             turn = self.queue(tx).next_turn(lease)
         with self.view.project.read() as tx:
-            detail = (
-                read_run_with_item(tx, turn.run_id, self.view.caller.name) if turn.run_id else None
-            )
+            detail = read_with_item(tx, turn.run_id, self.view.caller.name) if turn.run_id else None
             unmatched = detail.run.input if detail and not detail.item else None
             same_run = draft is not None and draft.identifier("run") == turn.run_id
             return {

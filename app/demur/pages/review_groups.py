@@ -6,7 +6,7 @@ from fastapi.responses import HTMLResponse
 from demur.errors import validated
 from demur.metrics.facets import read_facets
 from demur.pages.rendering import page, redirect
-from demur.pages.run_detail import read_run_with_item
+from demur.pages.run_detail import read_with_item
 from demur.pages.view import Form, ReviewerView
 from demur.review import bulk
 
@@ -23,7 +23,7 @@ def groups_screen(view: ReviewerView) -> HTMLResponse:
         values = {
             "total": len(groups),
             "groups": [
-                (g, read_run_with_item(tx, g.runs[0].id, reviewer)) for g in groups[:_GROUPS_A_PAGE]
+                (g, read_with_item(tx, g.runs[0].id, reviewer)) for g in groups[:_GROUPS_A_PAGE]
             ],
             "last_batch": bulk.last_batch(tx, reviewer),
             "facets": read_facets(tx),

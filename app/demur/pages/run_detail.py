@@ -29,7 +29,7 @@ class RunWithItem:
         return grade.explanation if grade.verdict == golden.verdict else None
 
 
-def read_run_with_item(tx: Tx, run_id: str, viewer: str) -> RunWithItem:
+def read_with_item(tx: Tx, run_id: str, viewer: str) -> RunWithItem:
     run = read_run(tx, run_id, viewer)
     item = None
     if run.golden and run.golden.golden_set and run.golden.id:

@@ -8,40 +8,38 @@ from fastapi.responses import HTMLResponse
 from demur.errors import validated
 from demur.findings.timeline import read_timeline
 from demur.metrics.facets import read_facets
-from demur.pages.rendering import page, redirect
-from demur.pages.run_detail import read_run_with_item
+from demur.pages.rendering import fragment, page, redirect
+from demur.pages.run_detail import read_with_item
 from demur.pages.view import AdminView, CurrentView, Form, ReviewerView
 from demur.review import golden_links, labels
 from demur.runs.ingest import delete_run
-from demur.runs.lookup import list_runs
+from demur.runs.lookup import find_run, list_runs, read_suggestions
 from demur.runs.retries import attempts_around
 
-router = APIRouter(prefix="/runs")
+router = APIRouter()
 
 _RUNS_A_PAGE = 50
 
 
-@router.get("")
+@router.get("/runs")
 def runs_screen(view: CurrentView, cursor: str | None = None) -> HTMLResponse:
     with view.project.read() as tx:
         found = list_runs(tx, view.filters, limit=_RUNS_A_PAGE, cursor=cursor)
         return page(view, "runs/list.html", found=found, facets=read_facets(tx))
 
 
-@router.get("/{run_id:text}")
+@router.get("/runs/{run_id:text}")
 def run_screen(view: CurrentView, run_id: str) -> HTMLResponse:
     with view.project.read() as tx:
-        detail, attempts = (
-            read_run_with_item(tx, run_id, view.caller.name),
-            attempts_around(tx, run_id),
-        )
+        detail = read_with_item(tx, run_id, view.caller.name)
+        attempts = attempts_around(tx, run_id)
         timeline = read_timeline(tx, run_id)
     token = uuid.uuid4().hex
     shown = {"detail": detail, "attempts": attempts, "timeline": timeline}
     return page(view, "runs/run.html", token=token, **shown)
 
 
-@router.post("/{run_id:text}/label")
+@router.post("/runs/{run_id:text}/label")
 def label_run(view: ReviewerView, form: Form, run_id: str) -> Response:
     fields = form.filled("id", "verdict", "reason_code", "note", "adjudication")
     with view.project.write() as tx:
@@ -49,22 +47,30 @@ def label_run(view: ReviewerView, form: Form, run_id: str) -> Response:
     return redirect(view.request, view.links.run(run_id))
 
 
-@router.post("/{run_id:text}/retract")
+@router.post("/runs/{run_id:text}/retract")
 def retract_run_label(view: ReviewerView, form: Form, run_id: str) -> Response:
     with view.project.write() as tx:
         labels.retract_by_id(tx, form.identifier("label_id"), view.caller)
     return redirect(view.request, view.links.run(run_id))
 
 
-@router.post("/{run_id:text}/unlink")
+@router.post("/runs/{run_id:text}/unlink")
 def unlink_run(view: ReviewerView, run_id: str) -> Response:
     with view.project.write() as tx:
         golden_links.unlink(tx, run_id)
     return redirect(view.request, view.links.run(run_id))
 
 
-@router.post("/{run_id:text}/delete")
+@router.post("/runs/{run_id:text}/delete")
 def remove_run(view: AdminView, run_id: str) -> Response:
     with view.project.write() as tx:
         delete_run(tx, run_id)
     return redirect(view.request, view.links.to("/runs"))
+
+
+@router.get("/suggestions/{run_id:text}")
+def show_suggestions(view: CurrentView, run_id: str) -> HTMLResponse:
+    """For a reviewer who asks to see the suggestions before labelling."""
+    with view.project.read() as tx:
+        suggestions = read_suggestions(tx, find_run(tx, run_id).id)
+    return fragment(view, "judge/opinions.html", suggestions=suggestions)

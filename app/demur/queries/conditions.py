@@ -16,14 +16,7 @@ from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
 from demur.rules.vocabulary import AGENT_DIMENSIONS, DIMENSION_COLUMNS, ReasonCode, Source, Verdict
 from demur.storage import search
 from demur.storage.store import Tx
-from demur.storage.tables import (
-    findings,
-    golden_items,
-    rollups,
-    run_tags,
-    runs,
-    subtotals,
-)
+from demur.storage.tables import findings, golden_items, rollups, run_tags, runs, subtotals
 from demur.storage.tables.clocks import doubtful_time_sql
 from demur.storage.tables.verification import gate_calls
 
@@ -43,18 +36,9 @@ _ENUM_FILTERS = ("outcome", "verdict", "reason_code")
 _BOOLEAN_FILTERS = ("maybe_retrieval_miss", "disputed")
 _BY_VERDICT = ("answerable", "unanswered")
 _ANSWERS_TO_FAIR_QUESTIONS = (Verdict.CORRECT_ANSWER, Verdict.WRONG_ANSWER, Verdict.UNGRADED_ANSWER)
-_ROLLUP_FILTERS = {
-    subtotals: {"start", "end", "source", *DIMENSION_COLUMNS},
-    rollups: {
-        "start",
-        "end",
-        "source",
-        *_NAME_FILTERS,
-        *_ENUM_FILTERS,
-        *_BOOLEAN_FILTERS,
-        *_BY_VERDICT,
-    },
-}
+_SUBTOTAL_FILTERS = {"start", "end", "source", *DIMENSION_COLUMNS}
+_OTHER_ROLLUP_FILTERS = {"golden_set", *_ENUM_FILTERS, *_BOOLEAN_FILTERS, *_BY_VERDICT}
+_ROLLUP_FILTERS = {subtotals: _SUBTOTAL_FILTERS, rollups: _SUBTOTAL_FILTERS | _OTHER_ROLLUP_FILTERS}
 
 
 def rollup_for(filters: RunFilters, by: Sequence[str] = ()) -> sa.Table | None:
@@ -136,14 +120,12 @@ def _facet_conditions(project_id: int, table: sa.Table, filters: RunFilters) -> 
     if filters.source:
         is_live = table.c.eval_id == ""
         conditions.append(is_live if filters.source == Source.LIVE else ~is_live)
-    if "verdict" in table.c:
+    if filters.selects_by_verdict and "verdict" in table.c:
         conditions += _verdict_conditions(table, filters)
     return conditions
 
 
 def _verdict_conditions(table: sa.Table, filters: RunFilters) -> Iterator[Condition]:
-    if not filters.selects_by_verdict:
-        return
     verdict, reason = table.c.verdict, table.c.reason_code
     missed = (verdict == Verdict.TRUE_REFUSAL.value) & (reason == ReasonCode.RETRIEVAL_MISS.value)
     unanswered = (verdict == Verdict.FALSE_REFUSAL.value) | missed

@@ -9,12 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.queries.conditions import (
-    facet_conditions,
-    resolve_latest,
-    rollup_for,
-    run_conditions,
-)
+from demur.queries.conditions import facet_conditions, resolve_latest, rollup_for, run_conditions
 from demur.queries.ranges import TimeRange, positions, range_number, within
 from demur.queries.repeats import count_repeats, mark, pack_each
 from demur.queries.time_buckets import RAW, ROLLUP_HOURS, plan

@@ -45,7 +45,4 @@ def inclusion_probability(
     until: datetime | None = None,
 ) -> float:
     """`until` is when the run's text was dropped, which took it out of every pool."""
-    miss_probability = 1.0
-    for each in series:
-        miss_probability *= each.miss_probability(run_key, since, until)
-    return 1 - miss_probability
+    return 1 - prod(each.miss_probability(run_key, since, until) for each in series)

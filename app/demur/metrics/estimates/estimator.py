@@ -226,9 +226,8 @@ def _by_kind(formula: Formula) -> Formula:
 def _corrected_wilson(share: float, sample_size: float) -> tuple[float, float]:
     """With a continuity correction: plain Wilson falls short when a sample holds one rare case."""
     step = 0.5 / sample_size
-    return wilson(max(share - step, 0), sample_size)[0], wilson(min(share + step, 1), sample_size)[
-        1
-    ]
+    lower, upper = max(share - step, 0), min(share + step, 1)
+    return wilson(lower, sample_size)[0], wilson(upper, sample_size)[1]
 
 
 def _interval_shifts(

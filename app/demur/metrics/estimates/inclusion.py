@@ -76,12 +76,10 @@ class InclusionProbabilities:
         key, started_at, dropped_at, inside = run[:4]
         time = bisect_right(self._times, started_at)
         alike = (pool, time, inside, bisect_left(self._last_runs, key), since, dropped_at)
-        if (probability := self._probabilities.get(alike)) is None:
+        if alike not in self._probabilities:
             series = self._reaching(pool, time, inside)
-            probability = self._probabilities[alike] = inclusion_probability(
-                series, key, since, dropped_at
-            )
-        return probability
+            self._probabilities[alike] = inclusion_probability(series, key, since, dropped_at)
+        return self._probabilities[alike]
 
     def surely_reached(self, pool: Pool) -> Condition:
         """True for most runs with an inclusion probability above zero, and for no others."""

@@ -220,11 +220,10 @@ def _read_reviewed(
     """The runs that only a reviewer has judged, or has graded."""
     standing = runs.c["verdict", "reason_code", "reported_outcome"]
     earlier = (_WAS_UNJUDGED, _WAS_UNGRADED, _FIRST_LABELLED)
-    query = sa.select(*inclusion.columns, *DIMENSION_VALUES, *standing, *earlier).where(
-        _IS_REVIEWED
-    )
+    query = sa.select(*inclusion.columns, *DIMENSION_VALUES, *standing, *earlier)
+    query = query.where(_IS_REVIEWED, *run_conditions(tx, filters))
     found = []
-    for row in tx.rows(query.where(*run_conditions(tx, filters)), project=tx.project.id):
+    for row in tx.rows(query, project=tx.project.id):
         verdict, reason, outcome, was_unjudged, was_ungraded, labelled_at = row[-6:]
         drawn_from = inclusion.drawn_runs.get(row[0])
         pool = Pool.UNJUDGED if outcome in REFUSALS else Pool.UNJUDGED_ANSWERS

@@ -86,6 +86,5 @@ def _read(
     query = sa.select(*inclusion.columns, *DIMENSION_VALUES).where(*conditions)
     if pool == Pool.UNGRADED_ANSWERS:
         query = query.where(runs.c.verdict_source == VerdictSource.GOLDEN.value)
-    return [
-        WeightedRun(row[1], row[4:], inclusion.probability(pool, row)) for row in tx.rows(query)
-    ]
+    rows = tx.rows(query)
+    return [WeightedRun(row[1], row[4:], inclusion.probability(pool, row)) for row in rows]
