@@ -1,9 +1,10 @@
 """Finding out who is calling, before any route sees the request or reads its body."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from fastapi import Request, Response
-from fastapi.concurrency import run_in_threadpool
+from sqlalchemy.orm import Session
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from demur.accounts.invitations import set_up_link, set_up_notice
@@ -12,6 +13,7 @@ from demur.accounts.sign_ins import signed_in_caller
 from demur.accounts.switch import is_sign_in_required
 from demur.errors import UnauthenticatedError
 from demur.rules.roles import SOLO, Caller
+from demur.storage.batching import Batcher
 from demur.web.cookies import COOKIE
 from demur.web.failures import HANDLED
 from demur.web.guards import refuse_cross_site_write, refuse_remote_request
@@ -19,12 +21,20 @@ from demur.web.security_headers import route_path
 
 _OPEN_PATHS = ("/healthz", "/sign-in")
 _OPEN_PREFIXES = ("/static/", "/join/")
+_LOOK_UPS_AT_ONCE = 100
 
 
 class Authentication:
+    """Concurrent requests share one database read, and nothing is cached between requests.
+
+    A read for each request costs about 50% more CPU when runs are posted one at a time.
+    """
+
     def __init__(self, app: ASGIApp, refuse: Callable[[Request, Exception], Response]) -> None:
         self._app = app
         self._refuse = refuse
+        self._switch = Batcher(_read_switch, _LOOK_UPS_AT_ONCE)
+        self._callers = Batcher(_identify, _LOOK_UPS_AT_ONCE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
@@ -38,37 +48,47 @@ class Authentication:
     async def _authenticate(self, request: Request) -> Caller | None:
         caller: Caller | None = None
         path = route_path(request.scope)
-        if not await _requires_sign_in(request):
+        # Sign-in is never turned off again, so the database is read only until it is on.
+        if not (request.app.state.sign_in_required or await self._switch.submit(request)):
             refuse_remote_request(request)
             caller = SOLO
         elif path not in _OPEN_PATHS and not path.startswith(_OPEN_PREFIXES):
-            caller = await run_in_threadpool(_identify, request)
+            caller = await self._callers.submit(request)
+            if caller is None:
+                raise UnauthenticatedError(_credential(request).if_unknown)
         refuse_cross_site_write(request, has_cookie=bool(caller and caller.sign_in_id))
         return caller
 
 
-async def _requires_sign_in(request: Request) -> bool:
-    """Sign-in is never turned off again, so the database is read only until it is on."""
-    state = request.app.state
-    required = state.sign_in_required or await run_in_threadpool(is_sign_in_required, state.store)
-    if required and not state.sign_in_required:  # A command turned it on while the server ran.
+def _read_switch(requests: list[Request]) -> list[bool]:
+    state = requests[0].app.state
+    if not state.sign_in_required and is_sign_in_required(state.store):
         state.sign_in_required = True
-        if link := await run_in_threadpool(set_up_link, state.store):
-            address = state.settings.address(*request.scope["server"])
+        # A command turned it on while the server was running.
+        if link := set_up_link(state.store):
+            address = state.settings.address(*requests[0].scope["server"])
             print(set_up_notice(address + link), flush=True)
-    return bool(required)
+    return [state.sign_in_required] * len(requests)
 
 
-def _identify(request: Request) -> Caller:
+def _identify(requests: list[Request]) -> list[Caller | None]:
+    credentials = [_credential(request) for request in requests]
+    with requests[0].app.state.store.read() as session:
+        found = {each: each.look_up(session, each.secret) for each in set(credentials)}
+    return [found[each] for each in credentials]
+
+
+class _Credential(NamedTuple):
+    secret: str
+    look_up: Callable[[Session, str], Caller | None]
+    if_unknown: str
+
+
+def _credential(request: Request) -> _Credential:
     scheme, _, key = request.headers.get("authorization", "").partition(" ")
-    with request.app.state.store.read() as session:
-        # Any other scheme belongs to a proxy in front.
-        if scheme.lower() == "bearer":
-            caller = key_caller(session, key.strip())
-            problem = "This API key is not known, or has been revoked."
-        else:
-            caller = signed_in_caller(session, request.cookies.get(COOKIE, ""))
-            problem = "Sign in, or send an API key as `Authorization: Bearer KEY`."
-    if caller is None:
-        raise UnauthenticatedError(problem)
-    return caller
+    # Any other scheme belongs to a proxy in front.
+    if scheme.lower() == "bearer":
+        problem = "This API key is not known, or has been revoked."
+        return _Credential(key.strip(), key_caller, problem)
+    problem = "Sign in, or send an API key as `Authorization: Bearer KEY`."
+    return _Credential(request.cookies.get(COOKIE, ""), signed_in_caller, problem)
