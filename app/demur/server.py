@@ -30,7 +30,7 @@ from demur.runs.group_commit import GroupCommit
 from demur.settings import Settings, tune_garbage_collector
 from demur.storage.jobs import do_next
 from demur.storage.store import Store
-from demur.storage.worker import Task, working
+from demur.storage.worker import Task, run_workers
 from demur.upkeep.schedule import PruningTask
 from demur.web.authentication import Authentication
 from demur.web.failures import HANDLED, as_demur_error
@@ -58,7 +58,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.settings = settings
     app.state.request_metrics = RequestMetrics()
-    app.state.intake = GroupCommit(settings)
+    app.state.group_commit = GroupCommit(settings)
     app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
     for router in (health.router, traces.router, api.router, monitoring.router, pages.router):
         app.include_router(router)
@@ -93,7 +93,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     app.state.sign_in_required = is_sign_in_required(store)
     tune_garbage_collector()
     try:
-        with working(_background_tasks(store, app.state.settings)):
+        with run_workers(_background_tasks(store, app.state.settings)):
             yield
     finally:
         store.close()

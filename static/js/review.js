@@ -2,10 +2,6 @@
 
 const TYPING = "textarea, select, input:not([type=radio], [type=checkbox])";
 
-// htmx takes over new forms only after its settle delay. A key pressed in that gap would submit the
-// form natively and reload the page, which is deaf to keys until this script has run again.
-htmx.config.defaultSettleDelay = 0;
-
 function press(control) {
   if (control.type === "radio") control.checked = !control.checked;
   else if (control.matches(TYPING)) control.focus();

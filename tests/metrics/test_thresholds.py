@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from demur.metrics.threshold_sweep import (
     Scored,
+    downsample,
     every_threshold,
     lowest_reaching,
     standings,
-    thinned,
 )
 from demur.metrics.thresholds import points_at
 from demur.privacy.text_removal import drop_text
@@ -80,7 +80,7 @@ def test_a_recommendation_rests_on_ungraded_answers_only_when_told_to():
 
 
 def test_thinning_keeps_both_ends():
-    assert thinned(range(101), 3) == [0, 50, 100]
+    assert downsample(range(101), 3) == [0, 50, 100]
 
 
 def verdicts_at(api, at):

@@ -51,7 +51,7 @@ def test_a_caller_who_gives_up_strands_nobody():
 
 
 def test_each_post_of_a_group_fares_as_it_would_alone(api, store):
-    intake, project = GroupCommit(Settings()), store.project()
+    group_commit, project = GroupCommit(Settings()), store.project()
     posts = [
         [refusal("leader")],
         [refusal("a"), refusal("b", retry_of="c")],
@@ -61,7 +61,7 @@ def test_each_post_of_a_group_fares_as_it_would_alone(api, store):
         [refusal("c", retry_of="b")],
         [refusal("lost", "Free again?")],
     ]
-    results = together([intake.post(project, json.dumps(runs).encode()) for runs in posts])
+    results = together([group_commit.post(project, json.dumps(runs).encode()) for runs in posts])
     outcomes = [str(r if isinstance(r, Exception) else (r.accepted, r.duplicates)) for r in results]
     expected = ["(1, 0)", "(2, 0)", "is required", "(1, 1)", "another input", "cycle", "(1, 0)"]
     assert [

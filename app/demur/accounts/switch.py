@@ -16,11 +16,11 @@ _ACCOUNTS_LOCK = -1
 
 def is_sign_in_required(store: Store) -> bool:
     with store.read() as session:
-        return flags.is_raised(session, _SIGN_IN)
+        return flags.is_set(session, _SIGN_IN)
 
 
 def require_sign_in(session: Session) -> None:
-    flags.raise_flag(session, _SIGN_IN)
+    flags.set_flag(session, _SIGN_IN)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from demur.alerts.destinations import find_destination
 from demur.alerts.messages import Message, new_message
 from demur.rules.instants import now
 from demur.settings import Settings
-from demur.storage.claims import claiming
+from demur.storage.claims import claim_next
 from demur.storage.store import ProjectStore, Store, Tx
 from demur.storage.tables import (
     AlertDelivery,
@@ -102,7 +102,7 @@ def _claim(store: Store, at: datetime) -> tuple[AlertDestination, AlertDelivery]
     )
     due = sa.select(AlertDelivery).order_by(alert_deliveries.c.due_at)
     due = due.where(alert_deliveries.c.due_at <= at, alert_deliveries.c.id.in_(first_in_line))
-    with claiming(store, due) as claim:
+    with claim_next(store, due) as claim:
         if claim is None:
             return None
         session, delivery = claim

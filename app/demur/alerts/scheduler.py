@@ -14,8 +14,8 @@ from demur.rules.display import counted
 from demur.rules.instants import now
 from demur.rules.vocabulary import Source
 from demur.settings import Settings
-from demur.storage.claims import claiming
-from demur.storage.store import Store, Tx, take_turn
+from demur.storage.claims import claim_next
+from demur.storage.store import Store, Tx, lock_project
 from demur.storage.tables import AlertRule, AlertState, Project, alert_rules
 
 _EVERY = timedelta(minutes=1)
@@ -30,7 +30,7 @@ def evaluate_next(store: Store, settings: Settings, at: datetime | None = None) 
         project = session.get_one(Project, claimed.project_id)
         observations = observe(Tx(session, project), claimed, at)
     with store.write() as session:
-        tx = take_turn(session, project)
+        tx = lock_project(session, project)
         rule = session.get(AlertRule, claimed.id)
         # Meanwhile it may have been deleted, or claimed again by a replica with newer figures.
         if rule is not None and rule.due_at == claimed.due_at:
@@ -41,7 +41,7 @@ def evaluate_next(store: Store, settings: Settings, at: datetime | None = None) 
 def _claim(store: Store, at: datetime) -> AlertRule | None:
     """The rule is rescheduled first, so that one that fails does not delay the others."""
     due = sa.select(AlertRule).where(alert_rules.c.due_at <= at)
-    with claiming(store, due.order_by(alert_rules.c.due_at, alert_rules.c.id)) as claim:
+    with claim_next(store, due.order_by(alert_rules.c.due_at, alert_rules.c.id)) as claim:
         if claim is None:
             return None
         _, rule = claim

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 
 from demur.api.parameters import FILTER_PARAMETERS, Filters
 from demur.metrics import series, summary, thresholds
-from demur.metrics.threshold_sweep import every_threshold, lowest_reaching, thinned
+from demur.metrics.threshold_sweep import downsample, every_threshold, lowest_reaching
 from demur.queries.conditions import count_doubtful_times
 from demur.queries.counts import count_by
 from demur.rules.instants import parse_zone
@@ -72,7 +72,7 @@ def read_thresholds(
     """The rates had the agent refused whenever its `confidence` was under each threshold."""
     with project.read() as tx:
         scored = thresholds.read_scored(tx, filters)
-    wanted = thinned(every_threshold(scored), _MOST_THRESHOLDS) if at is None else [at]
+    wanted = downsample(every_threshold(scored), _MOST_THRESHOLDS) if at is None else [at]
     lowest = None
     if precision is not None:
         lowest = lowest_reaching(scored, precision, allow_ungraded=allow_ungraded)

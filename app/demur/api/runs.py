@@ -30,7 +30,7 @@ async def post_runs(
 ) -> Receipt:
     """Store one run, an array or NDJSON, gzipped or not. A 200 means committed."""
     by_line = "ndjson" in request.headers.get("content-type", "")
-    group_commit: GroupCommit = request.app.state.intake
+    group_commit: GroupCommit = request.app.state.group_commit
     return await group_commit.post(project, body, by_line=by_line, partial=partial)
 
 

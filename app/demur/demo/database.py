@@ -48,7 +48,7 @@ def fill(store: Store, until: datetime) -> None:
     rng, project = random.Random(_SEED), store.project()
     traffic = Traffic(rng)
     with store.write() as session:
-        flags.raise_flag(session, flags.DEMO)
+        flags.set_flag(session, flags.DEMO)
     import_items(project, "help-centre", golden_items(), author="demo")
     first_day = until.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=DAYS)
     starts = [first_day + timedelta(days=number) for number in range(DAYS)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from demur.findings.runner import UNCHECKED, catch_up
-from demur.grading.rechecks import uncheck
+from demur.grading.rechecks import mark_unchecked
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import runs
 
@@ -30,7 +30,7 @@ def recheck(project: ProjectStore, *, wait: bool = False) -> Backlog:
     """In short transactions, so that ingest goes on meanwhile."""
     for keys in _every_key(project):
         with project.write() as tx:
-            uncheck(tx, keys)
+            mark_unchecked(tx, keys)
     if wait:
         catch_up(project)
     with project.read() as tx:

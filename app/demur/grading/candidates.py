@@ -40,11 +40,11 @@ def match_runs(
     outcomes: dict[int, Outcome],
     bodies: dict[int, Body] | None = None,
     *,
-    lend: bool = True,
+    fill_inputs: bool = True,
 ) -> dict[int, GoldenMatch]:
     """Find each run's golden item. `bodies` are loaded unless the caller has them.
 
-    With `lend`, a run that gave only a golden id gets the item's question as its input, to be
+    With `fill_inputs`, a run that gave only a golden id gets the item's question as its input, to be
     shown and searched. Without it nothing is written, so the project's write lock is not needed.
     """
     found = _find_candidates(tx, run_rows)
@@ -69,7 +69,7 @@ def match_runs(
             golden_matches[run_key] = choose_match(
                 found_by, candidates, outcomes[run_key], transcript, run["started_at"]
             )
-    if lend:
+    if fill_inputs:
         items = {
             run["id"]: golden_matches[run["id"]].item
             for run in contenders

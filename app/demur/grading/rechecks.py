@@ -27,14 +27,14 @@ _UNCHECK = (
 )
 
 
-def uncheck(tx: Tx, keys: Collection[int]) -> None:
+def mark_unchecked(tx: Tx, keys: Collection[int]) -> None:
     if keys:
         tx.session.execute(_UNCHECK, {"keys": keys})
 
 
 def after_arrival(tx: Tx, arrived: Sequence[RunRow], *, are_retried: bool = True) -> None:
     """For runs that are new, or have a new revision. `are_retried=False` saves a query."""
-    uncheck(tx, _later_attempts(tx, arrived, are_retried) - {run["id"] for run in arrived})
+    mark_unchecked(tx, _later_attempts(tx, arrived, are_retried) - {run["id"] for run in arrived})
 
 
 def after_regrading(
@@ -46,13 +46,13 @@ def after_regrading(
 ) -> None:
     changed = [old for old, new in changes if _read_by_checks(old) != _read_by_checks(new)]
     own = {run["id"] for run in changed if has_anything_to_check(bodies[run["id"]].posted)}
-    uncheck(tx, own | _later_attempts(tx, changed, are_retried))
+    mark_unchecked(tx, own | _later_attempts(tx, changed, are_retried))
 
 
 def before_deletion(tx: Tx, leaving: Sequence[RunRow]) -> None:
     """A later attempt's findings may quote these runs, so that text is removed too."""
     if later := _later_attempts(tx, leaving):
-        uncheck(tx, later)
+        mark_unchecked(tx, later)
         with_text = sa.select(runs.c.id).where(in_list(tx.session, runs.c.id, later), _HAS_TEXT)
         quoting = sa.update(findings).where(findings.c.run_id.in_(with_text), FROM_CHECKS)
         tx.session.execute(quoting.values(evidence="Waiting to be checked again.", advice=""))

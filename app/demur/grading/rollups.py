@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from demur.grading.rows import RunRow as RunRow
+from demur.grading.rows import RunRow
 from demur.queries import repeats
 from demur.rules.instants import to_microseconds
 from demur.rules.rates import RETRIEVAL_MISS, is_retrieval_miss

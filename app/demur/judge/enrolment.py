@@ -10,7 +10,7 @@ from demur.rules.findings import FindingKind
 from demur.rules.instants import now
 from demur.rules.vocabulary import REFUSALS, JudgeTask, Outcome
 from demur.storage.dialect import in_list, upsert
-from demur.storage.store import Store, Tx, take_turn
+from demur.storage.store import Store, Tx, lock_project
 from demur.storage.tables import Project, findings, projects, run_bodies, runs
 from demur.storage.tables.judge import (
     IS_GRADE,
@@ -42,7 +42,7 @@ def enrol_new_runs(store: Store, model: str, share: float) -> bool:
     for bookmark, after in batches:
         # With the project's lock held, all of its runs below the bookmark are committed.
         with store.write() as session:
-            tx = take_turn(session, session.get_one(Project, bookmark.project_id))
+            tx = lock_project(session, session.get_one(Project, bookmark.project_id))
             _enrol(tx, model, share, range(after + 1, bookmark.last_run_id + 1))
             session.merge(bookmark)
     return bool(batches)

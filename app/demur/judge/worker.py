@@ -24,7 +24,7 @@ from demur.rules.vocabulary import JudgeTask, Outcome
 from demur.settings import Settings
 from demur.storage.bodies import load_bodies
 from demur.storage.dialect import insert_unless_present
-from demur.storage.store import Store, Tx, take_turn
+from demur.storage.store import Store, Tx, lock_project
 from demur.storage.tables import Project, findings, runs
 from demur.storage.tables.judge import Suggestion, SuggestionState, suggestions
 from demur.storage.worker import Task
@@ -119,7 +119,7 @@ def _grading_question(tx: Tx, row: Suggestion) -> Question | None:
         return None
     [run] = found
     outcomes = {row.run_id: Outcome(run["outcome"])}
-    golden_match = match_runs(tx, found, outcomes, lend=False)[row.run_id]
+    golden_match = match_runs(tx, found, outcomes, fill_inputs=False)[row.run_id]
     if reference := reference_digest(golden_match):
         row.reference, row.revision = reference, run["revision"]
     return prompts.about_grade(bodies[row.run_id].transcript, golden_match)
@@ -170,7 +170,7 @@ def _still_claimed(store: Store, claimed: Suggestion) -> Iterator[tuple[Tx, Sugg
     """During the call the run may have been erased, or a lapsed claim taken by another replica."""
     same = (suggestions.c.id == claimed.id) & (suggestions.c.due_at == claimed.due_at)
     with store.write() as session:
-        tx = take_turn(session, session.get_one(Project, claimed.project_id))
+        tx = lock_project(session, session.get_one(Project, claimed.project_id))
         yield tx, session.scalar(sa.select(Suggestion).where(same).with_for_update())
 
 

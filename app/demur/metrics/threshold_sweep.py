@@ -60,7 +60,7 @@ def every_threshold(scored: Iterable[Scored]) -> list[float]:
     return sorted(confidences | {0.0, 1.0}) if confidences else []
 
 
-def thinned(thresholds: Sequence[float], most: int) -> list[float]:
+def downsample(thresholds: Sequence[float], most: int) -> list[float]:
     """At most `most` thresholds, evenly spaced by rank, with the first and the last."""
     if len(thresholds) <= most:
         return list(thresholds)

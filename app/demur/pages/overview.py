@@ -19,9 +19,9 @@ from demur.pages.charts import Charts, Line, comparison_link, period_links
 from demur.pages.rendering import page
 from demur.pages.view import CurrentView, View
 from demur.queries.conditions import (
-    busy_hours,
     count_doubtful_times,
     default_source,
+    hours_with_runs,
     latest_eval,
     time_extent,
     without_doubtful_times,
@@ -52,7 +52,7 @@ _PAIRS = {
 @router.get("/")
 def overview(view: CurrentView) -> HTMLResponse:
     with view.project.read() as tx:
-        if not busy_hours(tx, RunFilters(), 1):
+        if not hours_with_runs(tx, RunFilters(), 1):
             return page(view, "overview/welcome.html", has_golden=bool(list_sets(tx)))
         view = view.narrowed(source=default_source(tx, view.filters))
         values: dict[str, Any] = {"facets": read_facets(tx), "status": None}

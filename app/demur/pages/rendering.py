@@ -65,7 +65,7 @@ _templates.globals.update(
 def page(view: View, template: str, **values: Any) -> HTMLResponse:
     store = view.project.store
     with store.read() as session:
-        is_demo = flags.is_raised(session, flags.DEMO)
+        is_demo = flags.is_set(session, flags.DEMO)
     projects = [project.name for project in list_projects(store, view.caller)]
     return fragment(view, template, is_demo=is_demo, projects=projects, **values)
 

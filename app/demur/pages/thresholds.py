@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 
 from demur.errors import InvalidInputError
 from demur.metrics.facets import read_facets
-from demur.metrics.threshold_sweep import Scored, every_threshold, lowest_reaching, thinned
+from demur.metrics.threshold_sweep import Scored, downsample, every_threshold, lowest_reaching
 from demur.metrics.thresholds import points_at, read_held_back, read_runs_behind, read_scored
 from demur.pages import threshold_charts
 from demur.pages.rendering import fragment, is_htmx, page
@@ -63,7 +63,7 @@ def _details(tx: Tx, view: View, scored: Sequence[Scored], at: float | None) -> 
     if_allowed = lowest_reaching(scored, precision, allow_ungraded=True)
     if at is None:
         at = 0.5 if lowest is None else lowest
-    points = points_at(scored, thinned(every_threshold(scored), _POINTS_DRAWN))
+    points = points_at(scored, downsample(every_threshold(scored), _POINTS_DRAWN))
     here = _at(tx, view, scored, at)
     return here | {
         "precision": precision,

@@ -14,7 +14,7 @@ from demur.rules.fields import Identifier
 from demur.rules.redaction import pseudonym
 from demur.runs.ingest import delete_runs
 from demur.storage.dialect import in_list
-from demur.storage.secure_delete import shred
+from demur.storage.secure_delete import purge_deleted
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Draw, draws, golden_items, golden_sets, runs
 
@@ -65,7 +65,7 @@ def erase(project: ProjectStore, subject: Subject) -> Erased:
         purge_items(tx, items)
         _forget_in_draws(tx, {*conversations, *took_part})
     grading.catch_up(project)
-    shred(project.store)
+    purge_deleted(project.store)
     return Erased(len(keys) + traced, len(items))
 
 

@@ -10,7 +10,7 @@ from demur import grading
 from demur.grading.changes import note_dropped_text
 from demur.grading.frozen import freeze
 from demur.grading.regrade import load_runs
-from demur.grading.rollups import RunRow
+from demur.grading.rows import RunRow
 from demur.rules.findings import FindingKind
 from demur.rules.retention import DROPPED, without_text
 from demur.runs.ingest import compact_json

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from demur import grading
 from demur.rules.vocabulary import Verdict
-from demur.storage.store import Store, Tx, take_turn
+from demur.storage.store import Store, Tx, lock_project
 from demur.storage.tables import Project, projects, runs
 from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
 
@@ -25,7 +25,7 @@ def set_grading_model(store: Store, model: str, configured_at: datetime) -> bool
         keys = session.scalars(wanting).all()
     for key in keys:
         with store.write() as session:
-            tx = take_turn(session, session.get_one(Project, key))
+            tx = lock_project(session, session.get_one(Project, key))
             if tx.value(wanting.where(projects.c.id == key)):
                 tx.project.grading_model, tx.project.grading_model_since = model, configured_at
                 regrade_ungraded_answers(tx)

@@ -215,7 +215,7 @@ def _first_or_last_run(
 ) -> sa.Row[Any] | None:
     # The rollups give the first or last hour with a match, so the scan can start there.
     doubtful = _doubtful_by_hour(tx, filters)
-    hours = busy_hours(tx, filters, len(doubtful) + 1, newest_first=last)
+    hours = hours_with_runs(tx, filters, len(doubtful) + 1, newest_first=last)
     spans = [span for span, count in hours if count > doubtful.get(span[0] // HOUR, 0)]
     if not spans:
         return None
@@ -236,7 +236,7 @@ def bounds(filters: RunFilters) -> TimeRange:
     return to_microseconds(filters.start or EPOCH), to_microseconds(filters.end or END_OF_TIME)
 
 
-def busy_hours(
+def hours_with_runs(
     tx: Tx,
     filters: RunFilters,
     most: int,

@@ -10,9 +10,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.queries.conditions import facet_conditions, resolve_latest, rollup_for, run_conditions
-from demur.queries.ranges import TimeRange, positions, range_number, within
+from demur.queries.ranges import TimeRange, group_by_positions, range_number, within
 from demur.queries.repeats import count_repeats, mark, pack_each
-from demur.queries.time_buckets import RAW, ROLLUP_HOURS, plan
+from demur.queries.time_buckets import RAW, ROLLUP_HOURS, plan_reads
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
 from demur.rules.rates import RETRIEVAL_MISS, Tally, is_retrieval_miss
@@ -46,7 +46,7 @@ def tally_by(
     """Count by period and by columns. `repeats=False` saves work where no interval is shown."""
     count = _CountQuery(tx, filters, by, edges)
     table = rollup_for(count.filters, by)
-    for hours, spans in plan(count.bounds, () if table is None else ROLLUP_HOURS).items():
+    for hours, spans in plan_reads(count.bounds, () if table is None else ROLLUP_HOURS).items():
         if hours != RAW and table is subtotals:
             count.add_subtotals(hours, spans, with_marks=repeats)
         else:
@@ -68,7 +68,7 @@ def count_by(
     count = _CountQuery(tx, filters, by, edges)
     table = rollup_for(count.filters, by)
     counts: defaultdict[Cell, int] = defaultdict(int)
-    for hours, spans in plan(count.bounds, () if table is None else ROLLUP_HOURS).items():
+    for hours, spans in plan_reads(count.bounds, () if table is None else ROLLUP_HOURS).items():
         source = runs if hours == RAW or table is None else table
         for cell, (number,) in count.read(source, hours, spans, [], [_run_count(source)]):
             counts[cell] += number
@@ -145,7 +145,9 @@ class _CountQuery:
         period, number = self._periods
         groups = [*period, *grouping_columns(table, self._by)]
         query = sa.select(*groups, *keys, *sums).where(*passes, *conditions)
-        query = query.where(within("started_at", spans)).group_by(*positions([*groups, *keys]))
+        query = query.where(within("started_at", spans)).group_by(
+            *group_by_positions([*groups, *keys])
+        )
         for row in self._tx.rows(query):
             # With nothing to group by, a sum over no rows is still a row.
             if groups or keys or row[0] is not None:

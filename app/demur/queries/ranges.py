@@ -34,7 +34,7 @@ def within(column: str, spans: Sequence[TimeRange]) -> sa.ColumnElement[bool]:
     return sa.and_(sa.text(any_of(spans)))
 
 
-def positions(keys: Sequence[object]) -> list[sa.TextClause]:
+def group_by_positions(keys: Sequence[object]) -> list[sa.TextClause]:
     """`GROUP BY 1, 2, …`, which saves writing a long tree out twice."""
     return [sa.text(str(position)) for position in range(1, len(keys) + 1)]
 

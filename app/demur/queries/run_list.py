@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from demur.queries.conditions import (
     Condition,
-    busy_hours,
+    hours_with_runs,
     resolve_latest,
     rollups_can_answer,
     run_conditions,
@@ -33,7 +33,7 @@ _SORTED_AFTERWARDS = (sa.text("started_at + 0 DESC"), runs.c.id.desc())
 _WINDOW_FACTORS = (10, 100, 1000)
 
 
-class Place(NamedTuple):
+class ListPosition(NamedTuple):
     started_at: int
     key: int
 
@@ -52,7 +52,7 @@ def newest_keys(tx: Tx, filters: RunFilters, wanted: int) -> list[int]:
     return _newest(tx, run_conditions(tx, filters), wanted, None)
 
 
-def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) -> Listing:
+def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: ListPosition | None) -> Listing:
     filters = resolve_latest(tx, filters)
     conditions = run_conditions(tx, filters)
     if rollups_can_answer(filters):
@@ -78,15 +78,17 @@ def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) 
     )
 
 
-def newest_of(tx: Tx, keys: list[int], wanted: int, before: Place | None) -> Listing:
+def newest_of(tx: Tx, keys: list[int], wanted: int, before: ListPosition | None) -> Listing:
     newest = _newest(tx, [in_list(tx.session, runs.c.id, keys)], wanted, before)
     return Listing(load_rows(tx, newest), len(keys), exact=True)
 
 
-def _from_busy_hours(tx: Tx, filters: RunFilters, wanted: int, before: Place | None) -> list[int]:
+def _from_busy_hours(
+    tx: Tx, filters: RunFilters, wanted: int, before: ListPosition | None
+) -> list[int]:
     if before and before.started_at < to_microseconds(filters.end or END_OF_TIME):
         filters = filters.replace(end=from_microseconds(before.started_at + 1))
-    hours = busy_hours(tx, filters, wanted + 1)
+    hours = hours_with_runs(tx, filters, wanted + 1)
     # The first hour may be cut short, so its count is not relied on.
     too_few = sum(total < wanted for total in accumulate(count for _, count in hours[1:]))
     if not (spans := merged(sorted(span for span, _ in hours[: too_few + 2]))):
@@ -104,7 +106,7 @@ def _from_busy_hours(tx: Tx, filters: RunFilters, wanted: int, before: Place | N
 
 
 def _among_the_newest(
-    tx: Tx, others: list[Condition], found: sa.Select[Any], wanted: int, before: Place | None
+    tx: Tx, others: list[Condition], found: sa.Select[Any], wanted: int, before: ListPosition | None
 ) -> list[int]:
     for factor in _WINDOW_FACTORS:
         window = _newest(tx, others, wanted * factor, before)
@@ -120,7 +122,7 @@ def _newest(
     tx: Tx,
     conditions: list[Condition],
     wanted: int,
-    before: Place | None,
+    before: ListPosition | None,
     order: Sequence[Any] = _NEWEST_FIRST,
 ) -> list[int]:
     query = sa.select(runs.c.id).where(*conditions).order_by(*order).limit(wanted)

@@ -10,20 +10,20 @@ import sqlalchemy as sa
 from demur.queries.conditions import Condition
 from demur.storage.store import Tx
 from demur.storage.tables import runs
-from demur.storage.tables.runs import INDEXED_LOTS, LOT, LOTS
+from demur.storage.tables.runs import HASH_RANGE, INDEXED_HASHES, KEY_HASH
 
-_LOT = LOT.replace("id", "run.id")
+_LOT = KEY_HASH.replace("id", "run.id")
 
 
 def in_sample(share: float) -> list[Condition]:
     """A hash sample. The same share gives the same runs, so a figure is the same on each read."""
     if share >= 1:
         return []
-    highest = int(share * LOTS)
+    highest = int(share * HASH_RANGE)
     conditions = [sa.literal_column(_LOT, sa.BigInteger) < highest]
-    if highest <= INDEXED_LOTS:
+    if highest <= INDEXED_HASHES:
         # Written exactly as in the partial index, or the database would not use the index.
-        conditions.append(sa.and_(sa.text(f"{_LOT} < {INDEXED_LOTS}")))
+        conditions.append(sa.and_(sa.text(f"{_LOT} < {INDEXED_HASHES}")))
     return conditions
 
 

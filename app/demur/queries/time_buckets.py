@@ -12,7 +12,7 @@ ROLLUP_HOURS = (24, 1)
 RAW = 0
 
 
-def plan(bounds: Sequence[int], sizes: Sequence[int]) -> dict[int, list[TimeRange]]:
+def plan_reads(bounds: Sequence[int], sizes: Sequence[int]) -> dict[int, list[TimeRange]]:
     """For each bucket size in hours, the ranges to read, so that no bucket crosses a bound."""
     planned: dict[int, list[TimeRange]] = defaultdict(list)
     for period in pairwise(bounds):

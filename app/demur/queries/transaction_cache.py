@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-from demur.storage.store import REMEMBERED, Tx
+from demur.storage.store import TRANSACTION_CACHE, Tx
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -17,7 +17,7 @@ def cached_per_transaction(
 
     @wraps(read)
     def cached(tx: Tx, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        cache: dict[object, Result] | None = tx.session.info.get(REMEMBERED)
+        cache: dict[object, Result] | None = tx.session.info.get(TRANSACTION_CACHE)
         if cache is None:
             return read(tx, *args, **kwargs)
         key = (read, tx.project.id, args, tuple(kwargs.items()))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from demur.queries.conditions import Condition, busy_hours
+from demur.queries.conditions import Condition, hours_with_runs
 from demur.queries.ranges import within
 from demur.review.pools import LARGE_POOLS, MEMBERS, subtotal_of
 from demur.rules.filters import RunFilters
@@ -33,7 +33,7 @@ def draw_run(
             if found := tx.values(tried, keys=random.sample(keys, len(keys) // size * 2)):
                 return random.choice(found), last
     elif pool in LARGE_POOLS:
-        hours = busy_hours(tx, filters, _LARGEST_FOR_OFFSET + 1, counting=subtotal_of(pool))
+        hours = hours_with_runs(tx, filters, _LARGEST_FOR_OFFSET + 1, counting=subtotal_of(pool))
         if len(hours) <= _LARGEST_FOR_OFFSET:
             members = members.where(within("run.started_at", [span for span, _ in hours]))
     # A lease may run out between the count and the draw, but that only lengthens the list.

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from demur.queries.conditions import Condition, bounds, facet_conditions, rollup_for, run_conditions
-from demur.queries.ranges import positions, within
-from demur.queries.time_buckets import RAW, ROLLUP_HOURS, plan
+from demur.queries.ranges import group_by_positions, within
+from demur.queries.time_buckets import RAW, ROLLUP_HOURS, plan_reads
 from demur.review import pools
 from demur.review.pools import LARGE_POOLS, POOLS, Kind
 from demur.rules.filters import RunFilters
@@ -48,7 +48,7 @@ def _read(
         pools.held_by_another(reviewer),
         pools.LARGE_POOL,
     ]
-    query = sa.select(*keys, sa.func.count()).where(*conditions).group_by(*positions(keys))
+    query = sa.select(*keys, sa.func.count()).where(*conditions).group_by(*group_by_positions(keys))
     sizes, counted = Sizes(Counter(), Counter()), Counter[Pool]()
     for pool, is_seen, is_held, large_pool, count in tx.rows(query):
         if pool and not is_held:
@@ -60,7 +60,7 @@ def _read(
 
 def _subtotals(tx: Tx, filters: RunFilters) -> Counter[Pool]:
     counts = Counter[Pool]()
-    for hours, spans in plan(bounds(filters), ROLLUP_HOURS).items():
+    for hours, spans in plan_reads(bounds(filters), ROLLUP_HOURS).items():
         if hours == RAW:
             columns, passes = _COUNTS, run_conditions(tx, filters.replace(start=None, end=None))
         else:

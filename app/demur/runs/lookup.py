@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.errors import InvalidInputError, NotFoundError
-from demur.queries.run_list import Listing, Place, newest_of, newest_runs
+from demur.queries.run_list import Listing, ListPosition, newest_of, newest_runs
 from demur.rules.filters import RunFilters
 from demur.rules.instants import time_is_doubtful, to_microseconds
 from demur.rules.vocabulary import JudgeTask, Source
@@ -53,12 +53,12 @@ def _page(tx: Tx, found: Listing, limit: int) -> RunPage:
     )
 
 
-def _place(cursor: str | None) -> Place | None:
+def _place(cursor: str | None) -> ListPosition | None:
     if not cursor:
         return None
     if not (place := _CURSOR.fullmatch(cursor)):
         raise InvalidInputError.because("must be the `next` of an earlier reply", "cursor")
-    return Place(*map(int, place.groups()))
+    return ListPosition(*map(int, place.groups()))
 
 
 def count_matched(tx: Tx, run_ids: Iterable[str]) -> int:

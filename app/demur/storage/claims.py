@@ -13,7 +13,7 @@ Row = TypeVar("Row")
 
 
 @contextmanager
-def claiming(store: Store, due: sa.Select[Row]) -> Iterator[tuple[Session, Row] | None]:
+def claim_next(store: Store, due: sa.Select[Row]) -> Iterator[tuple[Session, Row] | None]:
     """The first row that nobody else holds, locked in a write transaction, or None.
 
     Before the block ends, delete the row or postpone it. Otherwise it is due again at once.

@@ -8,9 +8,9 @@ from demur.storage.tables import Flag, flags
 DEMO = "demo"
 
 
-def is_raised(session: Session, name: str) -> bool:
+def is_set(session: Session, name: str) -> bool:
     return session.get(Flag, name) is not None
 
 
-def raise_flag(session: Session, name: str) -> None:
+def set_flag(session: Session, name: str) -> None:
     insert_unless_present(session, flags, Flag(name=name).model_dump())

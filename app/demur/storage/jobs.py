@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from demur.rules.instants import now
-from demur.storage.claims import claiming
+from demur.storage.claims import claim_next
 from demur.storage.outages import outage_behind
-from demur.storage.store import ProjectStore, Store, Tx, take_turn
+from demur.storage.store import ProjectStore, Store, Tx, lock_project
 from demur.storage.tables import Job, Project, jobs
 
 Handlers = Mapping[str, Callable[[Tx, dict[str, Any]], None]]
@@ -51,7 +51,7 @@ def finish(project: ProjectStore, handlers: Handlers, on_progress: Progress | No
 def do_next(store: Store, handlers: Handlers) -> bool:
     """Do one job that is due, if there is one. A failed job is postponed, and blocks no other."""
     due = sa.select(Job).where(jobs.c.due_at <= now(), jobs.c.kind.in_(handlers))
-    with claiming(store, due.order_by(jobs.c.due_at, jobs.c.id)) as claim:
+    with claim_next(store, due.order_by(jobs.c.due_at, jobs.c.id)) as claim:
         if claim is None:
             return False
         session, job = claim
@@ -69,5 +69,5 @@ def do_next(store: Store, handlers: Handlers) -> bool:
 
 
 def _do(session: Session, handlers: Handlers, job: Job) -> None:
-    handlers[job.kind](take_turn(session, session.get_one(Project, job.project_id)), job.payload)
+    handlers[job.kind](lock_project(session, session.get_one(Project, job.project_id)), job.payload)
     session.delete(job)

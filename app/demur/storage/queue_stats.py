@@ -12,21 +12,21 @@ _MOST_COUNTED = 1_000_000
 
 
 @dataclass(frozen=True)
-class Vitals:
+class QueueStats:
     runs_ingested: int
     unchecked_runs: int
     jobs: int
     undelivered_alerts: int
 
 
-def read_vitals(session: Session) -> Vitals:
+def read_queue_stats(session: Session) -> QueueStats:
     def count(waiting: sa.Select[int]) -> int:
         bounded = waiting.limit(_MOST_COUNTED).subquery()
         return session.scalar(sa.select(sa.func.count()).select_from(bounded)) or 0
 
     # Spelled and ordered as the partial index is, so that both databases use it.
     unchecked = sa.select(runs.c.id).where(sa.text("NOT checked"))
-    return Vitals(
+    return QueueStats(
         _keys_given_to_runs(session),
         count(unchecked.order_by(runs.c.project_id, runs.c.id)),
         count(sa.select(jobs.c.id)),

@@ -13,12 +13,12 @@ _PAGES_PER_STEP = 200
 _CHECKPOINT_TRIES, _CHECKPOINT_MILLISECONDS = 60, 250
 
 
-def shred(store: Store) -> None:
-    for _ in shred_in_steps(store):
+def purge_deleted(store: Store) -> None:
+    for _ in purge_deleted_in_steps(store):
         pass
 
 
-def shred_in_steps(store: Store) -> Iterator[None]:
+def purge_deleted_in_steps(store: Store) -> Iterator[None]:
     """On Postgres that is left to autovacuum, and to the operator's retention of its log."""
     if is_postgres(store.engine):
         return

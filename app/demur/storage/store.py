@@ -16,7 +16,7 @@ from demur.storage.migrate import migrate
 from demur.storage.tables import DEFAULT_PROJECT, Project, projects
 
 # Where a read transaction keeps what `cached_per_transaction` has read.
-REMEMBERED = "remembered"
+TRANSACTION_CACHE = "remembered"
 
 _PROJECT = sa.select(Project).where(projects.c.name == sa.bindparam("name"))
 
@@ -81,7 +81,7 @@ class Store:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        session = Session(self._reader, expire_on_commit=False, info={REMEMBERED: {}})
+        session = Session(self._reader, expire_on_commit=False, info={TRANSACTION_CACHE: {}})
         with session, session.begin():
             yield session
 
@@ -120,7 +120,7 @@ class ProjectStore:
     @contextmanager
     def write(self, *, create: bool = False) -> Iterator[Tx]:
         with self.store.write() as session:
-            yield take_turn(session, self._find(session, create=create))
+            yield lock_project(session, self._find(session, create=create))
 
     def settings(self) -> Project:
         """The project's settings, or the defaults if it does not exist yet."""
@@ -140,7 +140,7 @@ class ProjectStore:
         return self._find(session)
 
 
-def take_turn(session: Session, project: Project) -> Tx:
+def lock_project(session: Session, project: Project) -> Tx:
     """Take the project's write lock, which is held until the commit.
 
     Without this, on Postgres, an ingest and a golden import can each miss the other's rows and

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def working(tasks: Mapping[str, Task]) -> Iterator[None]:
+def run_workers(tasks: Mapping[str, Task]) -> Iterator[None]:
     """A thread for each task, so that a slow one holds up no other. Current work is finished."""
     stop = threading.Event()
     threads = [

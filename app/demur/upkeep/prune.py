@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from demur.errors import UnknownProjectError
 from demur.rules.instants import now
-from demur.storage.secure_delete import shred_in_steps
+from demur.storage.secure_delete import purge_deleted_in_steps
 from demur.storage.store import Store
 from demur.storage.tables import Project, projects
 from demur.upkeep import leftovers
@@ -65,7 +65,7 @@ class Pruning:
                 yield from _add_up(self.pruned.leftovers, name, self._sweep(rows))
         # Even if nothing was due, since the pass before may have been interrupted just here.
         if has_retention and not self.pruned.dry_run:
-            yield from shred_in_steps(self._store)
+            yield from purge_deleted_in_steps(self._store)
 
     def _prune_project(self, project: Project, expiry: Expiry) -> Iterator[None]:
         counts = self.pruned.projects[project.name] = {}

@@ -12,7 +12,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, gen
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from demur.storage.queue_stats import Vitals
+from demur.storage.queue_stats import QueueStats
 
 _SHARED = "PROMETHEUS_MULTIPROC_DIR"
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30)
@@ -40,7 +40,7 @@ class RequestMetrics:
         self._requests(method, route, status).inc()
         self._seconds(method, route).observe(seconds)
 
-    def exposition(self, vitals: Vitals | None) -> bytes:
+    def exposition(self, vitals: QueueStats | None) -> bytes:
         """`vitals` is None while the database is unavailable."""
         requests = MultiProcessCollector(None) if _SHARED in os.environ else self._registry  # type: ignore[no-untyped-call]
         return generate_latest(requests) + generate_latest(_DatabaseCollector(vitals))
@@ -48,7 +48,7 @@ class RequestMetrics:
 
 @dataclass(frozen=True)
 class _DatabaseCollector:
-    vitals: Vitals | None
+    vitals: QueueStats | None
 
     def collect(self) -> Iterator[Metric]:
         vitals = self.vitals

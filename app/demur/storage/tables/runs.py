@@ -10,8 +10,8 @@ from demur.storage.tables.columns import Instant, Key, facet, flag_index, key, o
 
 # A Fibonacci hash of each run's key. The runs with low hashes are an even sample of
 # any range of keys, even where the traffic repeats a pattern.
-LOTS, INDEXED_LOTS = 2**32, 2**26
-LOT = f"((id * 2654435761) & {LOTS - 1})"
+HASH_RANGE, INDEXED_HASHES = 2**32, 2**26
+KEY_HASH = f"((id * 2654435761) & {HASH_RANGE - 1})"
 _BY_STANDING = ("project_id", "outcome", "verdict", "started_at", "id")
 
 
@@ -20,7 +20,7 @@ class Run(SQLModel, table=True):
         sa.UniqueConstraint("project_id", "external_id"),
         sa.Index("ix_run_time", "project_id", "started_at", "id"),
         sa.Index("ix_run_standing", *_BY_STANDING),
-        partial_index("ix_run_lot", *_BY_STANDING, where=f"{LOT} < {INDEXED_LOTS}"),
+        partial_index("ix_run_lot", *_BY_STANDING, where=f"{KEY_HASH} < {INDEXED_HASHES}"),
         flag_index("ix_run_disputed", "project_id", flag="disputed"),
         partial_index(
             "ix_run_confident", "project_id", "started_at", where="confidence IS NOT NULL"
