@@ -18,20 +18,19 @@ from demur.accounts.switch import is_sign_in_required
 from demur.alerts.delivery import Sender
 from demur.alerts.outbox import deliver_next
 from demur.alerts.scheduler import evaluate_next
-from demur.api import health, monitoring, traces
-from demur.api.document import describe_api
+from demur.api import health, traces
 from demur.api.errors import error_response
+from demur.api.openapi import describe_api
 from demur.findings.runner import check_next
 from demur.judge import worker
 from demur.pages.rendering import error_page
-from demur.paths import STATIC
 from demur.runs import redetection
 from demur.runs.group_commit import GroupCommit
-from demur.settings import Settings, tune_garbage_collector
+from demur.settings import STATIC, Settings, tune_garbage_collector
 from demur.storage.jobs import do_next
 from demur.storage.store import Store
 from demur.storage.worker import Task, run_workers
-from demur.upkeep.schedule import PruningTask
+from demur.upkeep.prune import PruningTask
 from demur.web.authentication import Authentication
 from demur.web.failures import HANDLED, as_demur_error
 from demur.web.load_shedding import LoadShedding
@@ -60,7 +59,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.request_metrics = RequestMetrics()
     app.state.group_commit = GroupCommit(settings)
     app.openapi = cache(partial(describe_api, app))  # type: ignore[method-assign]
-    for router in (health.router, traces.router, api.router, monitoring.router, pages.router):
+    for router in (health.router, traces.router, api.router, pages.router):
         app.include_router(router)
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.mount("/static", StaticFiles(directory=STATIC))

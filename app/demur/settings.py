@@ -1,8 +1,11 @@
-"""Settings, read from `DEMUR_…` environment variables."""
+"""Settings, read from `DEMUR_…` environment variables, and where demur's own files are."""
 
 import gc
 import json
 import re
+import ssl
+from functools import cache
+from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
@@ -106,3 +109,19 @@ def load_settings() -> Settings:
 def tune_garbage_collector() -> None:
     """An import or a batch of runs makes many objects, and Python would collect after every 700."""
     gc.set_threshold(50_000)
+
+
+_PACKAGE = Path(__file__).resolve().parent
+_ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
+
+TEMPLATES = _ROOT / "templates"
+STATIC = _ROOT / "static"
+MIGRATIONS = _ROOT / "migrations"
+
+
+@cache
+def tls_context() -> ssl.SSLContext:
+    """Loading the trusted certificates costs more than all the rest of a call."""
+    import httpx2
+
+    return httpx2.create_ssl_context()

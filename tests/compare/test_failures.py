@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from demur.paths import TEMPLATES
+from demur.settings import TEMPLATES
 from tests.support.api import answer, item, ok, refusal
 from tests.support.html import visible_text
 

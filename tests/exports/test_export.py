@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from starlette.requests import ClientDisconnect
 
 from demur.exports.runs import export_runs
-from demur.formats.delimited import read_table
+from demur.formats.delimited import stream_table
 from demur.formats.export_lines import Format
 from demur.review.golden_links import add_to_golden_set
 from demur.rules.filters import RunFilters
@@ -145,7 +145,9 @@ def test_csv_is_inert_in_a_spreadsheet_and_reads_back_the_same(api):
     assert (row["input"], row["output"]) == (f"'{AWKWARD}", "'@here")
     assert (row["context"], row["metadata"], row["confidence"]) == ('["é"]', '{"n":1}', "0.5")
     assert (row["started_at"], row["demur_source"], row["demur_disputed"]) == ("", "live", "false")
-    (record,) = read_table(exported(api, format="csv"), lambda name: name in row)
+    (record,) = stream_table(
+        io.StringIO(exported(api, format="csv"), newline=""), lambda name: name in row
+    )
     assert (record.value["input"], record.value["output"]) == (AWKWARD, "@here")
 
 

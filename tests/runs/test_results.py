@@ -1,7 +1,7 @@
 import pytest
 import sqlalchemy as sa
 
-from demur.storage.tables.results import results
+from demur.storage.tables.review import results
 from tests.support.api import answer, item, ok, problems, refusal, segment
 from tests.support.html import visible_text
 from tests.support.recount import assert_consistent

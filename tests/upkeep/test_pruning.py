@@ -13,8 +13,7 @@ from demur.settings import Settings
 from demur.storage import tables
 from demur.storage.store import Store
 from demur.upkeep import expiry, leftovers
-from demur.upkeep.prune import Pruning
-from demur.upkeep.schedule import PruningTask
+from demur.upkeep.prune import Pruning, PruningTask
 from tests.support.api import item, ok, problems, refusal
 from tests.support.history import WORD, make_history
 from tests.support.needs import sqlite_unless_thorough, thorough

@@ -2,14 +2,13 @@
 
 import asyncio
 import json
-import ssl
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING
 
 from demur.alerts.addresses import AddressError, Networks, Resolver, checked_addresses, look_up
 from demur.alerts.messages import signature_headers, slack_body
 from demur.rules.instants import now
+from demur.settings import tls_context
 from demur.storage.tables import AlertDelivery, AlertDestination
 
 if TYPE_CHECKING:
@@ -72,7 +71,7 @@ async def _post_to(address: str, url: "httpx2.URL", headers: dict[str, str], bod
     timeout = httpx2.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS)
     # A proxy from the environment would make the connection in demur's place, unchecked.
     async with (
-        httpx2.AsyncClient(timeout=timeout, trust_env=False, verify=_certificates()) as client,
+        httpx2.AsyncClient(timeout=timeout, trust_env=False, verify=tls_context()) as client,
         client.stream(
             "POST",
             url.copy_with(host=address),
@@ -83,10 +82,3 @@ async def _post_to(address: str, url: "httpx2.URL", headers: dict[str, str], bod
         ) as reply,
     ):
         return reply.status_code
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    import httpx2
-
-    return httpx2.create_ssl_context()

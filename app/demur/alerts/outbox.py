@@ -13,7 +13,7 @@ from demur.alerts.destinations import find_destination
 from demur.alerts.messages import Message, new_message
 from demur.rules.instants import now
 from demur.settings import Settings
-from demur.storage.claims import claim_next
+from demur.storage.jobs import claim_next
 from demur.storage.store import ProjectStore, Store, Tx
 from demur.storage.tables import (
     AlertDelivery,

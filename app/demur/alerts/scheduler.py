@@ -14,7 +14,7 @@ from demur.rules.display import counted
 from demur.rules.instants import now
 from demur.rules.vocabulary import Source
 from demur.settings import Settings
-from demur.storage.claims import claim_next
+from demur.storage.jobs import claim_next
 from demur.storage.store import Store, Tx, lock_project
 from demur.storage.tables import AlertRule, AlertState, Project, alert_rules
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
-from demur.api import examples
+from demur.api import openapi
 from demur.api.parameters import FILTER_PARAMETERS, Filters
 from demur.exports import labels, runs, series
 from demur.exports.restore import Restored, restore
@@ -22,7 +22,7 @@ from demur.web.request_body import FileBody
 
 router = APIRouter(tags=["Export"])
 
-_LINE = export_line("run", {"posted": examples.RUN, "received_at": "2026-03-01T09:30:00Z"})
+_LINE = export_line("run", {"posted": openapi.RUN, "received_at": "2026-03-01T09:30:00Z"})
 _LINES = {"application/x-ndjson": {"schema": {"type": "string"}, "example": _LINE}}
 
 

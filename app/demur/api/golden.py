@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
-from demur.api import examples
+from demur.api import openapi
 from demur.api.parameters import Cursor, Limit
 from demur.formats.cells import DateOrder
 from demur.formats.columns import parse_overrides
@@ -47,7 +47,7 @@ def delete_golden_set(project: ProjectToAdminister, author: CallerName, name: st
 
 
 @router.post(
-    "/{name}/items", openapi_extra=examples.records_body("Item", examples.ITEM, _CSV_EXAMPLE)
+    "/{name}/items", openapi_extra=openapi.records_body("Item", openapi.ITEM, _CSV_EXAMPLE)
 )
 def post_golden_items(
     project: ProjectToReview,

@@ -1,8 +1,12 @@
-"""For load balancers and container health checks."""
+"""Routes for health checks and Prometheus."""
 
 import sqlalchemy as sa
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
+from demur.storage.outages import outage_behind
+from demur.storage.queue_stats import read_queue_stats
+from demur.web.access import ProjectToRead
 from demur.web.dependencies import CurrentStore
 
 router = APIRouter(tags=["Health"])
@@ -14,3 +18,17 @@ def check_health(store: CurrentStore) -> dict[str, str]:
     with store.read() as session:
         session.execute(sa.select(1))
     return {"status": "ok"}
+
+
+@router.get("/metrics", include_in_schema=False)
+def scrape_metrics(request: Request, project: ProjectToRead) -> Response:
+    """Counts for the whole installation. They name no project, so a reader of any may see them."""
+    try:
+        with project.store.read() as session:
+            stats = read_queue_stats(session)
+    except Exception as error:
+        if not outage_behind(error):
+            raise
+        stats = None
+    text = request.app.state.request_metrics.exposition(stats)
+    return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

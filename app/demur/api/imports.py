@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from demur.api import examples
+from demur.api import openapi
 from demur.formats.decoding import decode
 from demur.formats.json_records import read_records
 from demur.importing.batches import BatchResult, take_batch
@@ -15,7 +15,7 @@ from demur.web.request_body import JsonRoute, RawBody
 router = APIRouter(tags=["Runs"], route_class=JsonRoute)
 
 
-@router.post("/imports", openapi_extra=examples.records_body("PostedRun", examples.RUN))
+@router.post("/imports", openapi_extra=openapi.records_body("PostedRun", openapi.RUN))
 def post_import_batch(
     project: ProjectToPostTo,
     settings: CurrentSettings,

@@ -2,26 +2,22 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Body, Query, Request
 
-from demur.api import examples
+from demur.api import openapi
 from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
 from demur.runs import ingest, lookup
 from demur.runs.group_commit import GroupCommit
 from demur.runs.ingest import Receipt
+from demur.runs.results import NewResult, ResultReceipt, add_result
 from demur.runs.views import RunDetail, RunPage
-from demur.web.access import (
-    CallerName,
-    ProjectToAdminister,
-    ProjectToPostTo,
-    ProjectToRead,
-)
+from demur.web.access import CallerName, ProjectToAdminister, ProjectToPostTo, ProjectToRead
 from demur.web.request_body import JsonRoute, RawBody
 
 router = APIRouter(tags=["Runs"], route_class=JsonRoute)
 
 
-@router.post("/runs", openapi_extra=examples.records_body("PostedRun", examples.RUN))
+@router.post("/runs", openapi_extra=openapi.records_body("PostedRun", openapi.RUN))
 async def post_runs(
     request: Request,
     project: ProjectToPostTo,
@@ -55,3 +51,18 @@ def delete_run(project: ProjectToAdminister, id: str) -> None:
     """Remove a run and its labels. A run that it superseded counts again."""
     with project.write() as tx:
         ingest.delete_run(tx, id)
+
+
+_EXAMPLE = {"passed": False, "name": "unit tests", "detail": "2 failed, 40 passed"}
+
+
+@router.post("/runs/{id:text}/result")
+def post_result(
+    project: ProjectToPostTo,
+    poster: CallerName,
+    id: str,
+    result: Annotated[NewResult, Body(examples=[_EXAMPLE])],
+) -> ResultReceipt:
+    """Record a result of your own tests. An answer is correct if all its results passed."""
+    with project.write() as tx:
+        return add_result(tx, id, result, poster)

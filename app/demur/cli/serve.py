@@ -13,10 +13,10 @@ from demur.accounts.switch import is_sign_in_required, require_sign_in
 from demur.cli import options
 from demur.cli.options import option
 from demur.errors import DemurError
-from demur.rules.hosts import is_loopback
 from demur.settings import load_settings
 from demur.storage.engine import describe, parse_url
 from demur.storage.store import Store
+from demur.web.guards import is_loopback
 from demur.web.logs import log_config
 from demur.web.prometheus import shared_by_workers
 

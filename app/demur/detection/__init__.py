@@ -2,5 +2,3 @@
 
 from demur.detection.outcomes import Detector
 from demur.detection.prose import judge_text
-
-__all__ = ["Detector", "judge_text"]

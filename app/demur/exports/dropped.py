@@ -18,7 +18,7 @@ from demur.runs.preparation import PreparedRun, Preparer
 from demur.storage.dialect import insert_unless_present
 from demur.storage.store import Tx
 from demur.storage.tables import GoldenSet, golden_items
-from demur.storage.tables.frozen import frozen_pairings
+from demur.storage.tables.golden import frozen_pairings
 
 
 def dropped_fields(tx: Tx, run: Any) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from demur.rules.golden_item import Item
 from demur.rules.verification import CheckOutcome, GateCheck, Stage
 from demur.rules.vocabulary import Match, Outcome, OutcomeSource, ReasonCode, Selection, Verdict
 from demur.storage.tables import DrawState, Pool
-from demur.storage.tables.frozen import TakenAs
+from demur.storage.tables.golden import TakenAs
 
 # What a line adds around a run's or an item's own fields.
 _ENVELOPE_LEVELS = 2

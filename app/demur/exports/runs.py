@@ -30,8 +30,8 @@ from demur.storage.tables import (
     runs,
     second_reviews,
 )
-from demur.storage.tables.frozen import frozen_pairings
-from demur.storage.tables.results import results
+from demur.storage.tables.golden import frozen_pairings
+from demur.storage.tables.review import results
 from demur.storage.tables.verification import gate_calls
 
 _DERIVED_COLUMNS = (

@@ -12,7 +12,7 @@ from demur.formats.json_records import Record
 from demur.rules.verification import GateCheck
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
-from demur.storage.tables.results import results
+from demur.storage.tables.review import results
 from demur.storage.tables.verification import gate_calls, gate_results
 
 _CALL_FIELDS = [name for name in GateLine.model_fields if name != "checks"]

@@ -29,10 +29,6 @@ _FORMULA = re.compile(r"'*[\s]*[=+\-@＝＋－＠]|'*[\t\r]")
 csv.field_size_limit(2**31 - 1)
 
 
-def read_table(text: str, is_known: IsKnown) -> list[Record]:
-    return list(stream_table(io.StringIO(text, newline=""), is_known))
-
-
 def stream_table(text: TextIO, is_known: IsKnown) -> Iterator[Record]:
     """Rows as records keyed by header. `is_known` tells a header from a title above it."""
     start = text.read(_CHARACTERS_TO_SNIFF)

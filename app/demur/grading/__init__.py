@@ -16,16 +16,3 @@ from demur.grading.changes import (
     revise,
 )
 from demur.grading.regrade import regrade
-
-__all__ = [
-    "JOB_HANDLERS",
-    "catch_up",
-    "delete_runs",
-    "finish_upgrade",
-    "grade_new_runs",
-    "insert_runs",
-    "queue_regrade",
-    "regrade",
-    "regrade_later",
-    "revise",
-]

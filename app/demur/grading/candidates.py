@@ -44,7 +44,7 @@ def match_runs(
 ) -> dict[int, GoldenMatch]:
     """Find each run's golden item. `bodies` are loaded unless the caller has them.
 
-    With `fill_inputs`, a run that gave only a golden id gets the item's question as its input, to be
+    With `fill_inputs`, a run with only a golden id gets the item's question as its input, to be
     shown and searched. Without it nothing is written, so the project's write lock is not needed.
     """
     found = _find_candidates(tx, run_rows)

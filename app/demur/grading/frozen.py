@@ -15,7 +15,7 @@ from demur.rules.vocabulary import REFUSALS, Outcome, VerdictSource
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import golden_items, golden_sets
-from demur.storage.tables.frozen import TakenAs, frozen_pairings
+from demur.storage.tables.golden import TakenAs, frozen_pairings
 
 _OUTCOMES = {
     TakenAs.REFUSAL: Outcome.REFUSED,

@@ -27,7 +27,7 @@ from demur.storage.bodies import load_bodies
 from demur.storage.dialect import in_list_parameter
 from demur.storage.store import Tx
 from demur.storage.tables import labels, retractions, runs, second_reviews
-from demur.storage.tables.results import results
+from demur.storage.tables.review import results
 
 # Built once: every label and every batch of runs passes through these.
 _IN_PROJECT = runs.c.project_id == sa.bindparam("project")

@@ -6,19 +6,17 @@ No error quotes the request or the reply: either could hold the key, or a run's 
 import asyncio
 import hashlib
 import json
-import ssl
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from email.utils import parsedate_to_datetime
-from functools import cache
 from typing import Any, Self
 
 from demur.formats.decoding import storable
 from demur.judge.prompts import Opinion, Question
 from demur.rules.instants import now
-from demur.settings import Settings
+from demur.settings import Settings, tls_context
 
 _LARGEST_REPLY_BYTES = 256 * 1024
 _MOST_REPLY_TOKENS = 400
@@ -118,7 +116,9 @@ class Judge:
         body = b""
         try:
             async with (
-                httpx2.AsyncClient(verify=_tls(), timeout=None, follow_redirects=False) as http,
+                httpx2.AsyncClient(
+                    verify=tls_context(), timeout=None, follow_redirects=False
+                ) as http,
                 asyncio.timeout(seconds),
                 http.stream("POST", url, content=request, headers=self._headers()) as reply,
             ):
@@ -133,14 +133,6 @@ class Judge:
         except httpx2.HTTPError as error:
             raise InterruptedCallError(f"The call broke off: {type(error).__name__}.") from None
         return body
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    """Loading the trusted certificates costs more than all the rest of a call."""
-    import httpx2
-
-    return httpx2.create_ssl_context()
 
 
 def _check_status(status: int, retry_after: str) -> None:

@@ -22,7 +22,7 @@ from demur.storage.bodies import Body, load_bodies
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import golden_versions, run_bodies, runs
-from demur.storage.tables.frozen import TakenAs, frozen_pairings
+from demur.storage.tables.golden import TakenAs, frozen_pairings
 
 _BODIES_AT_ONCE = 500
 _ANSWERED = runs.c.outcome == Outcome.ANSWERED.value

@@ -22,7 +22,6 @@ from demur.pages import (
     settings,
     sign_in,
     thresholds,
-    verification,
 )
 
 router = APIRouter(include_in_schema=False)
@@ -40,7 +39,6 @@ for _screen in (
     thresholds,
     settings,
     detection,
-    verification,
     alerts,
     prompts,
     knowledge_gaps,

@@ -14,9 +14,7 @@ from demur.queries.counts import tally
 from demur.rules.fields import Slug
 from demur.rules.golden_item import Item
 from demur.rules.instants import parse_instant
-from demur.web.access import (
-    CallerName,
-)
+from demur.web.access import CallerName
 
 router = APIRouter(prefix="/golden")
 

@@ -13,10 +13,10 @@ from demur.errors import DemurError, ForbiddenError, UnauthenticatedError, Unkno
 from demur.pages import names
 from demur.pages.links import FILTER_NAMES, Links
 from demur.pages.view import RECENT, View
-from demur.paths import TEMPLATES
 from demur.projects.manage import list_projects
 from demur.rules import display, vocabulary
 from demur.rules.filters import NOT_SET
+from demur.settings import TEMPLATES
 from demur.storage import flags
 
 

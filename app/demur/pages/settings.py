@@ -1,4 +1,4 @@
-"""A project's settings: review, personal data, retention and API keys."""
+"""A project's settings: review, the gate, personal data, retention and API keys."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from demur.errors import ConflictError, InvalidInputError, validated
 from demur.pages.rendering import fragment, page, redirect
 from demur.pages.view import AdminView, Form, Submitted, View
 from demur.privacy.erasure import Subject, erase
-from demur.projects.manage import ProjectSettings, configure
+from demur.projects.manage import ProjectSettings, change_project, configure
 from demur.rules.redaction import Sensitive
 from demur.rules.roles import Role
 from demur.web.dependencies import CurrentSettings
@@ -101,3 +101,18 @@ def _share(form: Submitted, name: str) -> float:
 def _save(view: View, path: str, fields: dict[str, Any]) -> Response:
     configure(view.project, validated(ProjectSettings, fields))
     return redirect(view.request, view.links.to(path, saved=1))
+
+
+@router.get("/gate")
+def gate_screen(view: AdminView, settings: CurrentSettings) -> HTMLResponse:
+    with view.project.read() as tx:
+        chosen = tx.project
+    return page(view, "settings/gate.html", settings=chosen, has_judge=bool(settings.judge_url))
+
+
+@router.post("/gate")
+def save_gate(view: AdminView, form: Form) -> Response:
+    fields = {"gate_checks": form.ticked("check:"), "gate_attempts": form["gate_attempts"]}
+    with view.project.write() as tx:
+        change_project(tx, validated(ProjectSettings, fields))
+    return redirect(view.request, view.links.to(router.prefix, saved=1))

@@ -15,7 +15,7 @@ from demur.pages.rendering import open_page, page, redirect
 from demur.pages.view import Form, UncheckedView
 from demur.storage.tables import Account
 from demur.web.access import CurrentCaller
-from demur.web.cookies import set_sign_in_cookie
+from demur.web.authentication import set_sign_in_cookie
 from demur.web.dependencies import CurrentStore
 
 router = APIRouter()

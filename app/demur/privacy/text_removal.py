@@ -20,7 +20,7 @@ from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import findings, labels, run_bodies, runs, spans
 from demur.storage.tables.judge import SuggestionState, suggestions
-from demur.storage.tables.results import results
+from demur.storage.tables.review import results
 from demur.storage.tables.verification import gate_results
 
 _NO_EVIDENCE = {"evidence": DROPPED, "advice": "", "step": None}

@@ -9,15 +9,14 @@ import sqlalchemy as sa
 
 from demur.queries.ranges import TimeRange, within
 from demur.queries.time_buckets import HOUR
-from demur.queries.transaction_cache import cached_per_transaction
 from demur.rules.filters import LATEST_EVAL, NONE, NOT_SET, RunFilters
 from demur.rules.findings import FindingReview
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
 from demur.rules.vocabulary import AGENT_DIMENSIONS, DIMENSION_COLUMNS, ReasonCode, Source, Verdict
 from demur.storage import search
-from demur.storage.store import Tx
+from demur.storage.store import Tx, cached_per_transaction
 from demur.storage.tables import findings, golden_items, rollups, run_tags, runs, subtotals
-from demur.storage.tables.clocks import doubtful_time_sql
+from demur.storage.tables.runs import doubtful_time_sql
 from demur.storage.tables.verification import gate_calls
 
 Condition = sa.ColumnElement[bool]

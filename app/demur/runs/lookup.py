@@ -28,7 +28,7 @@ from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import draws, golden_items, labels, retractions, runs, second_reviews
 from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
-from demur.storage.tables.results import results
+from demur.storage.tables.review import results
 
 _CURSOR = re.compile(r"([0-9]{1,18})-([0-9]{1,18})")
 

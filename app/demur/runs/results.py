@@ -8,7 +8,7 @@ from demur import grading
 from demur.rules.fields import Identifier, Text
 from demur.runs.lookup import find_run
 from demur.storage.store import Tx
-from demur.storage.tables.results import Result
+from demur.storage.tables.review import Result
 
 # A long test log is truncated. Rejecting it would lose the failures with the most output.
 _LONGEST_DETAIL = 20_000

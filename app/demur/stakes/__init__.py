@@ -9,5 +9,3 @@ from demur.stakes.lint import (
     prompt_digest,
     read_framing,
 )
-
-__all__ = ["Lint", "LintFinding", "PromptToLint", "Risk", "lint", "prompt_digest", "read_framing"]

@@ -1,18 +1,39 @@
 """Work that can wait, kept in the database so that any process can finish it."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from demur.rules.instants import now
-from demur.storage.claims import claim_next
 from demur.storage.outages import outage_behind
 from demur.storage.store import ProjectStore, Store, Tx, lock_project
 from demur.storage.tables import Job, Project, jobs
+
+Row = TypeVar("Row")
+
+
+@contextmanager
+def claim_next(store: Store, due: sa.Select[Row]) -> Iterator[tuple[Session, Row] | None]:
+    """The first row that nobody else holds, locked in a write transaction, or None.
+
+    Before the block ends, delete the row or postpone it. Otherwise it is due again at once.
+    """
+    first = due.limit(1)
+    # An idle worker should not take SQLite's write lock just to look.
+    with store.read() as session:
+        is_any_due = session.scalar(first) is not None
+    if not is_any_due:
+        yield None
+        return
+    with store.write() as session:
+        row = session.scalar(first.with_for_update(skip_locked=True))
+        yield None if row is None else (session, row)
+
 
 Handlers = Mapping[str, Callable[[Tx, dict[str, Any]], None]]
 # Told how many steps are done, and how many there are.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 
 from demur.errors import DemurError
-from demur.paths import MIGRATIONS
+from demur.settings import MIGRATIONS
 from demur.storage.dialect import is_postgres, lock_until_commit
 from demur.storage.planner import pin_statistics
 

@@ -1,9 +1,10 @@
 """Transactions. A read sees one snapshot. Writes to one project run one at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -148,3 +149,25 @@ def lock_project(session: Session, project: Project) -> Tx:
     """
     lock_until_commit(session.connection(), project.id)
     return Tx(session, project)
+
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def cached_per_transaction(
+    read: Callable[Concatenate[Tx, Arguments], Result],
+) -> Callable[Concatenate[Tx, Arguments], Result]:
+    """A read transaction sees one snapshot, so this is safe. Write transactions cache nothing."""
+
+    @wraps(read)
+    def cached(tx: Tx, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        cache: dict[object, Result] | None = tx.session.info.get(TRANSACTION_CACHE)
+        if cache is None:
+            return read(tx, *args, **kwargs)
+        key = (read, tx.project.id, args, tuple(kwargs.items()))
+        if key not in cache:
+            cache[key] = read(tx, *args, **kwargs)
+        return cache[key]
+
+    return cached

@@ -19,7 +19,7 @@ from demur.storage.search_terms import index_terms
 from demur.storage.store import Store, Tx
 from demur.storage.tables import DEFAULT_PROJECT, Project, metadata, projects, runs
 from demur.upkeep import bulk_load
-from demur.upkeep.sqlite_file import open_existing
+from demur.upkeep.backup import open_existing
 
 _RUNS_AT_ONCE = 500
 

@@ -17,8 +17,6 @@ from demur.rules.vocabulary import Outcome
 from demur.verification.grounding.claims import ungrounded
 from demur.verification.schemas import TooHardError, schema_error
 
-__all__ = ["CheckResult", "run_checks"]
-
 _MOST_NAMED = 10
 _LONGEST_NAMED = 200
 

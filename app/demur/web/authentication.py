@@ -9,15 +9,36 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from demur.accounts.invitations import set_up_link, set_up_notice
 from demur.accounts.keys import key_caller
-from demur.accounts.sign_ins import signed_in_caller
+from demur.accounts.sign_ins import LIFETIME, signed_in_caller
 from demur.accounts.switch import is_sign_in_required
 from demur.errors import UnauthenticatedError
 from demur.rules.roles import SOLO, Caller
 from demur.storage.batching import Batcher
-from demur.web.cookies import COOKIE
 from demur.web.failures import HANDLED
 from demur.web.guards import refuse_cross_site_write, refuse_remote_request
 from demur.web.security_headers import route_path
+
+COOKIE = "demur_sign_in"
+
+
+def set_sign_in_cookie(request: Request, response: Response, token: str | None) -> None:
+    """With no token, the cookie is removed."""
+    response.set_cookie(
+        COOKIE,
+        token or "",
+        max_age=int(LIFETIME.total_seconds()) if token else 0,
+        path=request.scope["root_path"] or "/",
+        httponly=True,
+        samesite="lax",
+        secure=_is_over_tls(request),
+    )
+
+
+def _is_over_tls(request: Request) -> bool:
+    """Any of these headers is trusted: forging one only makes the sender's cookie stricter."""
+    signs = (request.url.scheme, *map(request.headers.get, ("x-forwarded-proto", "origin")))
+    return any(sign.lower().startswith("https") for sign in signs if sign)
+
 
 _OPEN_PATHS = ("/healthz", "/sign-in")
 _OPEN_PREFIXES = ("/static/", "/join/")

@@ -1,11 +1,19 @@
 """Reject cross-site writes (CSRF), and remote requests when sign-in is off."""
 
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from fastapi import Request
 
 from demur.errors import ForbiddenError
-from demur.rules.hosts import is_loopback
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _FORWARDING = ("forwarded", "x-forwarded", "x-real-ip", "via", "cf-connecting-ip", "true-client-ip")

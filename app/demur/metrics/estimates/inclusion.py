@@ -14,12 +14,11 @@ import sqlalchemy as sa
 from demur.metrics.estimates.draws import Drawn, DrawSeries, inclusion_probability
 from demur.queries.conditions import Condition, run_conditions
 from demur.queries.ranges import within
-from demur.queries.transaction_cache import cached_per_transaction
 from demur.rules.filters import NONE, RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, parse_instant, to_microseconds
 from demur.rules.support import Side
 from demur.rules.vocabulary import UNSURE
-from demur.storage.store import Tx
+from demur.storage.store import Tx, cached_per_transaction
 from demur.storage.tables import Pool, draws, labels, retractions, runs
 
 SAMPLED_POOLS = {Pool.UNJUDGED: Side.REFUSALS, Pool.UNJUDGED_ANSWERS: Side.ANSWERS}

@@ -25,7 +25,6 @@ from demur.metrics.estimates.unjudged_runs import (
 from demur.queries.conditions import run_conditions
 from demur.queries.counts import Cell
 from demur.queries.ranges import TimeRange, merged
-from demur.queries.transaction_cache import cached_per_transaction
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
 from demur.rules.rates import RETRIEVAL_MISS, Tally, is_retrieval_miss
@@ -39,9 +38,9 @@ from demur.rules.vocabulary import (
     Source,
     Verdict,
 )
-from demur.storage.store import Tx
+from demur.storage.store import Tx, cached_per_transaction
 from demur.storage.tables import Pool, labels, runs
-from demur.storage.tables.results import results
+from demur.storage.tables.review import results
 
 # Up to this many unjudged runs, those that no draw could have chosen are counted exactly.
 # With more that would slow every page, so it is done only if a sample's count is near the limit.

@@ -9,11 +9,10 @@ from demur.metrics.estimates.inclusion import InclusionProbabilities
 from demur.queries.conditions import Condition, run_conditions
 from demur.queries.ranges import TimeRange, within
 from demur.queries.sampling import every_nth, in_sample, prime_from
-from demur.queries.transaction_cache import cached_per_transaction
 from demur.rules.filters import RunFilters
 from demur.rules.vocabulary import DIMENSION_COLUMNS, REFUSALS, Outcome, Verdict, VerdictSource
 from demur.storage.dialect import in_list
-from demur.storage.store import Tx
+from demur.storage.store import Tx, cached_per_transaction
 from demur.storage.tables import Pool, runs
 
 DIMENSION_VALUES = [sa.type_coerce(runs.c[name], sa.String) for name in DIMENSION_COLUMNS]

@@ -5,49 +5,22 @@ from sqlmodel import SQLModel
 from demur.storage.tables.alerts import AlertDelivery, AlertDestination, AlertRule, AlertState
 from demur.storage.tables.columns import table_of
 from demur.storage.tables.findings import StoredFinding
-from demur.storage.tables.frozen import FrozenPairing
-from demur.storage.tables.golden import GoldenItem, GoldenSet, GoldenVersion
+from demur.storage.tables.golden import FrozenPairing, GoldenItem, GoldenSet, GoldenVersion
 from demur.storage.tables.judge import Suggestion
 from demur.storage.tables.people import Account, ApiKey, JoinLink, Membership, SignIn, SignInAttempt
 from demur.storage.tables.projects import DEFAULT_PROJECT, Flag, Job, Project
-from demur.storage.tables.results import Result
-from demur.storage.tables.review import Draw, DrawState, Label, Pool, Retraction, SecondReview
+from demur.storage.tables.review import (
+    Draw,
+    DrawState,
+    Label,
+    Pool,
+    Result,
+    Retraction,
+    SecondReview,
+)
 from demur.storage.tables.rollups import Rollup, Subtotal
-from demur.storage.tables.runs import Run, RunBody, RunTag
-from demur.storage.tables.spans import StoredSpan
+from demur.storage.tables.runs import Run, RunBody, RunTag, StoredSpan
 from demur.storage.tables.verification import GateCall
-
-__all__ = [
-    "DEFAULT_PROJECT",
-    "Account",
-    "AlertDelivery",
-    "AlertDestination",
-    "AlertRule",
-    "AlertState",
-    "ApiKey",
-    "Draw",
-    "DrawState",
-    "Flag",
-    "FrozenPairing",
-    "GateCall",
-    "GoldenItem",
-    "GoldenSet",
-    "GoldenVersion",
-    "Job",
-    "JoinLink",
-    "Label",
-    "Membership",
-    "Pool",
-    "Project",
-    "Result",
-    "Retraction",
-    "Run",
-    "SecondReview",
-    "SignIn",
-    "SignInAttempt",
-    "StoredFinding",
-    "Suggestion",
-]
 
 metadata = SQLModel.metadata
 

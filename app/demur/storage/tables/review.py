@@ -1,4 +1,4 @@
-"""Labels, their retractions, and the random draws that gave runs to reviewers."""
+"""Labels and their retractions, the draws of the queue, and test results."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -15,6 +15,7 @@ from demur.storage.tables.columns import (
     key,
     owner,
     partial_index,
+    table_of,
     word,
 )
 
@@ -103,3 +104,15 @@ class SecondReview(SQLModel, table=True):
     sealed: bool = False
     # It has one vote or none, so labels on it, even retracted ones, are shown only to their author:
     blind: bool = True
+
+
+class Result(SQLModel, table=True):
+    run_id: int = owner("run.id", primary_key=True)
+    name: str = Field(primary_key=True)
+    passed: bool
+    detail: str | None = None
+    posted_by: str
+    created_at: datetime = created_now()
+
+
+results = table_of(Result)

@@ -1,12 +1,29 @@
-"""Runs: a narrow row to list and count, and the posted body beside it."""
+"""Runs: a narrow row to list and count, with the posted body, tags and spans beside it."""
 
 from datetime import datetime
 
 import sqlalchemy as sa
 from sqlmodel import Field, SQLModel
 
-from demur.storage.tables.clocks import doubtful_time_sql
-from demur.storage.tables.columns import Instant, Key, facet, flag_index, key, owner, partial_index
+from demur.rules.instants import MICROSECOND, MOST_AHEAD, MOST_BEHIND
+from demur.storage.tables.columns import (
+    Instant,
+    Key,
+    created_now,
+    facet,
+    flag_index,
+    key,
+    owner,
+    partial_index,
+)
+
+
+def doubtful_time_sql(prefix: str = "") -> str:
+    """An index holds these very numbers, so changing either takes a migration."""
+    started, received = f"{prefix}started_at", f"{prefix}received_at"
+    ahead, behind = MOST_AHEAD // MICROSECOND, MOST_BEHIND // MICROSECOND
+    return f"({started} - {received} > {ahead} OR {received} - {started} > {behind})"
+
 
 # A Fibonacci hash of each run's key. The runs with low hashes are an even sample of
 # any range of keys, even where the traffic repeats a pattern.
@@ -122,3 +139,28 @@ class RunTag(SQLModel, table=True):
 
     run_id: int = owner("run.id", primary_key=True)
     tag: str = Field(primary_key=True, index=True)
+
+
+class StoredSpan(SQLModel, table=True):
+    __tablename__ = "span"
+    __table_args__ = (
+        partial_index("ix_span_user", "user_id", "project_id", where="user_id IS NOT NULL"),
+        partial_index(
+            "ix_span_conversation",
+            "conversation_id",
+            "project_id",
+            where="conversation_id IS NOT NULL",
+        ),
+    )
+
+    project_id: int = owner("project.id", primary_key=True)
+    trace_id: str = Field(primary_key=True)
+    span_id: str = Field(primary_key=True)
+    # Null until the trace makes a run.
+    run_id: int | None = owner("run.id", default=None, index=True)
+    # Copied from the span, so that erasure finds a trace that has made no run.
+    user_id: str | None = None
+    conversation_id: str | None = None
+    # JSON held as text, as a run's body is.
+    posted: str
+    received_at: datetime = created_now()
