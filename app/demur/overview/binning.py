@@ -30,14 +30,13 @@ def join_bins(
     begin at those moments.
     """
     span = _judged_span(bins, rate, last_draw)
-    if not span:
-        return []
+    if (total := support(_total(bins, span), rate)) <= THIN:
+        return [span] if span else []
     shift = _latest_shift(bins, span, rate)
     earlier, latest = (range(span.start, shift), [range(shift, span.stop)]) if shift else (span, [])
-    least = support(_total(bins, span), rate) // most
     for size in _SIZES:
-        periods = _join(bins, earlier, rate, max(size, least), changes) + latest
-        if len(periods) >= _FEWEST_POINTS:
+        periods = _join(bins, earlier, rate, max(size, total // most), changes) + latest
+        if len(periods) >= _FEWEST_POINTS or total < 2 * _SIZES[-1]:
             break
     return periods
 

@@ -1,7 +1,7 @@
 """When an agent moved to another model or prompt version."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from demur.overview.version_changes import find_changes
 from demur.queries.conditions import run_conditions, time_extent
 from demur.queries.counts import count_by
 from demur.rules.filters import NOT_SET, RunFilters
-from demur.rules.instants import EPOCH
+from demur.rules.instants import EPOCH, MICROSECOND
 from demur.rules.periods import Interval, period_edges
 from demur.rules.vocabulary import DIMENSION_COLUMNS, Dimension
 from demur.storage.store import Tx
@@ -51,10 +51,8 @@ def read_changes(tx: Tx, filters: RunFilters) -> list[Change]:
         return []
     scope = RunFilters(**{name: getattr(filters, name) for name in _KEPT})
     start = filters.start or extent[0]
-    days = period_edges(max(extent[0] - _LOOK_BACK, EPOCH), extent[1], Interval.DAY, UTC)
-    first_day = extent[0] - timedelta(days=1)
-    edges = [*days]
-    edges.append(edges[-1] + timedelta(days=1))
+    since, first_day = max(extent[0] - _LOOK_BACK, EPOCH), extent[0] - timedelta(days=1)
+    edges = list(period_edges(since, extent[1] + MICROSECOND, Interval.DAY, UTC))
     changes: list[Change] = []
     for candidate in sorted(_candidates(tx, scope, edges), reverse=True):
         if len(changes) == _MOST_CHANGES or candidate.since < first_day:
@@ -65,9 +63,8 @@ def read_changes(tx: Tx, filters: RunFilters) -> list[Change]:
 
 
 def _candidates(tx: Tx, scope: RunFilters, days: list[datetime]) -> Iterator[_Candidate]:
-    # Only a day on which an agent ran two versions needs to be read by the hour.
     usage = _usage(tx, scope, days)
-    mixed = {day for its in usage.values() for day, used in its.items() if len(used) > 1}
+    mixed = {day for by_day in usage.values() for day in _days_of_handover(by_day)}
     if mixed:
         hours = {day + timedelta(hours=hour) for day in mixed for hour in range(24)}
         usage = _usage(tx, scope, sorted(hours.union(days)))
@@ -76,6 +73,13 @@ def _candidates(tx: Tx, scope: RunFilters, days: list[datetime]) -> Iterator[_Ca
         for position, value in find_changes([used[start] for start in starts]):
             if position or len(used[starts[0]]) > 1:
                 yield _Candidate(starts[position], agent, dimension, value)
+
+
+def _days_of_handover(by_day: Mapping[datetime, Counter[str]]) -> Iterator[datetime]:
+    """The days to read by the hour: with several versions, next to a day that has only one."""
+    days = sorted(by_day)
+    counts = [1, *(len(by_day[day]) for day in days), 1]
+    return (day for n, day in enumerate(days) if counts[n + 1] > 1 and 1 in counts[n : n + 3])
 
 
 def _usage(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import pairwise
 
 import sqlalchemy as sa
@@ -78,16 +78,17 @@ class Timeline:
         cuts = {cut for cut in (*inner, *changed, last_draw) if cut and first < cut < last}
         self.edges = [first, *sorted(cuts), last]
         tallies = tally_by(tx, self.filters, edges=self.edges, repeats=False)
-        self._bins = [tallies[number,].counts for number in range(len(cuts) + 1)]
-        self._changed = {n for n, edge in enumerate(self.edges) if edge in changed}
-        self._last_draw = self.edges.index(last_draw) if last_draw in cuts else None
+        bins = [tallies[number,].counts for number in range(len(cuts) + 1)]
+        changes = {n for n, edge in enumerate(self.edges) if edge in changed}
+        drawn = self.edges.index(last_draw) if last_draw in cuts else None
+        self._join = cache(partial(binning.join_bins, bins, changes=changes, last_draw=drawn))
         self._periods: dict[tuple[range, ...], list[Period]] = {}
 
     def by_labels(self, rate: str, most: int = binning.MOST_POINTS) -> list[Period]:
         """Periods that each hold enough judged runs for the rate. Each eval is one period."""
         if self.filters.source == Source.EVAL:
             return self._evals[-most:]
-        spans = tuple(binning.join_bins(self._bins, rate, self._changed, self._last_draw, most))
+        spans = tuple(self._join(rate, most=most))
         if spans and spans not in self._periods:
             edges = [self.edges[spans[0].start], *(self.edges[span.stop] for span in spans)]
             self._periods[spans] = self._between(edges)
