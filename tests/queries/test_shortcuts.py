@@ -76,7 +76,7 @@ def test_a_long_series_places_runs_as_a_short_one_does(api, monkeypatch):
 @pytest.mark.parametrize("most_counted", [5, 10_000])
 def test_a_search_finds_the_newest_runs_however_common_its_word(api, monkeypatch, most_counted):
     monkeypatch.setattr("demur.queries.run_list._MOST_COUNTED", most_counted)
-    monkeypatch.setattr("demur.storage.search._WORTH_A_SKIP", 10)
+    monkeypatch.setattr("demur.storage.search._MIN_GAP", 10)
     rng = random.Random(0)
     started = {n: 1_770_000_000 + n * 60 for n in range(400)}
     words = {n: ["common"] + ["old"] * (n < 30) + ["some"] * (n % 9 == 0) for n in started}
