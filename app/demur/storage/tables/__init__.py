@@ -20,6 +20,7 @@ from demur.storage.tables.review import (
 )
 from demur.storage.tables.rollups import Rollup, Subtotal
 from demur.storage.tables.runs import Run, RunBody, RunTag, StoredSpan
+from demur.storage.tables.topics import Topic
 from demur.storage.tables.verification import GateCall
 
 metadata = SQLModel.metadata
@@ -51,3 +52,4 @@ sign_in_attempts = table_of(SignInAttempt)
 sign_ins = table_of(SignIn)
 spans = table_of(StoredSpan)
 subtotals = table_of(Subtotal)
+topics = table_of(Topic)

@@ -30,6 +30,12 @@ def doubtful_time_sql(prefix: str = "") -> str:
 HASH_RANGE, INDEXED_HASHES = 2**32, 2**26
 KEY_HASH = f"((id * 2654435761) & {HASH_RANGE - 1})"
 _BY_STANDING = ("project_id", "outcome", "verdict", "started_at", "id")
+UNPLACED = "topic_id IS NULL AND outcome IN ('refused', 'partial') AND eval_id = ''"
+# Enough to rank topics without reading a run's row.
+_BY_TOPIC = (
+    *("project_id", "topic_id", "started_at", "user_id"),
+    *("outcome", "verdict", "superseded", "eval_id"),
+)
 
 
 class Run(SQLModel, table=True):
@@ -64,6 +70,8 @@ class Run(SQLModel, table=True):
         ),
         partial_index("ix_run_unchecked", "project_id", "id", where="NOT checked"),
         partial_index("ix_run_check_failed", "project_id", where="check_failed"),
+        partial_index("ix_run_unplaced", "project_id", "id", where=UNPLACED),
+        partial_index("ix_run_topic", *_BY_TOPIC, where="topic_id > 0"),
         # A draw records the highest id that it could have drawn, so ids must only grow.
         {"sqlite_autoincrement": True},
     )
@@ -104,6 +112,9 @@ class Run(SQLModel, table=True):
     check_failed: bool = False
     # Grows whenever what the checks read changes, so that a result from before is thrown away.
     check_round: int = 0
+
+    # Null while a refusal waits for its topic, and 0 if it has no subject.
+    topic_id: int | None = Field(default=None, sa_type=Key)
 
     # The run's standing: its current outcome and verdict. Only `demur.grading` writes these.
     outcome: str
