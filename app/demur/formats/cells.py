@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from enum import StrEnum
 from itertools import islice
+from typing import Any
 
 from demur.formats.decoding import storable
 from demur.rules.instants import parse_plausible_instant
@@ -17,6 +18,19 @@ from demur.rules.instants import parse_plausible_instant
 class DateOrder(StrEnum):
     DAY_FIRST = "dmy"
     MONTH_FIRST = "mdy"
+
+
+class SheetCell(str):
+    """A cell as its sheet shows it. `unformatted` is the whole value, which a format may round."""
+
+    unformatted: str
+    # Whether it is the lower part of a merged cell, and has no value of its own.
+    is_merged: bool
+
+    def __new__(cls, shown: str, unformatted: str = "", is_merged: bool = False) -> "SheetCell":
+        cell = super().__new__(cls, shown)
+        cell.unformatted, cell.is_merged = unformatted or shown, is_merged
+        return cell
 
 
 _YES = {"yes", "y", "true", "t", "1", "1.0"}
@@ -37,8 +51,13 @@ def header_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def unformatted(cell: Any) -> Any:
+    """The value to read a date or a number from."""
+    return cell.unformatted if isinstance(cell, SheetCell) else cell
+
+
 def read_yes_no(value: object) -> bool | None:
-    word = str(value).strip().casefold()
+    word = str(unformatted(value)).strip().casefold()
     return True if word in _YES else False if word in _NO else None
 
 
@@ -85,7 +104,7 @@ def needs_date_order(cell: object) -> bool:
 def infer_date_order(column: Iterable[object]) -> DateOrder | None:
     """Infer the order from a day above 12, or from dots, which mean day first."""
     orders = set()
-    for cell in column:
+    for cell in map(unformatted, column):
         if isinstance(cell, str) and (parts := _DAY_AND_MONTH.fullmatch(cell.strip())):
             if int(parts[3]) > 12:
                 orders.add(DateOrder.MONTH_FIRST)
@@ -95,6 +114,7 @@ def infer_date_order(column: Iterable[object]) -> DateOrder | None:
 
 
 def read_date(value: object, order: DateOrder | None) -> datetime:
+    value = unformatted(value)
     text = str(value).strip()
     if _SMALL_NUMBER.fullmatch(text):
         raise ValueError(f"{text} is a number, not a date: write it as 2026-03-01")

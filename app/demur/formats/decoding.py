@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO, TextIO
 
 from demur.errors import InvalidInputError
@@ -11,14 +12,14 @@ from demur.errors import InvalidInputError
 REPLACEMENT = "\ufffd"
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-# UTF-32's byte order marks begin with UTF-16's, so they are tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
+# What spreadsheets and editors save. With every encoding allowed, short files get exotic guesses.
+_ENCODINGS = (
+    *("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1257))),
+    *("shift_jis", "euc-jp", "euc-kr", "gb18030", "big5", "koi8-r"),
 )
+_ERRORS = "surrogatepass"
+_SAMPLE, _MOST_SAMPLES = 2**12, 48
 _CHUNK = 2**20
 _BINARY = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF-", b"PAR1", b"SQLite format 3", b"\x89PNG")
 
@@ -31,7 +32,7 @@ def storable(text: str) -> str:
 
 
 def decode(data: bytes) -> str:
-    return data.decode(*_choose_encoding(io.BytesIO(data)))
+    return data.decode(_choose_encoding(io.BytesIO(data)), _ERRORS)
 
 
 class TextFile:
@@ -39,11 +40,11 @@ class TextFile:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._encoding, self._errors = _choose_encoding(file)
+        self._encoding = _choose_encoding(file)
 
     def open(self, newline: str | None = "") -> TextIO:
         self._file.seek(0)
-        return _NonClosingText(self._file, self._encoding, self._errors, newline)
+        return _NonClosingText(self._file, self._encoding, _ERRORS, newline)
 
 
 class _NonClosingText(io.TextIOWrapper):
@@ -51,24 +52,42 @@ class _NonClosingText(io.TextIOWrapper):
         """The file underneath stays open for the next reading."""
 
 
-def _choose_encoding(file: IO[bytes]) -> tuple[str, str]:
-    """The codec and its error handler."""
+def _choose_encoding(file: IO[bytes]) -> str:
+    """UTF-8 wherever it is valid, since a guess could misread it. chardet decides the rest."""
     file.seek(0)
     start = file.read(16)
     if start.startswith(_BINARY):
         raise InvalidInputError.because("this is not a text file: save it as CSV or JSON")
-    detected = _detect_encoding(start)
-    encoding, line = detected or "utf-8", 1
+    # ASCII saved as UTF-16 is valid UTF-8 too, with a NUL beside each letter.
+    is_wide = start[:4].count(0) > 1
+    if not is_wide and _damaged_line(file, "utf-8") is None:
+        return "utf-8-sig"
+    encoding = "utf-8" if not is_wide and _is_mostly_utf8(file) else _detect(file)
+    if line := _damaged_line(file, encoding):
+        cause = f"the text is not valid {encoding.removesuffix('-sig').upper()}: save it as UTF-8"
+        raise InvalidInputError.because(cause, line=line)
+    return encoding
+
+
+def _detect(file: IO[bytes]) -> str:
+    import chardet  # Its models take a while to load, and most input never needs them.
+
+    file.seek(0)
+    # Plain ASCII says nothing of the encoding, and the first accent may be far down the file.
+    chunks = iter(lambda: file.read(_SAMPLE), b"")
+    sample = b"".join(islice((c for c in chunks if not c.isascii() or b"\0" in c), _MOST_SAMPLES))
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "cp1252"
+
+
+def _damaged_line(file: IO[bytes], encoding: str) -> int | None:
+    line = 1
     try:
-        for text in _pieces(file, encoding, "surrogatepass"):
+        for text in _pieces(file, encoding, _ERRORS):
             line += text.count("\n")
     except UnicodeDecodeError as error:
-        if not detected and not _is_mostly_utf8(file):
-            return "cp1252", "replace"
-        line += error.object.count(b"\n", 0, error.start)
-        name = encoding.removesuffix("-sig").upper()
-        raise InvalidInputError.because(f"the text is not valid {name}", line=line) from None
-    return encoding, "surrogatepass"
+        return line + error.object.count(b"\n", 0, error.start)
+    return None
 
 
 def _pieces(file: IO[bytes], encoding: str, errors: str) -> Iterator[str]:
@@ -76,21 +95,8 @@ def _pieces(file: IO[bytes], encoding: str, errors: str) -> Iterator[str]:
     return codecs.iterdecode(iter(lambda: file.read(_CHUNK), b""), encoding, errors)
 
 
-def _detect_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # With no byte order mark, UTF-16 is recognised by a zero beside each ASCII character.
-    start = data[:16]
-    if len(start) >= 4 and not any(start[1::2]) and all(start[::2]):
-        return "utf-16-le"
-    if len(start) >= 4 and not any(start[::2]) and all(start[1::2]):
-        return "utf-16-be"
-    return None
-
-
 def _is_mostly_utf8(file: IO[bytes]) -> bool:
-    """Reading damaged UTF-8 as Windows-1252 would silently garble every accent."""
+    """Reading damaged UTF-8 as anything else would silently garble every accent."""
     beyond_ascii = damaged = 0
     for text in _pieces(file, "utf-8", "replace"):
         beyond_ascii += len(text) - len(text.encode("ascii", "ignore"))

@@ -20,6 +20,7 @@ from demur.rules.vocabulary import REFUSALS, Outcome
 
 _ROWS_TO_SURVEY = 1000
 _NUMBERS = {"confidence", "latency_ms", "cost_usd"}
+_UNFORMATTED = {*_NUMBERS, "started_at"}
 _TYPED = {*_NUMBERS, "started_at", "outcome", "refused", "reason_code", "messages", "steps"}
 _PROVIDER_KEYS = {
     "choices",
@@ -75,7 +76,9 @@ class RowReader:
         for record in islice(rows, _ROWS_TO_SURVEY):
             row = self._with_paths(mapping(record.value))
             is_raw |= any(self._is_raw(row[n]) for n in row if n.strip().lower() == "response")
-            head.append({name: string(value)[:64] for name, value in row.items()})
+            head.append(
+                {name: string(cells.unformatted(value))[:64] for name, value in row.items()}
+            )
         return head, is_raw
 
     def _infer_date_order(
@@ -111,7 +114,7 @@ class RowReader:
         return value is None or (self._is_table and value == "")
 
     def _value(self, name: str, column: str, row: Fields) -> Any:
-        value = row[column]
+        value = cells.unformatted(row[column]) if name in _UNFORMATTED else row[column]
         if name == "outcome":
             return run_columns.read_outcome(value, column)
         if name == "refused":
@@ -162,7 +165,7 @@ def _with_clock(day: object, row: Fields) -> object:
     if isinstance(day, str) and ":" not in (bare := day.removesuffix("T00:00:00")):
         for name, clock in row.items():
             if cells.header_key(name) == "time" and _CLOCK.fullmatch(str(clock)):
-                return f"{bare} {clock}"
+                return f"{bare} {cells.unformatted(clock)}"
     return day
 
 
