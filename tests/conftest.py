@@ -20,6 +20,8 @@ hypothesis_settings.load_profile("seeded")
 
 for _name in [name for name in os.environ if name.startswith("DEMUR_")]:
     del os.environ[_name]
+# Servers and commands that tests start inherit this.
+os.environ["DEMUR_EMBEDDING_MODEL"] = "none"
 
 
 @pytest.fixture(scope="session")

@@ -21,6 +21,7 @@ from demur.alerts.scheduler import evaluate_next
 from demur.api import health, traces
 from demur.api.errors import error_response
 from demur.api.openapi import describe_api
+from demur.embeddings import worker as embedding_worker
 from demur.findings.runner import check_next
 from demur.judge import worker
 from demur.pages.rendering import error_page
@@ -106,6 +107,7 @@ def _background_tasks(store: Store, settings: Settings) -> dict[str, Task]:
         "alert outbox": partial(deliver_next, store, Sender(settings.alert_networks)),
         "pruning": PruningTask(store),
         **worker.tasks(store, settings),
+        **embedding_worker.tasks(store, settings),
     }
 
 

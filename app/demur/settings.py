@@ -23,6 +23,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from demur.errors import InvalidInputError, Problem
 
 DEFAULT_DATABASE = "sqlite:///demur.db"
+DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _BASE_URL = re.compile(r"https?://[^\s/@?#]+(/[^\s?#]*)?")
 _COMMAS = BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v)
@@ -58,7 +59,11 @@ class Settings(BaseSettings):
     judge_max_characters: int = Field(default=48_000, gt=0)
     judge_options: Annotated[dict[str, Any], NoDecode] = {}
 
-    @field_validator("judge_url")
+    embedding_model: str = Field(default=DEFAULT_EMBEDDING_MODEL, min_length=1, max_length=1024)
+    embedding_url: str = ""
+    embedding_key: SecretStr = SecretStr("")
+
+    @field_validator("judge_url", "embedding_url")
     @classmethod
     def _is_a_plain_base(cls, url: str) -> str:
         # A password or a query in it would end up in logs.
@@ -73,7 +78,7 @@ class Settings(BaseSettings):
             raise ValueError("is required when DEMUR_JUDGE_URL is set")
         return model.strip()
 
-    @field_validator("judge_key")
+    @field_validator("judge_key", "embedding_key")
     @classmethod
     def _fits_in_a_header(cls, key: SecretStr) -> SecretStr:
         text = key.get_secret_value().strip()

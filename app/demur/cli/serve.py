@@ -12,6 +12,7 @@ from demur.accounts.invitations import set_up_link, set_up_notice
 from demur.accounts.switch import is_sign_in_required, require_sign_in
 from demur.cli import options
 from demur.cli.options import option
+from demur.embeddings.encoders import describe_model
 from demur.errors import DemurError
 from demur.settings import load_settings
 from demur.storage.engine import describe, parse_url
@@ -64,6 +65,7 @@ def serve(
     address = settings.address(host, port)
     link = prepare(database, needs_sign_in=require_auth or not is_loopback(host))
     click.echo(f"Data: {describe(parse_url(database))}{' (invented)' if demo else ''}")
+    click.echo(f"Embeddings: {describe_model(settings)}")
     click.echo(f"demur is at {address}/")
     if link:
         click.echo(set_up_notice(address + link))
