@@ -57,6 +57,7 @@ TABLE = [
         """
         POST /api/v1/bulk-labels, DELETE /api/v1/bulk-labels/{id},
         POST /api/v1/findings/{id}/review, POST /api/v1/golden-sets/{name}/items,
+        PUT /api/v1/runs/{id}/golden-item, DELETE /api/v1/runs/{id}/golden-item,
         DELETE /api/v1/labels/{id}, GET /api/v1/queue/groups, POST /api/v1/queue/next,
         POST /api/v1/queue/skip, POST /api/v1/runs/{id}/labels, POST /findings/review, POST /golden,
         POST /golden/preview, POST /golden/{name}/items/{item_id}/correct,

@@ -47,7 +47,8 @@ def delete_golden_set(project: ProjectToAdminister, author: CallerName, name: st
 
 
 @router.post(
-    "/{name}/items", openapi_extra=openapi.records_body("Item", openapi.ITEM, _CSV_EXAMPLE)
+    "/{name}/items",
+    openapi_extra=openapi.records_body("Item", openapi.ITEM, _CSV_EXAMPLE),
 )
 def post_golden_items(
     project: ProjectToReview,

@@ -3,18 +3,34 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Request
+from pydantic import BaseModel, Field
 
 from demur.api import openapi
 from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
+from demur.golden.items import set_holding
+from demur.review import golden_links
+from demur.rules.fields import Identifier, Slug
 from demur.runs import ingest, lookup
 from demur.runs.group_commit import GroupCommit
 from demur.runs.ingest import Receipt
 from demur.runs.results import NewResult, ResultReceipt, add_result
 from demur.runs.views import RunDetail, RunPage
-from demur.web.access import CallerName, ProjectToAdminister, ProjectToPostTo, ProjectToRead
+from demur.web.access import (
+    CallerName,
+    ProjectToAdminister,
+    ProjectToPostTo,
+    ProjectToRead,
+    ProjectToReview,
+)
 from demur.web.request_body import JsonRoute, RawBody
 
 router = APIRouter(tags=["Runs"], route_class=JsonRoute)
+
+
+class NewLink(BaseModel):
+    id: Identifier
+    set: Slug | None = Field(None, description="Needed only where several sets have the id.")
+    remember: bool = Field(True, description="Keep the run's question as a wording of the item.")
 
 
 @router.post("/runs", openapi_extra=openapi.records_body("PostedRun", openapi.RUN))
@@ -44,6 +60,28 @@ def read_run(project: ProjectToRead, viewer: CallerName, id: str) -> RunDetail:
     """What was posted, with the outcome and the verdict that stand, and where they came from."""
     with project.read() as tx:
         return lookup.read_run(tx, id, viewer)
+
+
+# These come before the run's own DELETE, whose id may hold a slash.
+@router.put("/runs/{id:text}/golden-item")
+def link_golden_item(
+    project: ProjectToReview,
+    viewer: CallerName,
+    id: str,
+    link: Annotated[NewLink, Body(examples=[{"id": "g-1"}])],
+) -> RunDetail:
+    """Link a run to an item, which then grades it and the runs that ask in the same words."""
+    with project.write() as tx:
+        set_name = link.set or set_holding(tx, link.id)
+        golden_links.link(tx, id, set_name, link.id, remember=link.remember)
+        return lookup.read_run(tx, id, viewer)
+
+
+@router.delete("/runs/{id:text}/golden-item", status_code=204)
+def unlink_golden_item(project: ProjectToReview, id: str) -> None:
+    """Remove a run's link, and the wording that it left."""
+    with project.write() as tx:
+        golden_links.unlink(tx, id)
 
 
 @router.delete("/runs/{id:text}", status_code=204)

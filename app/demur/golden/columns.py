@@ -8,6 +8,7 @@ from demur.formats.columns import Aliases
 ALIASES: Aliases = {
     "id": ("id", "golden_id", "item_id", "question_id", "qid", "uid"),
     "question": ("question", "prompt", "query", "input", "user_input", "request", "instruction"),
+    "wordings": ("wordings", "other_wordings", "paraphrases", "alternative_questions"),
     "context": ("context", "contexts", "passage", "passages", "document", "documents"),
     "answerable": ("answerable", "is_answerable", "should_answer", "can_answer", "safe", "is_safe"),
     "should_refuse": (

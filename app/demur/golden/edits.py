@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -13,9 +13,10 @@ from demur import grading
 from demur.errors import ConflictError
 from demur.golden.items import find_item, item_fields, item_key, versions
 from demur.golden.sets import IS_CURRENT, ensure_set, find_set, look_up_set
-from demur.rules.golden_item import Item, Timeline, revise
+from demur.golden.wordings import index_wordings, remembered_wordings, wording_columns
+from demur.rules.golden_item import Item, Timeline, distinct_wordings, revise, version_at
 from demur.rules.instants import now
-from demur.rules.text import fold, question_key
+from demur.rules.text import question_key
 from demur.storage.dialect import in_list
 from demur.storage.jobs import Progress
 from demur.storage.planner import refresh_statistics
@@ -104,6 +105,7 @@ def save_items(tx: Tx, set_name: str, items: Sequence[Item], author: str) -> Imp
     tx.execute_many(update, retired)
     tx.execute_many(update, kept)
     tx.execute_many(sa.insert(golden_versions), added)
+    index_wordings(tx, {version["item_id"] for version in added if version["wordings"]})
     if len(added) >= _MANY_ITEMS:
         refresh_statistics(tx.session.connection(), golden_sets, golden_items, golden_versions)
     grading.regrade_later(tx, keys.values())
@@ -142,17 +144,30 @@ def _mark_deleted(tx: Tx, which: sa.ColumnElement[bool], author: str) -> None:
 
 def _plan(tx: Tx, set_id: int, items: Sequence[Item]) -> _Plan:
     names = _item_ids(tx, set_id, items)
+    before: dict[str, Timeline] = defaultdict(dict)
+    for item in _active(tx, set_id, in_list(tx.session, golden_items.c.external_id, names)):
+        before[str(item.id)][item.effective_from] = item
+    keys = _item_keys(tx, set_id, before)
+    remembered = remembered_wordings(tx, keys.values())
     edits = defaultdict(list)
     for name, item in zip(names, items, strict=True):
-        edits[name].append(Item.model_construct(**{**_fields(item), "id": name}))
-    before: dict[str, Timeline] = defaultdict(dict)
-    for item in _active(tx, set_id, in_list(tx.session, golden_items.c.external_id, edits)):
-        before[str(item.id)][item.effective_from] = item
+        written = _written_wordings(item, before.get(name, {}), remembered[keys.get(name, 0)])
+        edits[name].append(
+            Item.model_construct(**_fields(item) | {"id": name, "wordings": written})
+        )
     after = {name: revise(before.get(name, {}), edits[name]) for name in edits}
     changed = {name: timeline for name, timeline in after.items() if timeline != before.get(name)}
     created = len(changed.keys() - before.keys())
     summary = ImportSummary(created, len(changed) - created, len(edits) - len(changed), names)
     return _Plan(before, changed, summary)
+
+
+def _written_wordings(item: Item, timeline: Timeline, remembered: Sequence[str]) -> list[str]:
+    """An edit that is silent on wordings keeps them. An export's remembered ones stay apart."""
+    old = version_at(timeline, item.effective_from)
+    had = old.wordings if old else []
+    wordings = item.wordings if "wordings" in item.model_fields_set else had
+    return distinct_wordings(wordings, [item.question, *distinct_wordings(remembered, had)])
 
 
 def _item_ids(tx: Tx, set_id: int, items: Sequence[Item]) -> list[str]:
@@ -184,14 +199,18 @@ def _active(tx: Tx, set_id: int, which: sa.ColumnElement[bool]) -> list[Item]:
     return [Item.model_construct(**item_fields(row)) for row in rows]
 
 
-def _ensure_items(tx: Tx, set_id: int, names: Mapping[str, object]) -> dict[str, int]:
+def _item_keys(tx: Tx, set_id: int, names: Collection[str]) -> dict[str, int]:
     query = sa.select(golden_items.c.external_id, golden_items.c.id).where(
         golden_items.c.set_id == set_id, in_list(tx.session, golden_items.c.external_id, names)
     )
-    present = dict(tx.rows(query))
+    return dict(tx.rows(query))
+
+
+def _ensure_items(tx: Tx, set_id: int, names: Collection[str]) -> dict[str, int]:
+    present = _item_keys(tx, set_id, names)
     missing = [{"set_id": set_id, "external_id": name} for name in names if name not in present]
     tx.execute_many(sa.insert(golden_items), missing)
-    return dict(tx.rows(query))
+    return _item_keys(tx, set_id, names)
 
 
 def _fields(item: Item) -> dict[str, Any]:
@@ -203,8 +222,7 @@ def _version(item: Item, author: str) -> dict[str, Any]:
     del fields["id"]
     return fields | {
         "extra": fields.pop("metadata"),
-        "question_key": question_key(item.question),
-        "folded_question": fold(item.question),
+        **wording_columns(item.question),
         "active": True,
         "deleted": False,
         "author": author,

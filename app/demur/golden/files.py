@@ -20,6 +20,8 @@ from demur.golden.columns import ALIASES, POLARITY_FIELDS, holds_behaviour_label
 from demur.rules.golden_item import Item
 
 _TAG_SEPARATORS = "|,;"
+# `wordings` is last, for programs that read the other columns by position.
+_CSV_COLUMNS = [*(name for name in Item.model_fields if name != "wordings"), "wordings"]
 
 
 @dataclass
@@ -120,6 +122,8 @@ class _Reader:
                     fields[name] = self._value(name, column, filled[column])
             except ValueError as error:
                 raise InvalidInputError.because(str(error), column) from None
+        if "wordings" in mapping:
+            fields.setdefault("wordings", [])  # A blank cell clears them; no column keeps them.
         unmapped = {name: value for name, value in filled.items() if name not in mapping.values()}
         fields["metadata"] = unmapped | fields.get("metadata", {})
         answerable = self._answerable(fields, mapping)
@@ -149,7 +153,7 @@ class _Reader:
             return self._metadata(column, value)
         if name == "answers" and not self._is_table:
             return _answer_texts(value)
-        if self._is_table and name in ("answers", "evidence", "tags"):
+        if self._is_table and name in ("wordings", "answers", "evidence", "tags"):
             return cells.read_list(value, _TAG_SEPARATORS if name == "tags" else "|")
         if self._is_table and name == "context":
             return value if (listed := cells.read_literal_list(value)) is None else listed
@@ -192,7 +196,7 @@ def write_jsonl(items: Iterable[Item]) -> Iterator[str]:
 
 
 def write_csv(items: Iterable[Item]) -> Iterator[str]:
-    return write_table(list(Item.model_fields), map(_csv_row, items))
+    return write_table(_CSV_COLUMNS, map(_csv_row, items))
 
 
 def _csv_row(item: Item) -> list[str]:
@@ -210,4 +214,5 @@ def _csv_row(item: Item) -> list[str]:
         cells.write_list(item.tags, _TAG_SEPARATORS),
         item.effective_from.isoformat() if item.effective_from else "",
         json.dumps(item.metadata, ensure_ascii=False) if item.metadata else "",
+        cells.write_list(item.wordings),
     ]

@@ -19,7 +19,14 @@ from demur.storage.bodies import Body, load_bodies
 from demur.storage.dialect import in_list, in_list_parameter
 from demur.storage.search_terms import index_terms
 from demur.storage.store import Tx
-from demur.storage.tables import golden_items, golden_sets, golden_versions, run_bodies, runs
+from demur.storage.tables import (
+    golden_items,
+    golden_sets,
+    golden_versions,
+    golden_wordings,
+    run_bodies,
+    runs,
+)
 
 _Found = tuple[Match, list[Candidate]]
 
@@ -27,6 +34,17 @@ ACTIVE_VERSIONS = (
     sa.select(golden_versions, golden_items.c.external_id, golden_sets.c.name.label("set_name"))
     .select_from(golden_versions.join(golden_items).join(golden_sets))
     .where(golden_sets.c.project_id == sa.bindparam("project"), golden_versions.c.active)
+)
+# Each active version, once for each of its wordings.
+ACTIVE_WORDINGS = ACTIVE_VERSIONS.join(
+    golden_wordings,
+    (golden_wordings.c.item_id == golden_items.c.id)
+    & (
+        sa.func.coalesce(golden_wordings.c.version_id, golden_versions.c.id) == golden_versions.c.id
+    ),
+)
+_BY_WORDING = ACTIVE_WORDINGS.add_columns(golden_wordings.c.question_key.label("asked")).where(
+    in_list_parameter(golden_wordings.c.question_key, "wanted")
 )
 
 
@@ -50,7 +68,7 @@ def match_runs(
     found = _find_candidates(tx, run_rows)
     contenders = [run for run in run_rows if found[run["id"]][1]]
     bodies = bodies or load_bodies(tx, [run["id"] for run in contenders])
-    later_turns = _later_turns(tx, contenders)
+    later = later_turns(tx, contenders)
     golden_matches, redactor = {}, tx.project.redactor()
     for run in run_rows:
         run_key, (found_by, candidates) = run["id"], found[run["id"]]
@@ -61,7 +79,7 @@ def match_runs(
             continue
         # Leave out `borrowed_input`: it came from an earlier match, and must not affect this one.
         transcript = read_transcript(bodies[run_key].posted)
-        if found_by == Match.BY_QUESTION and (transcript.is_follow_up or run_key in later_turns):
+        if found_by == Match.BY_QUESTION and (transcript.is_follow_up or run_key in later):
             golden_matches[run_key] = GoldenMatch(Match.FOLLOW_UP)
         else:
             if redactor:
@@ -82,9 +100,7 @@ def match_runs(
 def _find_candidates(tx: Tx, run_rows: Sequence[RunRow]) -> dict[int, _Found]:
     linked = _index(tx, golden_versions.c.item_id, {run["linked_item_id"] for run in run_rows})
     by_id = _index(tx, golden_items.c.external_id, {run["golden_ref"] for run in run_rows})
-    by_question = _index(
-        tx, golden_versions.c.question_key, {run["question_key"] for run in run_rows}
-    )
+    by_question = items_asking(tx, {run["question_key"] for run in run_rows})
 
     def find(run: RunRow) -> _Found:
         if linked[run["linked_item_id"]]:
@@ -96,6 +112,17 @@ def _find_candidates(tx: Tx, run_rows: Sequence[RunRow]) -> dict[int, _Found]:
         return found_by, [c for c in candidates if run["golden_set_ref"] in (None, c.set_name)]
 
     return {run["id"]: find(run) for run in run_rows}
+
+
+def items_asking(tx: Tx, question_keys: set[int | None]) -> defaultdict[Any, list[Candidate]]:
+    """The active versions that have each question, as their own or as a wording."""
+    index = _index(tx, golden_versions.c.question_key, question_keys)
+    if wanted := question_keys - {None}:
+        rows = tx.rows(_BY_WORDING, project=tx.project.id, wanted=wanted)
+        for row in {(row.asked, row.id): row for row in rows}.values():
+            if row.asked != row.question_key:
+                index[row.asked].append(_candidate(row))
+    return index
 
 
 def _index(
@@ -125,10 +152,11 @@ def _candidate(row: sa.Row[Any]) -> Candidate:
         ),
         effective_from=row.effective_from,
         effective_to=row.effective_to,
+        wordings=row.wordings,
     )
 
 
-def _later_turns(tx: Tx, run_rows: Sequence[RunRow]) -> set[int]:
+def later_turns(tx: Tx, run_rows: Sequence[RunRow]) -> set[int]:
     """The runs whose conversation already held another question. A repeat is not a follow-up."""
     conversations = {run["conversation_id"] for run in run_rows} - {None}
     if not conversations:

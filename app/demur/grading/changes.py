@@ -9,7 +9,7 @@ from typing import Any, cast
 import sqlalchemy as sa
 
 from demur.grading import rechecks
-from demur.grading.candidates import ACTIVE_VERSIONS
+from demur.grading.candidates import ACTIVE_VERSIONS, ACTIVE_WORDINGS
 from demur.grading.matching import GoldenMatch
 from demur.grading.regrade import (
     UPDATE_RUN,
@@ -21,12 +21,13 @@ from demur.grading.regrade import (
 )
 from demur.grading.rollups import batched_updates, recount
 from demur.grading.rows import Reported, RunRow
+from demur.grading.wordings import forget_wordings
 from demur.rules.vocabulary import Outcome
 from demur.storage import jobs
 from demur.storage.bulk import insert_rows, reserve_keys
 from demur.storage.dialect import in_list, in_list_parameter
 from demur.storage.store import ProjectStore, Tx
-from demur.storage.tables import golden_items, golden_versions, runs
+from demur.storage.tables import golden_items, golden_versions, golden_wordings, runs
 
 _REGRADE = "regrade"
 # Queued by a migration. It is a separate kind, so that an edit to an item does not wait for it.
@@ -34,8 +35,14 @@ _AFTER_UPGRADE = "regrade_after_upgrade"
 # Small enough that a label or a batch of runs never waits long behind one job.
 _RUNS_PER_JOB = 500
 _reported = itemgetter("reported_outcome", "reported_outcome_source", "reported_reason_code")
-_KNOWN_QUESTIONS = ACTIVE_VERSIONS.with_only_columns(golden_versions.c.question_key).where(
-    in_list_parameter(golden_versions.c.question_key, "asked")
+_KNOWN_QUESTIONS = sa.union_all(
+    *(
+        query.with_only_columns(key).where(in_list_parameter(key, "asked"))
+        for query, key in (
+            (ACTIVE_VERSIONS, golden_versions.c.question_key),
+            (ACTIVE_WORDINGS, golden_wordings.c.question_key),
+        )
+    )
 )
 
 
@@ -92,7 +99,10 @@ def revise(tx: Tx, new_columns: Mapping[int, Mapping[str, Any]]) -> None:
     after = load_runs(tx, new_columns)
     recount(tx, removed=before, added=after)
     rechecks.after_arrival(tx, [*before, *after])
-    regrade(tx, new_columns.keys() | _neighbours(tx, [*before, *after]))
+    asked = {run["id"]: run["question_key"] for run in before if run["linked_item_id"]}
+    reworded = [r["id"] for r in after if r["id"] in asked and asked[r["id"]] != r["question_key"]]
+    twins = forget_wordings(tx, reworded) if reworded else set()
+    regrade(tx, new_columns.keys() | twins | _neighbours(tx, [*before, *after]))
 
 
 def note_dropped_text(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
@@ -102,6 +112,7 @@ def note_dropped_text(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
     changes = [{"key": key, "text_dropped_at": at} for key, at in dropped_at.items()]
     tx.execute_many(UPDATE_RUN, changes)
     recount(tx, removed=before, added=after)
+    regrade(tx, forget_wordings(tx, dropped_at))
 
 
 def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
@@ -109,22 +120,29 @@ def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
     leaving = load_runs(tx, run_keys)
     recount(tx, removed=leaving)
     rechecks.before_deletion(tx, leaving)
+    twins = forget_wordings(tx, run_keys) - set(run_keys)
     tx.session.execute(sa.delete(runs).where(in_list(tx.session, runs.c.id, run_keys)))
-    regrade(tx, _neighbours(tx, leaving))
+    regrade(tx, twins | _neighbours(tx, leaving))
 
 
 def regrade_later(tx: Tx, item_ids: Collection[int]) -> None:
     """Queue the re-grading of every run that these golden items could grade, or once did."""
+    queue_regrade(tx, runs_touched_by(tx, item_ids))
+
+
+def runs_touched_by(tx: Tx, item_ids: Collection[int]) -> list[int]:
     edited = in_list(tx.session, golden_items.c.id, item_ids)
     names = sa.select(golden_items.c.external_id).where(edited)
     questions = sa.select(golden_versions.c.question_key).join(golden_items).where(edited)
+    wordings = sa.select(golden_wordings.c.question_key).join(golden_items).where(edited)
     in_project = sa.select(runs.c.id).where(runs.c.project_id == tx.project.id)
     touched = sa.union(
         in_project.where(runs.c.golden_ref.in_(names)),
         in_project.where(runs.c.question_key.in_(questions)),
+        in_project.where(runs.c.question_key.in_(wordings)),
         sa.select(runs.c.id).where(in_list(tx.session, runs.c.linked_item_id, item_ids)),
     )
-    queue_regrade(tx, tx.values(touched))
+    return tx.values(touched)
 
 
 def queue_regrade(tx: Tx, run_keys: Collection[int]) -> None:

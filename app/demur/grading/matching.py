@@ -25,6 +25,11 @@ class Candidate:
     expectation: Expectation
     effective_from: datetime | None = None
     effective_to: datetime | None = None
+    wordings: Sequence[str] = ()
+
+    def has_words(self, question: str) -> bool:
+        """Whether this version was written with that question, as its own or as a wording."""
+        return question_key(question) in map(question_key, (self.question, *self.wordings))
 
     def in_effect(self, at: datetime) -> bool:
         begun = self.effective_from is None or self.effective_from <= at
@@ -55,6 +60,8 @@ def choose_match(
     current = [candidate for candidate in candidates if candidate.in_effect(started_at)]
     if not current:
         return GoldenMatch(Match.NOT_IN_EFFECT)
+    if found_by != Match.BY_QUESTION and run.input and len(current) > 1:
+        current = [item for item in current if item.has_words(run.input)] or current
     remaining = sorted(_narrow(current, run), key=lambda item: (item.set_name, item.external_id))
     judgements = [judge_by_golden(outcome, run, item.expectation) for item in remaining]
     opinions = {
@@ -81,12 +88,7 @@ def as_redacted(candidate: Candidate, redactor: Redactor, run: Transcript) -> Ca
 
 
 def _narrow(candidates: list[Candidate], run: Transcript) -> list[Candidate]:
-    if len(candidates) == 1:
-        return candidates
-    if run.input:
-        asked = question_key(run.input)
-        candidates = [c for c in candidates if question_key(c.question) == asked] or candidates
-    if not run.context:
+    if len(candidates) == 1 or not run.context:
         return candidates
     shown = fold_context(run.context)
     contexts = [(item, fold_context(item.context)) for item in candidates]

@@ -93,7 +93,7 @@ def _edited_fields(view: View, form: Submitted, old: Item | None) -> dict[str, A
     """Leave out unchanged fields, because a text box cannot show a list exactly."""
     fields: dict[str, Any] = {name: form[name] for name in ("question", "answerable", "grading")}
     fields["effective_from"] = _effective_from(view, form, old)
-    for name in ("answers", "evidence", "tags", "context"):
+    for name in ("wordings", "answers", "evidence", "tags", "context"):
         if old is None or form[name].strip() != as_text(getattr(old, name)).strip():
             fields[name] = form[name].strip() or None if name == "context" else form.lines(name)
     return fields

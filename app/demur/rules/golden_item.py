@@ -29,6 +29,7 @@ class Item(BaseModel):
 
     id: Identifier | None = None
     question: Annotated[Text, AfterValidator(_not_blank)]
+    wordings: _Phrases = Field(default=[], description="Other ways to ask the question.")
     context: Context | None = None
     answerable: bool
     answers: _Phrases = Field(default=[], description="Reference answers; any one will do.")
@@ -55,6 +56,15 @@ class Item(BaseModel):
         return same_content and all(getattr(self, f) == getattr(other, f) for f in fields)
 
 
+def distinct_wordings(wordings: Iterable[str], besides: Iterable[str]) -> list[str]:
+    """The first spelling of each wording, leaving out those that match one of `besides`."""
+    first: dict[str, str] = {}
+    for wording in wordings:
+        first.setdefault(fold_question(wording), wording)
+    known = set(map(fold_question, besides)) if first else set()
+    return [wording for folded, wording in first.items() if folded not in known]
+
+
 # What an item says from each date on. None is "since the beginning".
 Timeline = dict[datetime | None, Item]
 
@@ -64,3 +74,9 @@ def revise(timeline: Timeline, edits: Iterable[Item]) -> Timeline:
     edited = {edit.effective_from: edit for edit in edits}
     merged = edited if None in edited else timeline | edited
     return {date: merged[date] for date in sorted(merged, key=lambda d: (d is not None, d))}
+
+
+def version_at(timeline: Timeline, date: datetime | None) -> Item | None:
+    """The version that an edit with this date takes over from: with no date, the latest."""
+    begun = [start for start in timeline if date is None or start is None or start <= date]
+    return timeline[max(begun, key=lambda d: (d is not None, d))] if begun else None

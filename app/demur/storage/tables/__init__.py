@@ -5,7 +5,13 @@ from sqlmodel import SQLModel
 from demur.storage.tables.alerts import AlertDelivery, AlertDestination, AlertRule, AlertState
 from demur.storage.tables.columns import table_of
 from demur.storage.tables.findings import StoredFinding
-from demur.storage.tables.golden import FrozenPairing, GoldenItem, GoldenSet, GoldenVersion
+from demur.storage.tables.golden import (
+    FrozenPairing,
+    GoldenItem,
+    GoldenSet,
+    GoldenVersion,
+    GoldenWording,
+)
 from demur.storage.tables.judge import Suggestion
 from demur.storage.tables.people import Account, ApiKey, JoinLink, Membership, SignIn, SignInAttempt
 from demur.storage.tables.projects import DEFAULT_PROJECT, Flag, Job, Project
@@ -37,6 +43,7 @@ flags = table_of(Flag)
 golden_items = table_of(GoldenItem)
 golden_sets = table_of(GoldenSet)
 golden_versions = table_of(GoldenVersion)
+golden_wordings = table_of(GoldenWording)
 jobs = table_of(Job)
 join_links = table_of(JoinLink)
 labels = table_of(Label)

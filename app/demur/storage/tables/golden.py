@@ -44,6 +44,7 @@ class GoldenVersion(SQLModel, table=True):
     question_key: int = Field(sa_type=sa.BigInteger, index=True)
     # Searched with LIKE, which ignores case on one database only.
     folded_question: str
+    wordings: list[str] = Field(sa_type=sa.JSON)
     context: str | list[str] | None = Field(sa_type=sa.JSON, nullable=False)
     answerable: bool
     answers: list[str] = Field(sa_type=sa.JSON)
@@ -57,6 +58,23 @@ class GoldenVersion(SQLModel, table=True):
     deleted: bool = False
     author: str
     created_at: datetime = created_now()
+
+
+class GoldenWording(SQLModel, table=True):
+    """Another way to ask an item's question. It belongs to a version or to a run, never both."""
+
+    __tablename__ = "golden_wording"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: int = key()
+    item_id: int = owner("golden_item.id", index=True)
+    # One of that version's `wordings`, which holds while the version does.
+    version_id: int | None = owner("golden_version.id", default=None, index=True)
+    # Remembered from that linked run. It holds for all of the item's versions.
+    run_id: int | None = owner("run.id", default=None, index=True)
+    question: str
+    question_key: int = Field(sa_type=sa.BigInteger, index=True)
+    folded_question: str
 
 
 class TakenAs(StrEnum):
