@@ -31,7 +31,7 @@ TABLE = [
         POSTERS,
         """
         POST /api/v1/imports, POST /api/v1/runs, POST /api/v1/runs/{id}/result, POST /v1/traces,
-        POST /api/v1/verify
+        POST /api/v1/verify, POST /api/v1/runs/{id}/feedback
         """,
     ),
     (

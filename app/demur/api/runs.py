@@ -11,6 +11,7 @@ from demur.golden.items import set_holding
 from demur.review import golden_links
 from demur.rules.fields import Identifier, Slug
 from demur.runs import ingest, lookup
+from demur.runs.feedback import FeedbackReceipt, NewFeedback, add_feedback
 from demur.runs.group_commit import GroupCommit
 from demur.runs.ingest import Receipt
 from demur.runs.results import NewResult, ResultReceipt, add_result
@@ -104,3 +105,14 @@ def post_result(
     """Record a result of your own tests. An answer is correct if all its results passed."""
     with project.write() as tx:
         return add_result(tx, id, result, poster)
+
+
+@router.post("/runs/{id:text}/feedback")
+def post_feedback(
+    project: ProjectToPostTo,
+    id: str,
+    feedback: Annotated[NewFeedback, Body(examples=[{"rating": "down", "comment": "No help."}])],
+) -> FeedbackReceipt:
+    """Record what the end user thought of a run. It is no verdict. The latest stands."""
+    with project.write() as tx:
+        return add_feedback(tx, id, feedback)

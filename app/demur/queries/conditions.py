@@ -12,10 +12,19 @@ from demur.queries.time_buckets import HOUR
 from demur.rules.filters import LATEST_EVAL, NONE, NOT_SET, RunFilters
 from demur.rules.findings import FindingReview
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
+from demur.rules.redaction import pseudonym
 from demur.rules.vocabulary import AGENT_DIMENSIONS, DIMENSION_COLUMNS, ReasonCode, Source, Verdict
 from demur.storage import search
 from demur.storage.store import Tx, cached_per_transaction
-from demur.storage.tables import findings, golden_items, rollups, run_tags, runs, subtotals
+from demur.storage.tables import (
+    feedback,
+    findings,
+    golden_items,
+    rollups,
+    run_tags,
+    runs,
+    subtotals,
+)
 from demur.storage.tables.runs import doubtful_time_sql
 from demur.storage.tables.verification import gate_calls
 
@@ -63,7 +72,11 @@ def run_conditions(
     if filters.end:
         conditions.append(runs.c.started_at < filters.end)
     if filters.conversation_id:
-        conditions.append(runs.c.conversation_id.in_(filters.conversation_id))
+        conditions.append(runs.c.conversation_id.in_(_as_stored(filters.conversation_id)))
+    if filters.user_id:
+        conditions.append(runs.c.user_id.in_(_as_stored(filters.user_id)))
+    if filters.feedback:
+        conditions.append(_has_rating(filters.feedback))
     if filters.prompt_digest:
         conditions.append(runs.c.prompt_digest.in_(filters.prompt_digest))
     if filters.verdict_source:
@@ -97,8 +110,43 @@ def run_conditions(
         )
         conditions.append(runs.c.id.in_(ended.correlate(None)))
     if filters.q:
-        conditions.append(search.matches(tx, runs.c.id, filters.q))
+        conditions.append(_is_found(tx, filters.q))
     return conditions
+
+
+def _as_stored(ids: Sequence[str]) -> list[str]:
+    """Redaction replaces an id that holds personal data with its pseudonym."""
+    return [*ids, *map(pseudonym, ids)]
+
+
+def _has_rating(ratings: Sequence[str]) -> Condition:
+    rated, wanted = sa.select(feedback.c.run_id).correlate(None), feedback.c.rating.in_(ratings)
+    if NONE in ratings:
+        return ~sa.exists().where(feedback.c.run_id == runs.c.id, ~wanted).correlate(runs)
+    return runs.c.id.in_(rated.where(wanted))
+
+
+def _is_found(tx: Tx, text: str) -> Condition:
+    by_words = search.matching_keys(tx, text)
+    if is_an_id(tx, text):
+        by_id = _keys_by_id(tx, text)
+        return runs.c.id.in_(sa.union_all(*by_id, *([] if by_words is None else [by_words])))
+    return sa.true() if by_words is None else runs.c.id.in_(by_words)
+
+
+@cached_per_transaction
+def is_an_id(tx: Tx, text: str) -> bool:
+    """Whether it is the id of a run, a user or a conversation."""
+    return tx.value(sa.union_all(*_keys_by_id(tx, text)).limit(1)) is not None
+
+
+def _keys_by_id(tx: Tx, text: str) -> list[sa.Select[Any]]:
+    """One query for each column, so that each uses its index."""
+    named, ids = runs.alias("named"), _as_stored([text, text.strip()])
+    return [
+        sa.select(named.c.id).where(named.c.project_id == tx.project.id, column.in_(ids))
+        for column in named.c["external_id", "user_id", "conversation_id"]
+    ]
 
 
 def facet_conditions(tx: Tx, table: sa.Table, filters: RunFilters) -> list[Condition]:

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from demur.queries.conditions import (
     Condition,
     hours_with_runs,
+    is_an_id,
     resolve_latest,
     rollups_can_answer,
     run_conditions,
@@ -60,7 +61,8 @@ def newest_runs(tx: Tx, filters: RunFilters, wanted: int, before: ListPosition |
         keys = _from_busy_hours(tx, filters, wanted, before) if total else []
         return Listing(load_rows(tx, keys), total, exact=True)
     some = sa.select(runs.c.id).where(*conditions)
-    found = search.matching_keys(tx, filters.q or "")
+    by_words_only = filters.q and not is_an_id(tx, filters.q)
+    found = search.matching_keys(tx, filters.q or "") if by_words_only else None
     others = run_conditions(tx, filters.replace(q=None))
     if found is not None:
         # As a join, the query can stop when it reaches the limit.

@@ -18,7 +18,7 @@ from demur.errors import InvalidInputError, validated
 from demur.rules.fields import as_list, as_word, one_of
 from demur.rules.instants import END_OF_TIME, EPOCH, parse_instant
 from demur.rules.verification import GateCheck, Stage
-from demur.rules.vocabulary import Outcome, ReasonCode, Source, Verdict, VerdictSource
+from demur.rules.vocabulary import Outcome, Rating, ReasonCode, Source, Verdict, VerdictSource
 
 LATEST_EVAL = "latest"
 NOT_SET = "(none)"
@@ -28,6 +28,7 @@ _Bound = Annotated[datetime, BeforeValidator(lambda value: parse_instant(value))
 _Verdict = Annotated[str, one_of(*Verdict, NONE)]
 _VerdictSource = Annotated[str, one_of(*VerdictSource, NONE)]
 _ReasonCode = Annotated[str, one_of(*ReasonCode, NONE)]
+_Rating = Annotated[str, one_of(*Rating, NONE)]
 _Gate = Annotated[str, one_of(*Stage, *GateCheck)]
 _Word = BeforeValidator(as_word)
 _Names = Annotated[list[str], Field(max_length=100)]
@@ -55,6 +56,7 @@ class RunFilters(BaseModel):
     source: Annotated[Source, _Word] | None = Field(default=None, description="`live` or `eval`.")
     eval_id: _Names = _any_of(f"One pass over a test set, or `{LATEST_EVAL}`.")
     conversation_id: _Names = _any_of("The conversation.")
+    user_id: _Names = _any_of("The end user.")
     prompt_digest: _Names = _any_of("Ran under the system prompt with this digest.")
     golden_set: _Names = _any_of("Matched to an item of this golden set.")
     golden_id: _Names = _any_of("Matched to the golden item with this id.")
@@ -63,6 +65,7 @@ class RunFilters(BaseModel):
     verdict: list[_Verdict] = _any_of(f"The standing verdict, or `{NONE}`.")
     verdict_source: list[_VerdictSource] = _any_of(f"Whose verdict stands, or `{NONE}`.")
     reason_code: list[_ReasonCode] = _any_of(f"Why it refused, or `{NONE}`.")
+    feedback: list[_Rating] = _any_of(f"The end user's rating, or `{NONE}`.")
     finding: _Names = _any_of("Has a finding of this kind.")
     gate_result: list[_Gate] = _any_of("Its stage in the gate's funnel, or the check that refused.")
     answerable: bool | None = Field(
@@ -82,7 +85,9 @@ class RunFilters(BaseModel):
         default=None, description="Dated well after it was received, or decades before."
     )
     q: str | None = Field(
-        default=None, max_length=1000, description="Words in input, output or reason."
+        default=None,
+        max_length=1000,
+        description="Words in input, output or reason; or the id of a run, user or conversation.",
     )
 
     @field_validator("*", mode="before")

@@ -3,6 +3,11 @@
 from enum import StrEnum
 
 
+class Rating(StrEnum):
+    UP = "up"
+    DOWN = "down"
+
+
 class Source(StrEnum):
     LIVE = "live"
     EVAL = "eval"

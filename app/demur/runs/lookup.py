@@ -14,6 +14,7 @@ from demur.rules.vocabulary import JudgeTask, Source
 from demur.runs.findings import findings_of
 from demur.runs.views import (
     DrawView,
+    FeedbackView,
     GoldenMatch,
     JudgeGrade,
     LabelView,
@@ -26,7 +27,15 @@ from demur.runs.views import (
 from demur.storage.bodies import Body, load_bodies
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
-from demur.storage.tables import draws, golden_items, labels, retractions, runs, second_reviews
+from demur.storage.tables import (
+    draws,
+    feedback,
+    golden_items,
+    labels,
+    retractions,
+    runs,
+    second_reviews,
+)
 from demur.storage.tables.judge import IS_GRADE, SuggestionState, suggestions
 from demur.storage.tables.review import results
 
@@ -83,6 +92,7 @@ def read_run(tx: Tx, run_id: str, viewer: str) -> RunDetail:
         **_fields(row, body),
         awaiting_second_review=bool(tx.value(sealed)),
         findings=findings_of(tx, row.id),
+        feedback=read_feedback(tx, row.id),
         results=read_results(tx, row.id),
         suggestions=read_suggestions(tx, row.id),
         judge_grade=read_judge_grade(tx, row.id),
@@ -133,6 +143,11 @@ def read_judge_grade(tx: Tx, run_key: int) -> JudgeGrade | None:
     return (
         JudgeGrade(**row._asdict(), verdict=row.opinion, created_at=row.given_at) if row else None
     )
+
+
+def read_feedback(tx: Tx, run_key: int) -> FeedbackView | None:
+    row = tx.session.execute(sa.select(feedback).where(feedback.c.run_id == run_key)).first()
+    return FeedbackView(**row._asdict()) if row else None
 
 
 def read_results(tx: Tx, run_key: int) -> list[ResultView]:

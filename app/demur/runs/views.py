@@ -10,6 +10,7 @@ from demur.rules.vocabulary import (
     Match,
     Outcome,
     OutcomeSource,
+    Rating,
     ReasonCode,
     Selection,
     Source,
@@ -104,6 +105,12 @@ class RunSummary(BaseModel):
     text_dropped_at: datetime | None = Field(None, description="When retention dropped its words.")
 
 
+class FeedbackView(BaseModel):
+    rating: Rating
+    comment: str | None
+    created_at: datetime
+
+
 class RunDetail(RunSummary):
     conversation_id: str | None = None
     user_id: str | None = None
@@ -123,6 +130,7 @@ class RunDetail(RunSummary):
     cost_usd: float | None = None
     metadata: dict[str, Any] = {}
 
+    feedback: FeedbackView | None = None
     received_at: datetime
     reported_outcome: Outcome = Field(description="The outcome before any label corrected it.")
     reported_outcome_source: OutcomeSource | None

@@ -47,11 +47,6 @@ def remove(tx: Tx, transcripts: Mapping[int, Transcript]) -> None:
         tx.execute_many(sa.text(statement), rows)
 
 
-def matches(tx: Tx, run_key: sa.ColumnElement[int], query: str) -> sa.ColumnElement[bool]:
-    found = matching_keys(tx, query)
-    return sa.true() if found is None else run_key.in_(found)
-
-
 def matching_keys(tx: Tx, query: str) -> sa.Select[Any] | None:
     """The keys of matching runs in every project. None if the query has no terms."""
     terms = query_terms(query)

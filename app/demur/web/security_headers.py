@@ -16,7 +16,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
-    "Cache-Control": "private, no-cache",
 }
 
 
@@ -29,14 +28,18 @@ class SecurityHeaders:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
+        scope = self._cleaned(scope)
+        # Back must not bring up a run's text after signing out, or a form that is out of date.
+        caching = "private, no-cache" if route_path(scope).startswith("/static/") else "no-store"
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
+                for name, value in (_HEADERS | {"Cache-Control": caching}).items():
                     headers.setdefault(name, value)
             await send(message)
 
-        return await self._app(self._cleaned(scope), receive, send_with_headers)
+        return await self._app(scope, receive, send_with_headers)
 
     def _cleaned(self, scope: Scope) -> Scope:
         path = storable(scope["path"])

@@ -4,6 +4,7 @@ from sqlmodel import SQLModel
 
 from demur.storage.tables.alerts import AlertDelivery, AlertDestination, AlertRule, AlertState
 from demur.storage.tables.columns import table_of
+from demur.storage.tables.feedback import Feedback
 from demur.storage.tables.findings import StoredFinding
 from demur.storage.tables.golden import (
     FrozenPairing,
@@ -38,6 +39,7 @@ alert_rules = table_of(AlertRule)
 alert_states = table_of(AlertState)
 api_keys = table_of(ApiKey)
 draws = table_of(Draw)
+feedback = table_of(Feedback)
 findings = table_of(StoredFinding)
 flags = table_of(Flag)
 golden_items = table_of(GoldenItem)

@@ -60,6 +60,7 @@ class Run(SQLModel, table=True):
             "project_id",
             where="conversation_id IS NOT NULL",
         ),
+        partial_index("ix_run_user", "user_id", "project_id", where="user_id IS NOT NULL"),
         partial_index("ix_run_linked_item", "linked_item_id", where="linked_item_id IS NOT NULL"),
         partial_index("ix_run_golden_item", "golden_item_id", where="golden_item_id IS NOT NULL"),
         partial_index(
