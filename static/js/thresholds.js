@@ -3,6 +3,12 @@
 const slider = document.getElementById("threshold");
 const drawn = (id) => document.querySelector(`#${id}.js-plotly-plot`);
 
+function withThreshold(address) {
+  const changed = new URL(address);
+  changed.searchParams.set("at", slider.value);
+  return changed;
+}
+
 slider?.addEventListener("input", () => {
   document.getElementById("threshold-shown").textContent = slider.value;
   const at = slider.valueAsNumber;
@@ -10,9 +16,13 @@ slider?.addEventListener("input", () => {
 });
 
 slider?.addEventListener("change", () => {
-  const address = new URL(location);
-  address.searchParams.set("at", slider.value);
-  history.replaceState(null, "", address);
+  history.replaceState(null, "", withThreshold(location));
+  // The filter bar was drawn with the old threshold, and would go back to it.
+  const filters = document.querySelector(".filters");
+  for (const link of filters.querySelectorAll("a")) link.href = withThreshold(link.href);
+  filters.elements.at?.remove();
+  const field = { type: "hidden", name: "at", value: slider.value };
+  filters.append(Object.assign(document.createElement("input"), field));
 });
 
 document.addEventListener("htmx:after:settle", () => {

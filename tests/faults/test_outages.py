@@ -62,12 +62,14 @@ def test_a_full_disk_refuses_writes_serves_reads_and_needs_no_restart(disk, sqli
     with serving(sqlite) as server:
         api = server.api()
         api.add_runs(refusal("before"))
+        assert ok(api.http.get("/healthz")) == {"status": "ok"}
         with disk(server), traffic.flowing(server):
             until(lambda: len(traffic.refusals) > 20)
             assert api.metrics()["runs"] >= 1
             assert "before" in api.ids(q="gold")
-            for path in ("/runs", "/healthz", "/metrics"):
-                api.page(path)
+            api.page("/runs")
+            assert "read_only" in api.page("/healthz")
+            assert "demur_database_up 0" in api.page("/metrics")
         assert_told_to_retry(traffic.refusals)
         assert_recovers(server, traffic)
     traffic.assert_kept(sqlite)

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+
 from demur.formats.decoding import decode
 
 QUESTIONS = [

@@ -2,6 +2,7 @@ import io
 from datetime import date, datetime, time, timedelta
 
 import openpyxl
+
 from demur.formats.archives import Archive, UnpackBudget
 from demur.formats.cells import read_date, unformatted
 from demur.formats.xlsx import Workbook

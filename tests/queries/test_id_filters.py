@@ -19,3 +19,8 @@ def test_search_finds_a_run_by_its_id_user_or_conversation_and_still_by_its_word
     assert api.ids(q="ann") == ["other", "run-7"]
     assert api.metrics(q="ann")["runs"] == 2
     assert api.ids(q="run-7", outcome="answered") == []
+
+
+def test_an_unknown_topic_matches_no_run(api):
+    api.add_runs(refusal("a"))
+    assert api.ids(topic="7") == api.ids(topic="seven") == []

@@ -96,7 +96,7 @@ TABLE = [
         POST /api/v1/projects, GET /settings/people, POST /settings/people/first,
         POST /settings/people/invite, POST /settings/people/remove, POST /settings/people/reset,
         POST /settings/people/role, POST /settings/people/sign-out, GET /settings/projects,
-        POST /settings/projects
+        POST /settings/projects, POST /settings/projects/rename, POST /settings/projects/delete
         """,
     ),
 ]

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from demur.accounts.switch import require_sign_in
 from demur.errors import ConflictError, InvalidInputError, NotFoundError, UnknownProjectError
 from demur.rules.roles import Role
+from demur.storage.store import find_project
 from demur.storage.tables import (
     Account,
     Membership,
@@ -86,9 +87,9 @@ def set_password(session: Session, account: Account, password_hash: str) -> None
 
 
 def set_role(session: Session, account: Account, project: str, role: Role | None) -> None:
-    project_id = session.scalar(sa.select(projects.c.id).where(projects.c.name == project))
-    if project_id is None:
+    if (found := find_project(session, project)) is None:
         raise UnknownProjectError(project)
+    project_id = found.id
     held = (memberships.c.account_id == account.id, memberships.c.project_id == project_id)
     session.execute(sa.delete(memberships).where(*held))
     if role:

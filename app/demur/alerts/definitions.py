@@ -92,6 +92,11 @@ def add_rule(tx: Tx, new: NewRule) -> WatchedRule:
     return _view(row, [])
 
 
+def has_rule(tx: Tx, rule: NewRule) -> bool:
+    fields = set(NewRule.model_fields)
+    return any(each.model_dump(include=fields) == rule.model_dump() for each in list_rules(tx))
+
+
 def list_rules(tx: Tx) -> list[WatchedRule]:
     ours = alert_rules.c.project_id == tx.project.id
     firing = defaultdict(list)

@@ -91,8 +91,8 @@ def backlog_signal(waiting: int, growth: int, limit: float, min_runs: int) -> Si
 
 def finding_signal(kind: str, recent: int, earlier: int, min_runs: int) -> Signal:
     return Signal(
-        f"{counted(recent, 'run has', 'runs have')} the finding {kind}, against {earlier:,} in "
-        f"the {BASELINE_DAYS} days before.",
+        f"{counted(recent, 'run has', 'runs have')} the finding “{kind.replace('_', ' ')}”, "
+        f"against {earlier:,} in the {BASELINE_DAYS} days before.",
         fires=recent >= min_runs > earlier,
         resolves=recent == 0,
     )

@@ -63,6 +63,8 @@ def serve(
     os.environ.update(DEMUR_DATABASE=database, DEMUR_ROOT_PATH=root_path)
     settings = load_settings()
     address = settings.address(host, port)
+    # Links in alerts lead to where this server listens, unless a public address was given.
+    os.environ["DEMUR_PUBLIC_URL"] = address
     link = prepare(database, needs_sign_in=require_auth or not is_loopback(host))
     click.echo(f"Data: {describe(parse_url(database))}{' (invented)' if demo else ''}")
     click.echo(f"Embeddings: {describe_model(settings)}")

@@ -2,9 +2,10 @@
 
 import sqlalchemy as sa
 
-from demur.rules.vocabulary import DIMENSION_COLUMNS
+from demur.rules.filters import NONE
+from demur.rules.vocabulary import DIMENSION_COLUMNS, Rating
 from demur.storage.store import Tx
-from demur.storage.tables import golden_sets, subtotals
+from demur.storage.tables import feedback, golden_sets, runs, subtotals
 
 _MOST_VALUES = 200
 _IN_USE = (
@@ -18,6 +19,14 @@ _SETS = (
     .where(golden_sets.c.project_id == sa.bindparam("project"), ~golden_sets.c.deleted)
     .order_by(golden_sets.c.id.desc())
 )
+_ANY_FEEDBACK = (
+    sa.select(feedback.c.run_id)
+    .where(
+        sa.select(runs.c.project_id).where(runs.c.id == feedback.c.run_id).scalar_subquery()
+        == sa.bindparam("project")
+    )
+    .limit(1)
+)
 
 
 def read_facets(tx: Tx) -> dict[str, list[str]]:
@@ -25,6 +34,7 @@ def read_facets(tx: Tx) -> dict[str, list[str]]:
     rows = tx.rows(_IN_USE, project=tx.project.id)
     values = {name: [row[n] for row in rows] for n, name in enumerate(DIMENSION_COLUMNS)}
     values["golden_set"] = tx.values(_SETS, project=tx.project.id)
+    values["feedback"] = [*Rating, NONE] if tx.value(_ANY_FEEDBACK, project=tx.project.id) else []
     return {
         name: list(dict.fromkeys(filter(None, its)))[:_MOST_VALUES] for name, its in values.items()
     }

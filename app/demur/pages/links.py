@@ -63,6 +63,10 @@ class Links:
         kept = [name for name in self.query if name not in _TRANSIENT]
         return self._url(path or quote(self.path), kept, params)
 
+    def cleared(self, kept: Container[str]) -> str:
+        """This page, with no filter but those kept. Its other choices stay."""
+        return self.here(None, **{name: None for name in FILTER_NAMES if name not in kept})
+
     def runs(self, **filters: object) -> str:
         """The runs behind a number: the page's filters, narrowed and never widened by these."""
         for name in ("outcome", "verdict", "verdict_source", "reason_code"):

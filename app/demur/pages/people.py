@@ -1,5 +1,7 @@
 """The owner's screens: people, their roles, and projects."""
 
+from contextlib import suppress
+
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
@@ -7,10 +9,11 @@ from demur.accounts import invitations, people
 from demur.accounts.secrets import hash_password
 from demur.accounts.sign_ins import end_sign_ins
 from demur.accounts.switch import changing_accounts
-from demur.errors import ConflictError, InvalidInputError, validated
+from demur.errors import ConflictError, InvalidInputError, NotFoundError, validated
 from demur.pages.rendering import page, redirect
 from demur.pages.sign_in import enter
 from demur.pages.view import CurrentView, Form, View
+from demur.projects import lifecycle
 from demur.projects.manage import create_project
 from demur.rules.fields import Named
 from demur.rules.roles import PEOPLES_ROLES, Role
@@ -56,6 +59,10 @@ def reset_password(view: CurrentView, form: Form) -> HTMLResponse:
 def change_role(view: CurrentView, form: Form) -> Response:
     with changing_accounts(view.project.store) as session:
         account = people.find_account(session, form["email"])
+        held = people.roles_of(session, account.id).get(view.project.name, _NO_ROLE)
+        held = _OWNER if account.is_owner else held
+        if form["was"] and held not in (form["was"], form["role"]):
+            raise ConflictError(f"{account.email}’s role has changed meanwhile. Reload the page.")
         people.set_owner(session, account, form["role"] == _OWNER)
         if not account.is_owner:
             people.set_role(session, account, view.project.name, _role(form["role"]))
@@ -71,7 +78,7 @@ def sign_person_out(view: CurrentView, form: Form) -> Response:
 
 @router.post("/people/remove")
 def remove_person(view: CurrentView, form: Form) -> Response:
-    with changing_accounts(view.project.store) as session:
+    with suppress(NotFoundError), changing_accounts(view.project.store) as session:
         people.remove_account(session, people.find_account(session, form["email"]))
     return redirect(view.request, view.links.to("/settings/people", saved=1))
 
@@ -83,8 +90,26 @@ def projects_screen(view: CurrentView) -> HTMLResponse:
 
 @router.post("/projects")
 def add_project(view: CurrentView, form: Form) -> Response:
-    made = create_project(view.project.store, validated(Named, form.filled("name")).name)
-    return redirect(view.request, view.links.to("/settings/projects", project=made.name))
+    name = validated(Named, form.filled("name")).name
+    lifecycle.require_free_name(view.project.store, name)
+    create_project(view.project.store, name)
+    return redirect(view.request, view.links.to("/settings/projects", project=name))
+
+
+@router.post("/projects/rename")
+def rename_project(view: CurrentView, form: Form) -> Response:
+    name = validated(Named, form.filled("name")).name
+    lifecycle.rename_project(view.project, name)
+    return redirect(view.request, view.links.to("/settings/projects", project=name, saved=1))
+
+
+@router.post("/projects/delete")
+def delete_project(view: CurrentView, form: Form) -> Response:
+    if form["confirmation"].strip() != view.project.name:
+        raise InvalidInputError.because(f"Type {view.project.name} to delete this project.")
+    with suppress(NotFoundError):
+        lifecycle.delete_project(view.project)
+    return redirect(view.request, view.links.to("/settings/projects", project=None))
 
 
 def _people_page(view: View, link: tuple[str, str] | None = None) -> HTMLResponse:

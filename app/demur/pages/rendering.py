@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 from demur.errors import DemurError, ForbiddenError, UnauthenticatedError, UnknownProjectError
 from demur.pages import names
 from demur.pages.links import FILTER_NAMES, Links
+from demur.pages.messages import plain
 from demur.pages.view import RECENT, View
 from demur.projects.manage import list_projects
 from demur.rules import display, vocabulary
@@ -46,6 +47,7 @@ _templates = jinja2.Environment(
 _templates.filters.update(
     as_text=as_text,
     local=_local,
+    plain=plain,
     pretty=_pretty,
     percent=display.percent,
     counted=display.counted,
@@ -89,7 +91,7 @@ def error_page(request: Request, error: DemurError) -> Response:
     """htmx gets plain text, so that the page shows it beside the form and keeps what was typed."""
     if is_htmx(request):
         signed_out = isinstance(error, UnauthenticatedError)
-        message = "You are signed out. Reload the page to sign in." if signed_out else str(error)
+        message = "You are signed out. Reload the page to sign in." if signed_out else plain(error)
         return PlainTextResponse(message, error.status, error.headers)
     links = Links.of(request).assuming(tz=None)
     has_key = request.headers.get("authorization", "").lower().startswith("bearer")
@@ -99,7 +101,7 @@ def error_page(request: Request, error: DemurError) -> Response:
     if isinstance(error, UnknownProjectError | ForbiddenError):
         links = links.assuming(project=None)
     caller = request.scope.get("demur.caller")
-    values = {"title": HTTPStatus(error.status).phrase, "message": str(error), "caller": caller}
+    values = {"title": HTTPStatus(error.status).phrase, "message": plain(error), "caller": caller}
     return open_page(links, "error.html", error, **values)
 
 

@@ -1,11 +1,12 @@
 """The Runs screen, and the page of one run."""
 
 import uuid
+from contextlib import suppress
 
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from demur.errors import validated
+from demur.errors import NotFoundError, validated
 from demur.findings.timeline import read_timeline
 from demur.metrics.facets import read_facets
 from demur.pages.rendering import fragment, page, redirect
@@ -63,7 +64,7 @@ def unlink_run(view: ReviewerView, run_id: str) -> Response:
 
 @router.post("/runs/{run_id:text}/delete")
 def remove_run(view: AdminView, run_id: str) -> Response:
-    with view.project.write() as tx:
+    with suppress(NotFoundError), view.project.write() as tx:
         delete_run(tx, run_id)
     return redirect(view.request, view.links.to("/runs"))
 

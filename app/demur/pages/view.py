@@ -1,6 +1,6 @@
 """What a page is asked to show, read from its address and its form."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from enum import StrEnum
 from typing import Annotated, Any, Self, TypeVar
@@ -13,6 +13,7 @@ from starlette.datastructures import UploadFile
 from demur.errors import InvalidInputError
 from demur.formats.decoding import storable
 from demur.pages.links import Links
+from demur.pages.messages import plain
 from demur.rules.filters import RunFilters, parse_filters
 from demur.rules.instants import now, parse_zone
 from demur.rules.roles import Action, Caller
@@ -21,6 +22,7 @@ from demur.web.access import CurrentCaller, UncheckedProject, require
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
+_DATES = ("from", "to")
 RECENT = {
     "24h": timedelta(hours=24),
     "7d": timedelta(days=7),
@@ -37,6 +39,8 @@ class View:
     links: Links
     zone: ZoneInfo
     filters: RunFilters
+    # What was asked for and could not be applied, by the name of the control that shows it.
+    problems: dict[str, str] = field(default_factory=dict)
 
     def may(self, action: str) -> bool:
         return self.caller.may(action, self.project.name)
@@ -57,14 +61,30 @@ class View:
 async def _view(request: Request, caller: CurrentCaller, project: UncheckedProject) -> View:
     links = Links.of(request)
     zone = parse_zone(links.one("tz", "UTC"))
-    filters = parse_filters(request.query_params.multi_items(), zone)
+    asked, problems = request.query_params.multi_items(), {}
+    # A write is never applied to more runs than were asked for, so it fails instead.
+    if request.method == "GET" and (problem := _problem_with_dates(asked, zone)):
+        asked = [(name, value) for name, value in asked if name not in _DATES]
+        links, problems = links.assuming(**dict.fromkeys(_DATES)), {"dates": problem}
+    filters = parse_filters(asked, zone)
+    if filters.start or filters.end:
+        links = links.assuming(last=None)
     if last := links.one("last"):
         if last not in RECENT:
             raise InvalidInputError.because(f"must be one of {', '.join(RECENT)}", "last")
         # On the hour, so that a page and the links from it agree.
         start = now().replace(minute=0, second=0, microsecond=0) - RECENT[last]
-        filters = filters.replace(start=filters.start or start)
-    return View(request, caller, project, links, zone, filters)
+        filters = filters.replace(start=start)
+    return View(request, caller, project, links, zone, filters, problems)
+
+
+def _problem_with_dates(asked: list[tuple[str, str]], zone: ZoneInfo) -> str | None:
+    try:
+        parse_filters([(name, value) for name, value in asked if name in _DATES], zone)
+    except InvalidInputError as error:
+        cause = plain(error) if error.problems[0].field else "“From” must be earlier than “Before”"
+        return f"{cause.rstrip('.')}. These dates are not applied."
+    return None
 
 
 UncheckedView = Annotated[View, Depends(_view)]

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from demur.queries.ranges import TimeRange, within
 from demur.queries.time_buckets import HOUR
+from demur.queries.topics import in_topics
 from demur.rules.filters import LATEST_EVAL, NONE, NOT_SET, RunFilters
 from demur.rules.findings import FindingReview
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
@@ -75,6 +76,8 @@ def run_conditions(
         conditions.append(runs.c.conversation_id.in_(_as_stored(filters.conversation_id)))
     if filters.user_id:
         conditions.append(runs.c.user_id.in_(_as_stored(filters.user_id)))
+    if filters.topic:
+        conditions.append(in_topics(tx, filters.topic))
     if filters.feedback:
         conditions.append(_has_rating(filters.feedback))
     if filters.prompt_digest:

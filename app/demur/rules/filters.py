@@ -65,6 +65,7 @@ class RunFilters(BaseModel):
     verdict: list[_Verdict] = _any_of(f"The standing verdict, or `{NONE}`.")
     verdict_source: list[_VerdictSource] = _any_of(f"Whose verdict stands, or `{NONE}`.")
     reason_code: list[_ReasonCode] = _any_of(f"Why it refused, or `{NONE}`.")
+    topic: _Names = _any_of("In the topic with this id: a row of To fix.")
     feedback: list[_Rating] = _any_of(f"The end user's rating, or `{NONE}`.")
     finding: _Names = _any_of("Has a finding of this kind.")
     gate_result: list[_Gate] = _any_of("Its stage in the gate's funnel, or the check that refused.")

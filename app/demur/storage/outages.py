@@ -1,6 +1,7 @@
 """Recognising errors that mean the database is unreachable or full, and logging them."""
 
 import logging
+import shutil
 import time
 
 import sqlalchemy as sa
@@ -11,8 +12,13 @@ _SQLITE = tuple(
 # Connections, a standby that is read-only, rollbacks, resources, shutdowns, and the system.
 _POSTGRES = ("08", "25006", "40", "53", "57", "58")
 _QUIET_SECONDS = 30
+# Outages in which reads go on.
+_WRITES_ONLY = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "DiskFull", "ReadOnlySql")
+_REMEMBERED_SECONDS = 60
+_LEAST_FREE_BYTES = 2**20
 
 _reported: dict[str, float] = {}
+_last_met: dict[str, float] = {}
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +46,19 @@ def _name(error: sa.exc.DBAPIError) -> str | None:
 
 def report_outage(name: str) -> None:
     """Rate-limited, because every request and background task meets the same outage."""
-    at = time.monotonic()
+    at = _last_met[name] = time.monotonic()
     if name not in _reported or at - _reported[name] >= _QUIET_SECONDS:
         _reported[name] = at
         logger.error("The database is unavailable: %s", name)
+
+
+def writes_are_failing(engine: sa.Engine) -> bool:
+    """Whether SQLite's disk is full, or this process has lately failed to write.
+
+    A trial write would wait behind an import, and can fit where a run does not.
+    """
+    file = engine.url.database if engine.dialect.name == "sqlite" else None
+    if file and shutil.disk_usage(file).free < _LEAST_FREE_BYTES:
+        return True
+    since = time.monotonic() - _REMEMBERED_SECONDS
+    return any(name.startswith(_WRITES_ONLY) and at > since for name, at in list(_last_met.items()))

@@ -132,13 +132,21 @@ class ProjectStore:
             return Project(name=self.name)
 
     def _find(self, session: Session, *, create: bool = False) -> Project:
-        project = session.scalar(_PROJECT, {"name": self.name})
+        project = find_project(session, self.name)
         if project is not None:
             return project
         if not create:
             raise UnknownProjectError(self.name)
         insert_unless_present(session, projects, Project(name=self.name).model_dump(exclude={"id"}))
         return self._find(session)
+
+
+def find_project(session: Session, name: str) -> Project | None:
+    """Case is ignored. An older database may hold both "Shop" and "shop", so an exact name wins."""
+    if project := session.scalar(_PROJECT, {"name": name}):
+        return project
+    every = session.scalars(sa.select(Project).order_by(projects.c.id)).all()
+    return next((each for each in every if each.name.casefold() == name.casefold()), None)
 
 
 def lock_project(session: Session, project: Project) -> Tx:

@@ -40,19 +40,20 @@ class RequestMetrics:
         self._requests(method, route, status).inc()
         self._seconds(method, route).observe(seconds)
 
-    def exposition(self, vitals: QueueStats | None) -> bytes:
-        """`vitals` is None while the database is unavailable."""
+    def exposition(self, vitals: QueueStats | None, is_up: bool) -> bytes:
+        """`vitals` is None while the database cannot be read."""
         requests = MultiProcessCollector(None) if _SHARED in os.environ else self._registry  # type: ignore[no-untyped-call]
-        return generate_latest(requests) + generate_latest(_DatabaseCollector(vitals))
+        return generate_latest(requests) + generate_latest(_DatabaseCollector(vitals, is_up))
 
 
 @dataclass(frozen=True)
 class _DatabaseCollector:
     vitals: QueueStats | None
+    is_up: bool
 
     def collect(self) -> Iterator[Metric]:
         vitals = self.vitals
-        yield GaugeMetricFamily("demur_database_up", "Whether it can be read.", vitals is not None)
+        yield GaugeMetricFamily("demur_database_up", "Whether it reads and writes.", self.is_up)
         if vitals is None:
             return
         yield CounterMetricFamily("demur_runs_ingested", "Runs ever stored.", vitals.runs_ingested)
