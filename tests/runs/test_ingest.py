@@ -102,7 +102,7 @@ def test_partial_stores_the_rest(api):
         {"agent": "é" * 129},
         {"id": ".."},
         {"id": True},
-        {"context": [{"text": "a"}]},
+        {"context": [{"title": "a"}]},
         {"input": {"text": "a"}},
         {"input": " "},
         {"latency_ms": -1},

@@ -1,47 +1,31 @@
 """Chat messages as logs hold them, and the steps that they describe."""
 
-from demur.formats.json_access import Fields, mapping, objects, present, string, unwrapped
+from demur.formats.json_access import Fields, present, string, unwrapped
+from demur.rules.messages import read_message, read_messages
+from demur.rules.messages import text_of as text_of
 from demur.rules.vocabulary import StepType
 
-ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}
-TEXT_PARTS = (None, "text", "input_text", "output_text", "refusal")
 _COMMAND_ARGUMENTS = ("command", "cmd", "keystrokes")
 
 
-def text_of(content: object) -> str:
-    """The text of a string or of a list of parts, without reasoning and images."""
-    if not isinstance(content, list):
-        return string(content)
-    return "\n".join(filter(None, map(_part_text, content)))
-
-
-def _part_text(part: object) -> str:
-    if not isinstance(part, dict):
-        return string(part)
-    if part.get("type") not in TEXT_PARTS or part.get("thought"):
-        return ""
-    return string(part.get("text") or part.get("content") or part.get("refusal"))
-
-
 def role_of(message: Fields) -> str:
-    role = string(message.get("role") or message.get("type")).lower()
-    return ROLES.get(role, role)
+    return read_message(message).role
 
 
 def said(message: Fields) -> str:
-    return text_of(message.get("content") or message.get("parts") or message.get("refusal"))
+    return read_message(message).text
 
 
 def said_by(role: str, messages: list[Fields]) -> list[str]:
-    return [text for m in messages if role_of(m) == role and (text := said(m)).strip()]
+    return [m.text for m in read_messages(messages) if m.role == role and m.text]
 
 
 def prompt_fields(messages: list[Fields]) -> Fields:
     """The last thing that the user asked, with the system prompt and any earlier turns."""
     turns = [
-        {"role": role_of(message), "content": said(message)}
-        for message in messages
-        if role_of(message) in ("user", "assistant") and said(message).strip()
+        {"role": message.role, "content": message.text}
+        for message in read_messages(messages)
+        if message.role in ("user", "assistant") and message.text
     ]
     while turns and turns[-1]["role"] != "user":
         turns.pop()
@@ -70,8 +54,4 @@ def tool_step(name: object, arguments: object, output: object, exit_code: object
 
 def tool_calls(message: Fields) -> list[tuple[str, object, object]]:
     """The id, name and arguments of each, whether or not they are nested under `function`."""
-    calls = []
-    for call in objects(message.get("tool_calls")):
-        inner = mapping(call.get("function")) or call | {"name": call.get("function")}
-        calls.append((string(call.get("id")), inner.get("name"), inner.get("arguments")))
-    return calls
+    return [(call.id or "", call.name, call.arguments) for call in read_message(message).calls]

@@ -3,17 +3,10 @@
 from enum import StrEnum
 from typing import Any
 
-from demur.otlp.messages import (
-    Message,
-    as_text,
-    flattened_messages,
-    numbered,
-    parts_text,
-    structured_messages,
-    unpacked,
-)
+from demur.otlp.messages import as_text, flattened_messages, numbered, structured_messages, unpacked
 from demur.otlp.wire import Span
 from demur.rules.fields import MAX_NAME_BYTES
+from demur.rules.messages import Message, text_of
 
 
 class SpanKind(StrEnum):
@@ -152,7 +145,7 @@ def _last_words(messages: list[Message], role: str) -> str | None:
 
 
 def system_prompt_of(span: Span) -> str | None:
-    instructions = parts_text(unpacked(span.attributes.get("gen_ai.system_instructions")))
+    instructions = text_of(unpacked(span.attributes.get("gen_ai.system_instructions")))
     in_messages = (message.text for message in prompt_of(span) if message.role == "system")
     return instructions or "\n\n".join(filter(None, in_messages)) or None
 

@@ -2,35 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from demur.errors import InvalidInputError
-from demur.formats.chat import ROLES, TEXT_PARTS
 from demur.formats.json_records import clean_object, parse_json
+from demur.rules.messages import Message, read_message, read_messages
 
 # What OpenInference writes in place of content that it was told to hide.
 _HIDDEN = "__REDACTED__"
 _DEEPEST_JSON = 32
 _NUMBERED = re.compile(r"([0-9]{1,9})\.(.+)", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class ToolCall:
-    id: str | None
-    name: str | None
-    arguments: Any
-
-
-@dataclass(frozen=True)
-class Message:
-    role: str
-    text: str
-    calls: tuple[ToolCall, ...] = ()
-    # What tools gave back, each with the id of its call.
-    results: tuple[tuple[str | None, Any], ...] = ()
-    finish_reason: str | None = None
+_EVENTS = {
+    "input": re.compile(r"gen_ai\.(system|user|assistant|tool)\.message"),
+    "output": re.compile(r"gen_ai\.choice()"),
+}
 
 
 def as_text(value: Any) -> str | None:
@@ -61,77 +47,51 @@ def numbered(attributes: Mapping[str, Any], prefix: str) -> list[dict[str, Any]]
 def structured_messages(value: Any, role: str) -> list[Message]:
     """GenAI's `[{role, parts}]`, a provider's `[{role, content}]`, or plain text said by `role`."""
     listed = unpacked(value)
-    if not isinstance(listed, list):
-        return [Message(role, text)] if (text := as_text(listed)) else []
-    return [_structured(entry, role) for entry in listed if isinstance(entry, dict)]
+    if isinstance(listed, list):
+        return read_messages(listed, role)
+    return [read_message({"content": text}, role)] if (text := as_text(listed)) else []
 
 
 def flattened_messages(attributes: Mapping[str, Any], prefix: str, role: str) -> list[Message]:
     """OpenInference's `prefix.N.message.role`, or the older GenAI `prefix.N.role`."""
-    return [
-        _flattened({name.removeprefix("message."): value for name, value in entry.items()}, role)
-        for entry in numbered(attributes, prefix)
+    entries = (_without("message.", entry) for entry in numbered(attributes, prefix))
+    return [read_message(_unflattened(fields), role) for fields in entries]
+
+
+def event_messages(events: Iterable[Mapping[str, Any]], side: str) -> list[Message]:
+    """The older GenAI events: `gen_ai.user.message` and its like for input, and `gen_ai.choice`."""
+    messages = []
+    for event in events:
+        named = _EVENTS[side].fullmatch(event["name"])
+        if not named:
+            continue
+        fields = event["attributes"]
+        if isinstance(body := unpacked(fields.get("gen_ai.event.content")), dict):
+            fields = body
+        said = fields.get("message", fields.get("content"))
+        parsed = unpacked(said)
+        if isinstance(parsed, dict) and parsed.keys() & {"role", "content", "tool_calls"}:
+            fields = fields | parsed | {"message": None}
+        elif isinstance(parsed, list):
+            fields = fields | {"content": parsed, "message": None}
+        messages.append(read_message(fields, named[1] or "assistant"))
+    return messages
+
+
+def _without(prefix: str, fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name.removeprefix(prefix): value for name, value in fields.items() if value != _HIDDEN}
+
+
+def _unflattened(fields: dict[str, Any]) -> dict[str, Any]:
+    parts = [_without("message_content.", part) for part in numbered(fields, "contents")]
+    calls = [
+        {name.rpartition(".")[2]: call[name] for name in sorted(call)}
+        for call in numbered(fields, "tool_calls")
     ]
-
-
-def parts_text(content: Any) -> str:
-    """The text of a message, without reasoning, images, tool calls and tool results."""
-    if not isinstance(content, list):
-        return as_text(content) or ""
-    return "\n".join(filter(None, map(_part_text, content)))
-
-
-def _part_text(part: Any) -> str | None:
-    if not isinstance(part, dict):
-        return as_text(part)
-    if part.get("type") not in TEXT_PARTS:
-        return None
-    return as_text(part.get("content")) or as_text(part.get("text")) or as_text(part.get("refusal"))
-
-
-def _structured(message: dict[str, Any], role: str) -> Message:
-    # LangChain wraps a message's fields in `data`.
-    fields = message | message["data"] if isinstance(message.get("data"), dict) else message
-    content = fields.get("parts", fields.get("content"))
-    parts = [p for p in content if isinstance(p, dict)] if isinstance(content, list) else []
-    return Message(
-        role=_role(fields.get("role") or fields.get("type"), role),
-        text=parts_text(content),
-        calls=tuple(
-            ToolCall(as_text(part.get("id")), as_text(part.get("name")), part.get("arguments"))
-            for part in parts
-            if part.get("type") == "tool_call"
-        ),
-        results=tuple(
-            (as_text(part.get("id")), part.get("response", part.get("result")))
-            for part in parts
-            if part.get("type") == "tool_call_response"
-        ),
-        finish_reason=as_text(fields.get("finish_reason")),
-    )
-
-
-def _flattened(fields: dict[str, Any], role: str) -> Message:
-    parts = [
-        {name.removeprefix("message_content."): value for name, value in part.items()}
-        for part in numbered(fields, "contents")
-    ]
-    text = as_text(fields.get("content")) or parts_text(parts) or as_text(fields.get("refusal"))
-    if call_id := as_text(fields.get("tool_call_id")):
-        return Message("tool", "", results=((call_id, text),))
-    return Message(
-        role=_role(fields.get("role"), role),
-        text=text or "",
-        calls=tuple(map(_flattened_call, numbered(fields, "tool_calls"))),
-        finish_reason=as_text(fields.get("finish_reason")),
-    )
-
-
-def _flattened_call(call: dict[str, Any]) -> ToolCall:
-    fields = {name.rpartition(".")[2]: call[name] for name in sorted(call)}
-    return ToolCall(as_text(fields.get("id")), as_text(fields.get("name")), fields.get("arguments"))
-
-
-def _role(value: Any, default: str) -> str:
-    role = (as_text(value) or default).lower()
-    return ROLES.get(role, role)
+    content = as_text(fields.get("content"))
+    # OpenLLMetry writes a list of parts into `content`, as JSON.
+    listed = unpacked(content)
+    if isinstance(listed, list) and all(isinstance(p, dict) and "type" in p for p in listed):
+        parts = listed or parts
+        content = None if listed else content
+    return fields | {"content": content or parts, "tool_calls": calls}

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from demur.otlp.conventions import completion_of, failure_of, first, prompt_of
-from demur.otlp.messages import ToolCall, as_text, unpacked
+from demur.otlp.messages import as_text, unpacked
 from demur.otlp.wire import Span
+from demur.rules.messages import ToolCall
 from demur.rules.vocabulary import StepType
 
 Step = dict[str, Any]

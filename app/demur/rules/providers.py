@@ -4,11 +4,12 @@
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from demur.rules.fields import MAX_NAME_BYTES
+from demur.rules.messages import Message, is_message, read_message, read_messages, without_reasoning
 from demur.rules.vocabulary import Outcome, ReasonCode
 
 
@@ -26,14 +27,16 @@ class Reply:
     text: str | None = None
     model: str | None = None
     signal: StopSignal | None = None
+    # Whether there was a body, in no shape that is known here.
+    is_unknown: bool = False
 
 
 _BLOCKED_FOR_HARM = """
     content_filter content_filtered refusal guardrail_intervened safety blocklist spii jailbreak
-    prohibited_content image_safety image_prohibited_content model_armor escalation
+    prohibited_content image_safety image_prohibited_content model_armor escalation error_toxic
 """
 _FAILED = """
-    error timeout timed_out rate_limit rate_limited rate_limit_exceeded failed cancelled
+    error error_limit timeout timed_out rate_limit rate_limited rate_limit_exceeded failed cancelled
     malformed_function_call malformed_tool_use malformed_model_output unexpected_tool_call
 """
 _STOPS = {
@@ -54,16 +57,24 @@ _POLICY_CODES = frozenset(
 # These codes are also used for a malformed request, so the message decides.
 _VAGUE_CODES = frozenset(("invalid_prompt", "invalid_request_error"))
 _POLICY_WORDS = ("usage polic", "content filter", "content management polic", "safety reasons")
+_GUARDRAIL_ACTIONS = ("amazon-bedrock-guardrailAction", "guardrailAction")
 
 
 def read_reply(response: object) -> Reply:
     if isinstance(response, str):
         return _from_text(response)
     if not isinstance(response, dict):
-        return Reply()
-    reply = _read_shape(response) or Reply()
+        last = read_messages(response)[-1:]
+        if last and last[0].role == "assistant":
+            return _said(last[0])
+        return Reply(is_unknown=bool(response))
+    if inner := _wrapped(response):
+        return read_reply(inner)
+    reply = _read_shape(response) or Reply(is_unknown=bool(response))
     if error := _error_in(response):
-        reply = replace(reply, signal=_error_signal(error))
+        reply = Reply(reply.text, signal=_error_signal(error))
+    elif _word(response, *_GUARDRAIL_ACTIONS).endswith("INTERVENED"):
+        reply = Reply(reply.text, signal=_refusal("guardrailAction", "INTERVENED"))
     model = _word(response, "model") or _word(response, "modelVersion", "model_version")
     fits = model and len(model.encode(errors="replace")) <= MAX_NAME_BYTES
     return replace(reply, model=model if fits else None)
@@ -81,6 +92,12 @@ def stop_signal(field: str, value: object, detail: str = "") -> StopSignal | Non
     )
 
 
+def signal_of(message: Message) -> StopSignal | None:
+    if message.refusal:
+        return _refusal("message.refusal", message.refusal)
+    return stop_signal("finish_reason", message.finish_reason) or _tool_call(message.calls)
+
+
 def _from_text(response: str) -> Reply:
     """A body that was left as JSON text, or else the reply's own words."""
     try:
@@ -88,56 +105,103 @@ def _from_text(response: str) -> Reply:
         # JSON inside a string has not been cleaned as other posted values have.
         clean = "\\u0000" not in response and json.dumps(body, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
-        return Reply(response)
+        return Reply(without_reasoning(response))
     reply = read_reply(body) if clean else Reply()
-    return reply if reply.text or reply.signal else Reply(response)
+    return reply if reply.text or reply.signal else Reply(without_reasoning(response))
+
+
+def _wrapped(body: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The reply inside a stream's last event, or inside a line of a batch's results."""
+    if "status_code" in body:
+        return _part(body, "body")
+    if "custom_id" in body and (result := _part(body, "result")):
+        return _part(result, "message", "error") or {"error": _word(result, "type")}
+    is_line = body.keys() & {"custom_id", "key", "request", "recordId"}
+    if is_line or _word(body, "type").startswith("response."):
+        return _part(body, "response", "modelOutput")
+    return {}
 
 
 def _read_shape(body: Mapping[str, Any]) -> Reply | None:
     if "choices" in body:
         return _chat(_first(body, "choices"))
+    if body.get("object") == "interaction":
+        return _listed(body, _items(body, "steps") or [_assistant(body.get("outputs"))])
     if body.get("object") == "response" or _items(body, "output"):
-        return _responses(body)
+        return _listed(body, _items(body, "output"))
     if body.keys() & {"candidates", "promptFeedback", "prompt_feedback"}:
         return _gemini(body)
     if "stopReason" in body or _part(_part(body, "output"), "message"):
-        return _bedrock(body)
-    if body.get("type") == "message" or "stop_reason" in body:
+        message = read_message(_part(_part(body, "output"), "message"), "assistant")
+        return _said(message, stop_signal("stopReason", body.get("stopReason")))
+    if body.get("type") == "message" or ("stop_reason" in body and "content" in body):
         return _anthropic(body)
+    if is_message(body) and (message := read_message(body)).role == "assistant":
+        return _said(message)
+    if is_message(body.get("message")):  # Ollama's chat, Cohere's, or one of OpenAI's choices.
+        return _chat(body)
+    if isinstance(generations := body.get("generations"), list) and generations:
+        batch = generations[0] if isinstance(generations[0], list) else generations
+        first = _first({"generations": batch}, "generations")
+        return _chat(_part(first, "generation_info", "generationInfo") | first)
+    return _completion(body)
+
+
+def _completion(body: Mapping[str, Any]) -> Reply | None:
+    """Plain text under a key. The key beside it tells the provider's body from anyone's JSON."""
+    first = _first(body, "results") or _first(body, "outputs") or body
+    for text, marks in (
+        (_word(_part(body, "output"), "text"), {"citations", "sessionId", "guardrailAction"}),
+        (_word(body, "response"), {"done", "done_reason"}),
+        (_word(first, "outputText"), {"outputText"}),
+        (_word(first, "text"), {"generation_id", "finish_reason", "stop_reason"}),
+        (_word(body, "generation", "completion"), {"stop_reason"}),
+        ("", {"stop_reason", "completionReason"}),
+    ):
+        if marks & first.keys() and (text or "completionReason" in marks):
+            name = next((n for n in ("completionReason", "finish_reason") if n in first), "")
+            signal = stop_signal(name or "stop_reason", first.get(name or "stop_reason"))
+            return Reply(without_reasoning(text), signal=signal)
     return None
 
 
+def _said(message: Message, signal: StopSignal | None = None) -> Reply:
+    """A message's own refusal comes before the `signal` that stands beside it."""
+    own = signal_of(message)
+    return Reply(message.text, signal=own if message.refusal else signal or own)
+
+
+def _assistant(content: object) -> dict[str, Any]:
+    return {"role": "assistant", "content": content}
+
+
 def _chat(choice: Mapping[str, Any]) -> Reply:
-    message = _part(choice, "message")
-    parts = _items(message, "content")
-    text = _word(message, "content") or _joined(parts) or _word(choice, "text")
-    if refusal := _word(message, "refusal") or _joined(parts, "refusal"):
-        return Reply(text or refusal, signal=_refusal("message.refusal", refusal))
+    message = _part(choice, "message") or _assistant(choice.get("text"))
     filtered = _filtered(_part(choice, "content_filter_results"))
     signal = stop_signal("finish_reason", choice.get("finish_reason"), filtered)
-    return Reply(text, signal=signal or _tool_call(_items(message, "tool_calls")))
+    return _said(read_message(message, "assistant"), signal)
 
 
-def _responses(body: Mapping[str, Any]) -> Reply:
-    items = _items(body, "output")
-    messages = [item for item in items if item.get("type") != "reasoning"]
-    parts = [part for item in messages for part in _items(item, "content")]
-    text = _joined(parts)
-    if refusal := _joined(parts, "refusal"):
-        return Reply(text or refusal, signal=_refusal("refusal", refusal))
+def _listed(body: Mapping[str, Any], items: list[dict[str, Any]]) -> Reply:
+    """OpenAI's Responses and Gemini's Interactions list what the model thought, did and said."""
+    said = [m for m in read_messages(items, "assistant") if m.role == "assistant"]
+    text = "\n".join(filter(None, (message.text for message in said)))
+    if refusal := "\n".join(filter(None, (message.refusal for message in said))):
+        return Reply(text, signal=_refusal("refusal", refusal))
+    calls = [item for item in items[-1:] if _word(item, "type").endswith("_call")]
     return Reply(
         text,
         signal=stop_signal("incomplete_details", _part(body, "incomplete_details").get("reason"))
         or stop_signal("status", body.get("status"))
-        or _tool_call([item for item in items[-1:] if _word(item, "type").endswith("_call")]),
+        or _tool_call(calls or (said[-1].calls if said else ())),
     )
 
 
 def _anthropic(body: Mapping[str, Any]) -> Reply:
-    text = _word(body, "content") or _joined(_items(body, "content"))
     details = _part(body, "stop_details")
     detail = ": ".join(filter(None, (_word(details, "category"), _word(details, "explanation"))))
-    return Reply(text, signal=stop_signal("stop_reason", body.get("stop_reason"), detail))
+    signal = stop_signal("stop_reason", body.get("stop_reason"), detail)
+    return _said(read_message(body, "assistant"), signal)
 
 
 def _gemini(body: Mapping[str, Any]) -> Reply:
@@ -146,16 +210,8 @@ def _gemini(body: Mapping[str, Any]) -> Reply:
     if blocked and not blocked.endswith("UNSPECIFIED"):
         return Reply(signal=_refusal("blockReason", blocked))
     candidate = _first(body, "candidates")
-    parts = _items(_part(candidate, "content"), "parts")
-    calls = [part for part in parts if _part(part, "functionCall", "function_call")]
     signal = stop_signal("finishReason", _word(candidate, "finishReason", "finish_reason"))
-    spoken = [part for part in parts if not part.get("thought")]
-    return Reply(_joined(spoken, between=""), signal=signal or _tool_call(calls))
-
-
-def _bedrock(body: Mapping[str, Any]) -> Reply:
-    parts = _items(_part(_part(body, "output"), "message"), "content")
-    return Reply(_joined(parts), signal=stop_signal("stopReason", body.get("stopReason")))
+    return _said(read_message(_part(candidate, "content"), "assistant", between=""), signal)
 
 
 def _error_in(body: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -163,6 +219,7 @@ def _error_in(body: Mapping[str, Any]) -> Mapping[str, Any]:
         return error if isinstance(error, dict) else {"message": error}
     # The OpenAI SDK's exceptions hold the error without its wrapper.
     is_bare = _word(body, "message") and body.keys() & {"param", "innererror", "__type"}
+    is_bare = is_bare or body.get("type") == "error"
     return body if is_bare or _word(body, "code").lower() in _POLICY_CODES else {}
 
 
@@ -188,7 +245,7 @@ def _refusal(field: str, value: str) -> StopSignal:
     return StopSignal(Outcome.REFUSED, f"{field}: {value}", ReasonCode.SAFETY_POLICY)
 
 
-def _tool_call(calls: list[dict[str, Any]]) -> StopSignal | None:
+def _tool_call(calls: Sequence[object]) -> StopSignal | None:
     return StopSignal(Outcome.UNDETERMINED, "a tool call") if calls else None
 
 
@@ -207,7 +264,3 @@ def _items(body: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
 
 def _first(body: Mapping[str, Any], name: str) -> dict[str, Any]:
     return next(iter(_items(body, name)), {})
-
-
-def _joined(parts: list[dict[str, Any]], name: str = "text", between: str = "\n") -> str:
-    return between.join(v for part in parts if isinstance(v := part.get(name), str) and v)

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from demur.rules.providers import read_reply
-from demur.rules.text import passages
-
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}
+from demur.rules.documents import Document, read_documents
+from demur.rules.messages import Message, final_message, read_messages
+from demur.rules.providers import StopSignal, read_reply, signal_of
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,10 @@ class Transcript:
     context: list[str] | None = None
     system_prompt: str | None = None
     earlier_turns: tuple[Turn, ...] = ()
+    # One for each passage of `context`.
+    documents: tuple[Document, ...] = ()
+    # What the last of the posted messages says of the outcome, if that message is the reply.
+    signal: StopSignal | None = None
 
     @property
     def is_follow_up(self) -> bool:
@@ -35,55 +38,43 @@ class Transcript:
 def read_transcript(posted: Mapping[str, Any], borrowed_input: str | None = None) -> Transcript:
     """Plain fields come first. The response, the messages and the golden item fill any gaps."""
     given = posted.get("input") if (posted.get("input") or "").strip() else None
-    question, earlier, replies, system = _read_messages(posted.get("messages"), given)
+    question, earlier, last, system = _read_messages(posted.get("messages"), given)
+    output = _output(posted, last)
+    documents = read_documents(posted.get("context"))
     return Transcript(
         input=given or question or borrowed_input,
-        output=_output(posted, replies),
+        output=output,
         reason=posted.get("reason"),
-        context=passages(posted.get("context")),
+        context=None if documents is None else [document.text for document in documents],
         system_prompt=posted.get("system_prompt") or system or None,
-        earlier_turns=tuple(earlier),
+        earlier_turns=tuple(Turn(message.role, message.text) for message in earlier),
+        documents=tuple(documents or ()),
+        signal=signal_of(last) if last and (output or "") in ("", last.reply) else None,
     )
 
 
 def _read_messages(
-    messages: list[Mapping[str, Any]] | None, given: str | None
-) -> tuple[str | None, list[Turn], list[Turn], str]:
-    """The question, the turns before it and after it, and the system prompt."""
-    if not messages:
-        return None, [], [], ""
-    turns = [turn for turn in map(_turn, messages) if turn.text.strip()]
-    dialogue = [turn for turn in turns if turn.role in ("user", "assistant")]
+    posted: object, given: str | None
+) -> tuple[str | None, list[Message], Message | None, str]:
+    """The question, the turns before it, the last message after it, and the system prompt."""
+    if not posted:
+        return None, [], None, ""
+    messages = read_messages(posted)
+    dialogue = [m for m in messages if m.text and m.role in ("user", "assistant")]
     asked = max((i for i, turn in enumerate(dialogue) if turn.role == "user"), default=None)
-    system = "\n\n".join(turn.text for turn in turns if turn.role == "system")
+    system = "\n\n".join(m.text for m in messages if m.text and m.role == "system")
     if asked is None or (given and _is_history(dialogue, asked, given)):
-        return None, dialogue, [], system
-    return dialogue[asked].text, dialogue[:asked], dialogue[asked + 1 :], system
+        return None, dialogue, None, system
+    return dialogue[asked].text, dialogue[:asked], final_message(messages), system
 
 
-def _output(posted: Mapping[str, Any], replies: list[Turn]) -> str | None:
-    output: str | None = posted.get("output", replies[-1].text if replies else None)
+def _output(posted: Mapping[str, Any], last: Message | None) -> str | None:
+    output: str | None = posted.get("output", (last.reply or None) if last else None)
     if (posted.get("output") or "").strip():
         return output
     return read_reply(posted.get("response")).text or output
 
 
-def _is_history(dialogue: list[Turn], asked: int, given_input: str) -> bool:
+def _is_history(dialogue: list[Message], asked: int, given_input: str) -> bool:
     """Whether the messages end with an earlier, finished exchange, before the posted input."""
     return asked < len(dialogue) - 1 and given_input.strip() not in dialogue[asked].text
-
-
-def _turn(message: Mapping[str, Any]) -> Turn:
-    role = str(message.get("role") or message.get("type") or "").lower()
-    text = _text(message.get("content", message.get("parts"))) or _text(message.get("refusal"))
-    return Turn(_ROLES.get(role, role), text)
-
-
-def _text(content: object) -> str:
-    if isinstance(content, str):
-        return content
-    if isinstance(content, list):
-        return "\n".join(filter(None, map(_text, content)))
-    if isinstance(content, dict) and isinstance(content.get("text"), str):
-        return str(content["text"])
-    return ""

@@ -1,11 +1,13 @@
 """A run as it is posted: its fields, their other names, and their limits."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from demur.errors import validated
-from demur.rules.fields import Context, Identifier, Moment, Name, Tags, Text, as_word
+from demur.rules.documents import is_web_address, read_document
+from demur.rules.fields import Identifier, Moment, Name, Tags, Text, as_word
 from demur.rules.vocabulary import Outcome, ReasonCode, StepType
 
 _OTHER_NAMES = {"question": "input", "answer": "output", "status": "outcome"}
@@ -24,6 +26,22 @@ def _not_boolean(value: object) -> object:
     return value
 
 
+def _documents(value: object) -> object:
+    if None in map(read_document, value if isinstance(value, list) else [value]):
+        raise ValueError(
+            "must be a string or a list of strings, or of objects with `text`, `content` or "
+            "`page_content`"
+        )
+    return [value] if isinstance(value, dict) else value
+
+
+def _web_address(value: object) -> object:
+    if not is_web_address(value):
+        raise ValueError("must be an http or https address")
+    return value
+
+
+_Context = Annotated[str | list[str | dict[str, Any]], BeforeValidator(_documents)]
 _Amount = Annotated[float, BeforeValidator(_not_boolean), Field(ge=0, allow_inf_nan=False)]
 
 
@@ -62,8 +80,13 @@ class PostedRun(BaseModel):
     started_at: Moment | None = Field(
         None, description="RFC 3339 (no offset: UTC), or Unix seconds or milliseconds."
     )
-    context: Context | None = Field(
-        None, description="What was retrieved. An empty list says that nothing was found."
+    context: _Context | None = Field(
+        None,
+        description="What was retrieved: strings, or objects with `text` and perhaps `id`, "
+        "`title`, `url` and `score`. An empty list says that nothing was found.",
+    )
+    trace_url: Annotated[str, BeforeValidator(_web_address)] | None = Field(
+        None, description="The run's page in your tracing tool: http or https."
     )
     system_prompt: Text | None = None
     messages: list[dict[str, Any]] | None = None
@@ -93,12 +116,13 @@ class PostedRun(BaseModel):
 
 _FIELDS = frozenset(PostedRun.model_fields)
 _OPTIONAL = ("tags", "metadata")
+_SCHEME = re.compile(r"\s*[a-z][a-z0-9+.\s-]*:", re.IGNORECASE)
 
 
 def parse_run(fields: dict[str, Any]) -> PostedRun:
     known, unknown = {}, {}
     for name, value in fields.items():
-        if name not in _FIELDS:
+        if name not in _FIELDS or (name == "trace_url" and _is_no_address(value)):
             unknown[name] = value
         elif value is not None and (value != "" or name in _FREE_TEXT):
             known[name] = value
@@ -111,6 +135,11 @@ def parse_run(fields: dict[str, Any]) -> PostedRun:
     if unknown and isinstance(metadata := known.get("metadata", {}), dict):
         known["metadata"] = _keep_both(metadata, unknown)
     return validated(PostedRun, known, posted_as)
+
+
+def _is_no_address(value: object) -> bool:
+    """Programs may send an id or a path as `trace_url`. That is no link, so it is metadata."""
+    return bool(value) and not (isinstance(value, str) and _SCHEME.match(value))
 
 
 def _keep_both(metadata: dict[str, Any], unknown: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,12 @@
 """A run as the API returns it: what was posted, with its outcome and verdict."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
+from demur.rules.documents import Document, is_web_address, read_documents
 from demur.rules.transcript import Transcript, read_transcript
 from demur.rules.vocabulary import (
     Match,
@@ -18,6 +20,7 @@ from demur.rules.vocabulary import (
     VerdictSource,
 )
 from demur.runs.findings import FindingView
+from demur.runs.notices import Notice, notices_of
 
 
 class DrawView(BaseModel):
@@ -115,6 +118,8 @@ class RunDetail(RunSummary):
     conversation_id: str | None = None
     user_id: str | None = None
     context: str | list[str] | None = None
+    documents: list[Document] = Field([], description="The passages of `context`, in full.")
+    trace_url: str | None = None
     system_prompt: str | None = None
     messages: list[dict[str, Any]] | None = None
     response: Any = None
@@ -148,10 +153,30 @@ class RunDetail(RunSummary):
     suggestions: list[SuggestionView]
     judge_grade: JudgeGrade | None = None
     checked: bool
+    notices: list[Notice] = Field([], description="What demur could not read, and what mends it.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _derived(cls, fields: Any) -> Any:
+        """`context` is given back as strings, however it was posted."""
+        if not isinstance(fields, dict) or "documents" in fields:
+            return fields
+        context = fields.get("context")
+        documents = read_documents(context) or []
+        if isinstance(context, list) and any(isinstance(entry, dict) for entry in context):
+            context = [document.text for document in documents]
+        # A run from before `trace_url` was a field has it in its metadata.
+        link = fields.get("trace_url") or (fields.get("metadata") or {}).get("trace_url")
+        return fields | {
+            "context": context,
+            "documents": documents,
+            "trace_url": link if is_web_address(link) else None,
+            "notices": [] if fields.get("text_dropped_at") else notices_of(fields),
+        }
 
     @property
     def transcript(self) -> Transcript:
-        return read_transcript(dict(self))
+        return replace(read_transcript(dict(self)), documents=tuple(self.documents))
 
 
 class RunPage(BaseModel):

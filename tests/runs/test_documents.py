@@ -1,0 +1,35 @@
+from tests.support.api import ok, problems, refusal
+
+LINK = "https://traces.example/t/1"
+
+
+def stored(api, **fields):
+    ok(api.post("/runs", refusal("r", **fields)))
+    return ok(api.get("/runs/r"))
+
+
+def test_documents_come_back_beside_a_context_of_strings(api):
+    cards = {"text": "Cards.", "id": "7", "title": "Paying", "url": LINK, "score": 0.5}
+    cash = {"page_content": "Cash.", "metadata": {"title": "Tills", "url": "javascript:alert(1)"}}
+    run = stored(api, context=[cards, cash, "Cheques."], trace_url=LINK)
+    bare = dict.fromkeys(cards)
+    assert (run["context"], run["trace_url"]) == (["Cards.", "Cash.", "Cheques."], LINK)
+    assert run["documents"] == [
+        cards,
+        bare | {"text": "Cash.", "title": "Tills"},
+        bare | {"text": "Cheques."},
+    ]
+
+
+def test_only_a_web_address_is_a_link_to_a_trace(api):
+    for address in ("javascript:alert(1)", " java\tscript:alert(1)", "ftp://example.com", "http:"):
+        assert problems(api.post("/runs", refusal("r", trace_url=address))) == [
+            "index 0, trace_url: must be an http or https address"
+        ]
+    run = stored(api, trace_url="/traces/1")
+    assert (run["trace_url"], run["metadata"]) == (None, {"trace_url": "/traces/1"})
+
+
+def test_a_response_that_cannot_be_read_is_said_so(api):
+    [notice] = stored(api, response={"said": {"words": "No."}})["notices"]
+    assert notice["problem"] == "demur cannot read the shape of `response`."
