@@ -2,58 +2,15 @@
 
 import hashlib
 from collections.abc import Iterable
-from enum import StrEnum
 from typing import Any
 
 import regex
 
 from demur.errors import InvalidInputError
+from demur.rules.escapes import Unescaped
+from demur.rules.sensitive import ANY_KEYWORD, RECOGNISERS, TELLING_KEYS, is_card
+from demur.rules.sensitive import Sensitive as Sensitive
 from demur.rules.vocabulary import DIMENSION_COLUMNS
-
-
-class Sensitive(StrEnum):
-    """In the order in which they are looked for: a secret or a card can hold a phone number."""
-
-    SECRET = "secret"
-    EMAIL = "email"
-    CARD = "card"
-    PHONE = "phone"
-
-
-_SECRET_NAME = r"(?:password|passwd|passcode|secret|token|(?:api|secret|access|private)[_ -]?key)"
-_SECRET = rf"""
-      -----BEGIN[ A-Z]{{0,30}}PRIVATE\ KEY-----(?:[^-]++|-(?!----END))*+(?:-----END[ A-Z]*+-----)?
-    | (?<![\w-])(?:
-          (?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|hf|npm|whsec|demur)[-_][\w-]{{16,}}+
-        | (?:AKIA|ASIA)[A-Z0-9]{{16}} | AIza[\w-]{{30,}}+ | eyJ[\w-]{{8,}}+\.[\w-]{{8,}}+\.[\w-]*+
-      )
-    | (?i:\bbearer)\ \K[\w.~+/=-]{{16,}}+
-    | (?i:{_SECRET_NAME}(?:[\\"']{{0,3}}[ \t]{{0,9}}[:=][ \t]{{0,9}}|\ is\ (?=[^\s\d]{{0,40}}+\d)))
-      [\\"']{{0,3}}+\K(?!\[)(?:[^\s"',;\\]|\\(?!["'])){{4,}}+
-    | ://[^\s/:@]{{1,100}}+:\K[^\s/@\[]{{1,200}}+(?=@)
-"""
-_LOCAL_PART = r"[\p{Latin}\d_.%+'-]"
-_EMAIL = rf"(?<!{_LOCAL_PART}){_LOCAL_PART}++@(?:[\p{{Latin}}\d-]++\.)+\p{{Latin}}{{2,}}"
-# Any run of digits that is long enough; `_without_cards` looks inside it.
-_CARD = r"(?<!\d|\d\.)\d(?:[\p{Zs}.-]?\d){12,}+"
-_CARD_DIGITS = range(13, 20)
-_PHONE = r"""
-    (?<![a-zA-Z\d+]|\d[.-])(?:
-          \+\d(?:[ .-]?\(?\d\)?){7,14}
-        | (?:1[ .-])?(?:\(\d{3}\)\ ?|\d{3}[ .-])\d{3}[ .-]\d{4}
-        | (?!\d\d[.-]\d\d[.-]\d{4}\b)\(?0\d(?:\)?[ .-]?\d){8,9}
-    )(?![a-zA-Z\d]|[.-]\d)
-    | (?i:\b(?:call|phone|tel|mobile|cell|text|whatsapp)\b)[^\d\n\#\[]{1,20}+\K\d{7,15}+(?!\d)
-"""
-_PATTERNS = {
-    kind: regex.compile(pattern, regex.VERBOSE)
-    for kind, pattern in zip(Sensitive, (_SECRET, _EMAIL, _CARD, _PHONE), strict=True)
-}
-# In JSON, a key can say what its value is.
-_SENSITIVE_KEYS = {
-    Sensitive.SECRET: regex.compile(rf"(?i)(?:{_SECRET_NAME}|authorization)$"),
-    Sensitive.PHONE: regex.compile(r"(?i)(?:phone|mobile|\btel)(?:[_ -]?(?:number|no))?$"),
-}
 
 # These link runs to each other or hold an enum value, so they must not be rewritten.
 _KEPT_FIELDS = frozenset(
@@ -62,6 +19,7 @@ _KEPT_FIELDS = frozenset(
 ).union(DIMENSION_COLUMNS)
 _PERSONAL_IDS = ("user_id", "conversation_id")
 _PSEUDONYM = "redacted-"
+_PLACEHOLDERS = (*(f"[{kind}]" for kind in Sensitive), "[redacted]", _PSEUDONYM)
 # A project's own pattern may backtrack without end.
 _PATTERN_TIMEOUT_SECONDS = 2.0
 
@@ -69,23 +27,36 @@ _PATTERN_TIMEOUT_SECONDS = 2.0
 class Redactor:
     def __init__(self, kinds: Iterable[str] = (), patterns: Iterable[str] = ()) -> None:
         self._kinds = [kind for kind in Sensitive if kind in set(kinds)]
+        self._recognisers = [each for each in RECOGNISERS if each.kind in self._kinds]
         self._own = [regex.compile(pattern) for pattern in patterns]
 
     def __bool__(self) -> bool:
         return bool(self._kinds or self._own)
 
+    def __or__(self, other: "Redactor") -> "Redactor":
+        patterns = dict.fromkeys(each.pattern for each in self._own + other._own)
+        return Redactor(self._kinds + other._kinds, patterns)
+
+    def settings(self) -> dict[str, list[str]]:
+        """The arguments that make it again."""
+        return {"kinds": [*map(str, self._kinds)], "patterns": [p.pattern for p in self._own]}
+
     def text(self, text: str) -> str:
-        for kind in self._kinds:
-            text = _PATTERNS[kind].sub(
-                _without_cards if kind == Sensitive.CARD else f"[{kind}]", text
-            )
+        if not (self._own or (self._kinds and ANY_KEYWORD.search(text.lower()))):
+            return text
+        read = Unescaped(text)
+        lowered = read.plain.lower()
+        for each in self._recognisers:
+            if each.may_match(lowered):
+                read = read.replace(each.pattern.finditer(read.plain), each.replacement)
         for pattern in self._own:
             try:
-                text = pattern.sub(_unless_empty, text, timeout=_PATTERN_TIMEOUT_SECONDS)
+                found = pattern.finditer(read.plain, timeout=_PATTERN_TIMEOUT_SECONDS)
+                read = read.replace(found, _unless_empty)
             except TimeoutError:
                 cause = f"the redaction pattern {pattern.pattern!r} took too long on this text"
                 raise InvalidInputError.because(cause) from None
-        return text
+        return read.written
 
     def value(self, value: Any) -> Any:
         """Any JSON value, its keys included."""
@@ -95,7 +66,7 @@ class Redactor:
             return [self.value(entry) for entry in value]
         if isinstance(value, dict):
             return self._object(value)
-        if Sensitive.CARD in self._kinds and type(value) is int and _is_card(str(value)):
+        if Sensitive.CARD in self._kinds and type(value) is int and is_card(str(value)):
             return "[card]"
         return value
 
@@ -122,10 +93,20 @@ class Redactor:
 
     def _entry(self, name: str, value: Any) -> Any:
         if type(value) in (str, int):
-            for kind, telling in _SENSITIVE_KEYS.items():
+            for kind, telling in TELLING_KEYS.items():
                 if kind in self._kinds and telling.search(name):
                     return f"[{kind}]"
         return self.value(value)
+
+
+def has_placeholder(text: str) -> bool:
+    """Whether redaction may have changed the text."""
+    return any(mark in text for mark in _PLACEHOLDERS)
+
+
+def kinds_seen_in(text: str) -> list[Sensitive]:
+    """For a run whose redaction was not recorded."""
+    return [kind for kind in Sensitive if f"[{kind}]" in text]
 
 
 def pseudonym(identifier: str) -> str:
@@ -149,28 +130,3 @@ def check_pattern(pattern: str) -> str:
 
 def _unless_empty(found: regex.Match[str]) -> str:
     return "[redacted]" if found[0] else ""
-
-
-def _without_cards(found: regex.Match[str]) -> str:
-    """A card number may be next to other numbers, as in "2026 4111 1111 1111 1111 12"."""
-    parts = regex.split(r"(\D)", found[0])
-    kept, first = [], 0
-    while first < len(parts):
-        is_fraction = parts[first - 1 : first] == ["."] and len(parts) == 3
-        ends = () if is_fraction else range(min(first + 9, len(parts)), first, -2)
-        end = next((end for end in ends if _is_grouped_card(parts[first:end:2])), None)
-        separator = end or first + 1
-        kept += ["[card]" if end else parts[first], *parts[separator : separator + 1]]
-        first = separator + 1
-    return "".join(kept)
-
-
-def _is_grouped_card(groups: list[str]) -> bool:
-    return all(len(group) >= 4 for group in groups[:-1]) and _is_card("".join(groups))
-
-
-def _is_card(number: str) -> bool:
-    if len(number) not in _CARD_DIGITS or number[0] not in "23456":
-        return False
-    digits = [int(character) for character in reversed(number)]
-    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
