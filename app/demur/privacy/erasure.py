@@ -1,5 +1,7 @@
 """Erasure by end user or by conversation."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,12 +15,23 @@ from demur.queries.conditions import Condition
 from demur.rules.fields import Identifier
 from demur.rules.redaction import pseudonym
 from demur.runs.ingest import delete_runs
+from demur.runs.ownership import read_runs, with_related
 from demur.storage.dialect import in_list
 from demur.storage.secure_delete import purge_deleted
 from demur.storage.store import ProjectStore, Tx
-from demur.storage.tables import Draw, draws, golden_items, golden_sets, runs
+from demur.storage.tables import (
+    Draw,
+    draws,
+    golden_items,
+    golden_sets,
+    golden_versions,
+    runs,
+    spans,
+)
 
 _RUNS_AT_ONCE = 500
+_MADE_FROM_A_RUN = re.compile(r"r-[0-9a-f]{12}")
+_PADDING = re.compile(r"^[\s\u200b\ufeff]+|[\s\u200b\ufeff]+$")
 
 
 class Subject(BaseModel):
@@ -43,25 +56,27 @@ class Erased:
 
 
 def erase(project: ProjectStore, subject: Subject) -> Erased:
-    users, conversations = _spellings(subject.user_id), _spellings(subject.conversation_id)
     with project.write() as tx:
-        in_project = runs.c.project_id == tx.project.id
-        theirs = sa.select(runs.c.conversation_id).where(in_project, runs.c.user_id.in_(users))
-        took_part = set(tx.values(theirs.distinct())) - {None}
+        users = _spellings(tx, "user_id", subject.user_id)
+        conversations = _spellings(tx, "conversation_id", subject.conversation_id)
+        own = read_runs(tx, in_list(tx.session, runs.c.user_id, users))
+        held = read_runs(tx, in_list(tx.session, runs.c.conversation_id, conversations))
+        of_user = with_related(tx, own, whole_conversations=True)
+        found = {run.id: run for run in of_user + with_related(tx, held)}
+        took_part = {run.conversation_id for run in of_user if run.conversation_id}
 
         def is_theirs(user: sa.Column[str], conversation: sa.Column[str]) -> Condition:
-            # A turn that names no user still repeats the words of the conversation's user.
             unnamed = user.is_(None) & in_list(tx.session, conversation, took_part)
             return user.in_(users) | conversation.in_(conversations) | unnamed
 
-        mine = is_theirs(runs.c.user_id, runs.c.conversation_id)
-        keys = _with_other_attempts(tx, mine)
+        made = is_theirs(golden_items.c.source_user_id, golden_items.c.source_conversation_id)
+        in_sets = sa.select(golden_items.c.id).join(golden_sets)
+        items = set(tx.values(in_sets.where(golden_sets.c.project_id == tx.project.id, made)))
+        items |= _made_from_unnamed(tx, found)
+        keys = sorted(found)
         for at in range(0, len(keys), _RUNS_AT_ONCE):
             delete_runs(tx, keys[at : at + _RUNS_AT_ONCE])
         traced = erase_traces(tx, users, conversations, took_part)
-        made = is_theirs(golden_items.c.source_user_id, golden_items.c.source_conversation_id)
-        in_sets = sa.select(golden_items.c.id).join(golden_sets)
-        items = tx.values(in_sets.where(golden_sets.c.project_id == tx.project.id, made))
         purge_items(tx, items)
         _forget_in_draws(tx, {*conversations, *took_part})
     grading.catch_up(project)
@@ -69,23 +84,45 @@ def erase(project: ProjectStore, subject: Subject) -> Erased:
     return Erased(len(keys) + traced, len(items))
 
 
-def _with_other_attempts(tx: Tx, theirs: Condition) -> list[int]:
-    """A retry that names no user repeats the question of the attempt that did."""
-    query = sa.select(runs.c.id, runs.c.external_id, runs.c.retry_of)
-    query = query.where(runs.c.project_id == tx.project.id)
-    keys: set[int] = set()
-    found = tx.rows(query.where(theirs))
-    while found:
-        keys.update(run.id for run in found)
-        earlier = in_list(tx.session, runs.c.external_id, {run.retry_of for run in found} - {None})
-        later = in_list(tx.session, runs.c.retry_of, (run.external_id for run in found))
-        linked = tx.rows(query.where(earlier | later, runs.c.user_id.is_(None)))
-        found = [run for run in linked if run.id not in keys]
-    return sorted(keys)
+def _made_from_unnamed(tx: Tx, erased: Collection[int]) -> set[int]:
+    """Items that record no user, because none was known when they were made from these runs.
+
+    A reviewer may also have linked one of the runs to an item that was made from someone else's.
+    The item's own run is the one that asks its question or, if that was reworded, the only one.
+    """
+    asks_it = sa.exists().where(
+        golden_versions.c.item_id == golden_items.c.id,
+        golden_versions.c.question_key == runs.c.question_key,
+    )
+    others = runs.alias()
+    is_shared = sa.exists().where(
+        others.c.linked_item_id == golden_items.c.id, ~in_list(tx.session, others.c.id, erased)
+    )
+    linked = (
+        sa.select(golden_items.c.id, golden_items.c.external_id)
+        .join(runs, runs.c.linked_item_id == golden_items.c.id)
+        .where(in_list(tx.session, runs.c.id, erased), asks_it | ~is_shared)
+        .where(golden_items.c.source_user_id.is_(None))
+        .where(
+            golden_items.c.source_conversation_id.is_(None)
+            | (golden_items.c.source_conversation_id == runs.c.conversation_id)
+        )
+    )
+    return {key for key, name in tx.rows(linked) if _MADE_FROM_A_RUN.fullmatch(name)}
 
 
-def _spellings(identifier: str | None) -> list[str]:
-    return [identifier, pseudonym(identifier)] if identifier else []
+def _spellings(tx: Tx, field: str, identifier: str | None) -> set[str]:
+    """An id may have been pasted, or posted, with a space around it."""
+    if identifier is None:
+        return set()
+    bare = _PADDING.sub("", identifier)
+    spellings = {identifier, bare, pseudonym(identifier), pseudonym(bare)}
+    for table in (runs, spans):
+        padded = sa.select(table.c[field]).where(
+            table.c.project_id == tx.project.id, table.c[field].contains(bare, autoescape=True)
+        )
+        spellings.update(n for n in tx.values(padded.distinct()) if _PADDING.sub("", n) == bare)
+    return spellings
 
 
 def _forget_in_draws(tx: Tx, conversations: set[str]) -> None:
