@@ -1,7 +1,11 @@
 from pathlib import Path
 
+import pytest
 import sqlalchemy as sa
 
+from demur.golden.edits import save_items
+from demur.review.golden_links import link
+from demur.rules.golden_item import Item
 from demur.storage.dialect import is_postgres
 from demur.storage.tables import metadata
 from tests.support.api import answer, item, ok, problems, refusal
@@ -103,3 +107,62 @@ def test_redaction_does_not_turn_a_verdict(api):
     )
     verdicts = [api.verdict(name) for name in ("right", "vague", "timid")]
     assert verdicts == ["correct_answer", "ungraded_answer", "false_refusal"]
+
+
+def make_item(api, run_id, question):
+    made = {"run": run_id, "golden_set": "main", "question": question, "answerable": "false"}
+    api.http.post("/review/golden", data=made)
+    return api.run(run_id)["golden"]["id"]
+
+
+@pytest.mark.parametrize("tie", [{"retry_of": "try1"}, {"task_id": "t"}])
+@pytest.mark.parametrize("named_last", [False, True])
+def test_erasure_takes_an_unnamed_attempt_and_the_item_made_from_it(api, store, tie, named_last):
+    named = refusal("try1", "My wombat?", user_id="u", task_id="t")
+    api.add_runs(refusal("try2", "Wombat, again?", **tie), *([] if named_last else [named]))
+    make_item(api, "try2", "What of a wombat?")
+    api.add_runs(named)
+    assert ok(api.post("/erasures", {"user_id": "u"})) == {"runs": 2, "golden_items": 1}
+    assert "wombat" not in all_that_is_kept(store)
+    assert_consistent(store)
+
+
+def test_erasure_spares_other_peoples_runs_of_a_common_task_and_their_items(api, store):
+    api.add_runs(
+        refusal("theirs", "Mine?", user_id="u", task_id="checkout"),
+        refusal("repeat", "Mine?", task_id="checkout"),
+        refusal("another's", "Mine?", user_id="v", task_id="checkout"),
+        refusal("nobody's", "Other?", task_id="checkout"),
+        refusal("unrelated", "Third?"),
+    )
+    with store.project().write() as tx:
+        made = Item(id="r-0123456789ab", question="Third?", answerable=False)
+        save_items(tx, "main", [made], "ann")
+        for name in ("unrelated", "repeat"):
+            link(tx, name, "main", made.id)
+    assert ok(api.post("/erasures", {"user_id": "u"})) == {"runs": 2, "golden_items": 0}
+    assert api.ids() == ["another's", "nobody's", "unrelated"]
+
+
+def test_erasing_a_conversation_takes_its_attempts_but_not_the_users_other_runs(api):
+    api.add_runs(
+        refusal("turn", user_id="u", conversation_id="c"),
+        refusal("retry", user_id="u", retry_of="turn"),
+        refusal("other day", user_id="u", conversation_id="d"),
+    )
+    ok(api.post("/erasures", {"conversation_id": "c"}))
+    assert api.ids() == ["other day"]
+
+
+@pytest.mark.parametrize(("posted", "typed"), [("u", "u "), ("u ", "u"), ("u", "\u00a0u\u200b")])
+def test_space_around_an_id_does_not_hide_it_from_erasure(api, posted, typed):
+    api.add_runs(refusal("theirs", user_id=posted), refusal("kept", user_id="u2"))
+    ok(api.post("/erasures", {"user_id": typed}))
+    assert api.ids() == ["kept"]
+
+
+def test_a_run_posted_before_redaction_was_turned_off_is_still_a_duplicate(api):
+    ok(api.patch("/settings", {"redact": ["email"]}))
+    api.add_runs(run := refusal("r", "I am a@example.com"))
+    ok(api.patch("/settings", {"redact": []}))
+    assert api.add_runs(run)["duplicates"] == 1

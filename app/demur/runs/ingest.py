@@ -15,23 +15,24 @@ import sqlalchemy as sa
 from demur import grading
 from demur.errors import InvalidInputError, Problem, TooLargeError
 from demur.formats.json_records import Record
+from demur.rules.redaction import has_placeholder
 from demur.rules.retention import without_text
 from demur.runs.lookup import find_run
 from demur.runs.preparation import PreparedRun, Preparer
 from demur.runs.retries import runs_on_a_cycle
 from demur.settings import Settings
 from demur.storage import search
-from demur.storage.bodies import load_bodies
+from demur.storage.bodies import Body, load_bodies, stored_redactor
 from demur.storage.bulk import insert_values
 from demur.storage.dialect import in_list, in_list_parameter
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import run_bodies, run_tags, runs
 
-# What was posted, and whether its text has since been dropped.
-StoredBody = tuple[dict[str, Any], bool]
+# What was posted, whether its text has since been dropped, and how it was redacted.
+StoredBody = tuple[dict[str, Any], bool, str | None]
 
 _STORED = (
-    sa.select(runs.c.external_id, run_bodies.c.posted, runs.c.text_dropped_at)
+    sa.select(runs.c.external_id, runs.c.text_dropped_at, *run_bodies.c["posted", "redaction"])
     .join(run_bodies)
     .where(
         runs.c.project_id == sa.bindparam("project"), in_list_parameter(runs.c.external_id, "names")
@@ -116,7 +117,7 @@ def store_runs(tx: Tx, *batches: Batch) -> list[StoredBatch]:
     if new_runs:
         rows = grading.insert_runs(tx, [run.row for run in new_runs])
         keys = {row["external_id"]: row["id"] for row in rows}
-        _insert_contents(tx, {keys[run.id]: run for run in new_runs})
+        _insert_contents(tx, {keys[run.id]: run for run in new_runs}, {})
         grading.grade_new_runs(tx, rows)
     return [
         StoredBatch(ids, {run.id: keys[run.id] for run in new}, problems)
@@ -142,7 +143,7 @@ def deduplicate(
     accepted, ids, problems = [], [], []
     for prepared in prepared_runs:
         first = new.get(prepared.id)
-        earlier = (first.body, False) if first else stored[prepared.id]
+        earlier = (first.body, False, None) if first else stored[prepared.id]
         if first is not prepared and (fields := _differences(tx, earlier, prepared)):
             cause = f"{prepared.id!r} is already the id of a run with another {', '.join(fields)}"
             problems.append(prepared.problem(cause, "id"))
@@ -159,14 +160,17 @@ def deduplicate(
 
 def stored_bodies(tx: Tx, names: list[str]) -> dict[str, StoredBody]:
     rows = tx.rows(_STORED, project=tx.project.id, names=names)
-    return {name: (json.loads(posted), bool(dropped_at)) for name, posted, dropped_at in rows}
+    return {name: (json.loads(posted), bool(at), how) for name, at, posted, how in rows}
 
 
 def _differences(tx: Tx, earlier: StoredBody, prepared: PreparedRun) -> list[str]:
-    stored, is_dropped = earlier
+    stored, is_dropped, redaction = earlier
     posted = without_text(prepared.body) if is_dropped else prepared.body
-    # Redaction may have been turned on since the run was first posted.
-    if stored == posted or tx.project.redactor().run(stored) == posted:
+    if stored == posted:
+        return []
+    # Redaction may have been turned on or off since the run was first posted.
+    redactor = tx.project.redactor() | stored_redactor(redaction)
+    if redactor.run(stored) == redactor.run(posted):
         return []
     return [name for name in stored | posted if stored.get(name) != posted.get(name)]
 
@@ -180,7 +184,7 @@ def revise_runs(tx: Tx, by_key: Mapping[int, PreparedRun]) -> None:
     search.remove(tx, {key: before[key].transcript for key in by_key})
     for table in (run_bodies, run_tags):
         tx.session.execute(sa.delete(table).where(in_list(tx.session, table.c.run_id, by_key)))
-    _insert_contents(tx, by_key)
+    _insert_contents(tx, by_key, before)
     grading.revise(tx, {key: run.row for key, run in by_key.items()})
 
 
@@ -194,10 +198,16 @@ def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
     grading.delete_runs(tx, run_keys)
 
 
-def _insert_contents(tx: Tx, by_key: Mapping[int, PreparedRun]) -> None:
+def _insert_contents(tx: Tx, by_key: Mapping[int, PreparedRun], before: Mapping[int, Body]) -> None:
     """The runs' bodies, tags and search terms."""
-    bodies = [(key, compact_json(run.body)) for key, run in by_key.items()]
-    insert_values(tx, run_bodies.name, ("run_id", "posted"), bodies)
+    bodies, current = [], tx.project.redactor()
+    for key, run in by_key.items():
+        posted = compact_json(run.body)
+        # A trace's earlier spans were redacted when they arrived.
+        redactor = current | before[key].redactor if key in before else current
+        is_redacted = redactor and has_placeholder(posted)
+        bodies.append((key, posted, compact_json(redactor.settings()) if is_redacted else None))
+    insert_values(tx, run_bodies.name, ("run_id", "posted", "redaction"), bodies)
     tagged = [(key, run.body["tags"]) for key, run in by_key.items() if "tags" in run.body]
     tags = [(key, tag) for key, its in tagged for tag in set(its)]
     insert_values(tx, run_tags.name, ("run_id", "tag"), tags)

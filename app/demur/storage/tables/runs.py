@@ -144,6 +144,8 @@ class RunBody(SQLModel, table=True):
     posted: str
     # The golden item's question, for a run that gave only `golden_id`.
     borrowed_input: str | None = None
+    # The redaction that it was stored with, as JSON. Null if that changed nothing.
+    redaction: str | None = None
 
 
 class RunTag(SQLModel, table=True):
