@@ -44,11 +44,8 @@ _SECRET_NAME = rf"""(?:
     {"|".join(map(regex.escape, _PASSWORD_NAMES))}
     | secret | token | (?:api|secret|access|private|account)[_\ -]?key
 )"""
-_KEY_PREFIXES = [
-    f"{vendor}{separator}"
-    for vendor in "sk pk rk ghp gho ghu ghs ghr github_pat glpat hf gsk npm whsec shpat demur".split()
-    for separator in "-_"
-]
+_VENDORS = "sk pk rk ghp gho ghu ghs ghr github_pat glpat hf gsk npm whsec shpat demur".split()
+_KEY_PREFIXES = [f"{vendor}{separator}" for vendor in _VENDORS for separator in "-_"]
 _OTHER_KEY_STARTS = ("-----begin", "xox", "akia", "asia", "aiza", "pypi-", "ya29.", "eyj", "sg.")
 _KEY_FORMATS = rf"""
       -----BEGIN[ A-Z]{{0,30}}PRIVATE\ KEY-----(?:[^-]++|-(?!----END))*+(?:-----END[ A-Z]*+-----)?
