@@ -139,7 +139,7 @@ def test_the_page_saves_phrases_a_line_each_and_detects_again(api, store):
     api.http.post("/settings/detection", data={"refusal_phrases": "front desk\r\n\r\n<i>no</i>"})
     assert ok(api.get("/settings"))["refusal_phrases"] == ["front desk", "<i>no</i>"]
     assert "<i>" not in api.page("/settings/detection")
-    api.http.post("/settings/detection/redetect")
+    api.http.post("/settings/detection", data={"refusal_phrases": "front desk", "redetect": "true"})
     jobs.finish(store.project(), redetection.JOB_HANDLERS)
     assert standing(api, "r") == ("refused", "text")
 

@@ -93,7 +93,7 @@ def test_the_settings_take_only_days(api):
     for bad in (-1, 1.5, True, 10**9, "soon"):
         assert problems(api.patch("/settings", {"delete_after_days": bad}))
     form = {"drop_text_after_days": "30", "delete_after_days": ""}
-    assert api.http.post("/settings/retention", data=form).is_success
+    assert api.http.post("/settings/privacy", data=form).is_success
     assert 'name="drop_text_after_days" value="30"' in api.page("/settings/privacy")
     assert ok(api.get("/settings"))["delete_after_days"] == 0
 

@@ -3,10 +3,9 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from demur.errors import validated
 from demur.pages.rendering import page, redirect
+from demur.pages.settings_form import save_edits, shown_settings
 from demur.pages.view import AdminView, Form
-from demur.projects.manage import ProjectSettings, change_project
 from demur.runs.corrections import report_detection
 from demur.runs.redetection import redetect
 
@@ -17,18 +16,14 @@ router = APIRouter(prefix="/settings/detection")
 def detection_screen(view: AdminView) -> HTMLResponse:
     with view.project.read() as tx:
         phrases, report = tx.project.refusal_phrases, report_detection(tx)
-    return page(view, "settings/detection.html", phrases=phrases, report=report)
+        shown = shown_settings(tx.project)
+    return page(view, "settings/detection.html", phrases=phrases, report=report, shown=shown)
 
 
 @router.post("")
 def save_phrases(view: AdminView, form: Form) -> Response:
-    changes = validated(ProjectSettings, {"refusal_phrases": form.lines("refusal_phrases")})
-    with view.project.write() as tx:
-        change_project(tx, changes)
+    save_edits(view, form, {"refusal_phrases": form.lines("refusal_phrases")})
+    if form["redetect"]:
+        redetect(view.project)
+        return redirect(view.request, view.links.to(router.prefix, saved=1, queued=1))
     return redirect(view.request, view.links.to(router.prefix, saved=1))
-
-
-@router.post("/redetect")
-def start_redetection(view: AdminView) -> Response:
-    redetect(view.project)
-    return redirect(view.request, view.links.to(router.prefix, queued=1))

@@ -1,16 +1,17 @@
 """A project's settings: review, the gate, personal data, retention and API keys."""
 
+from contextlib import suppress
 from typing import Any
 
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from demur.accounts import keys
-from demur.errors import ConflictError, InvalidInputError, validated
+from demur.errors import ConflictError, InvalidInputError, NotFoundError, validated
 from demur.pages.rendering import fragment, page, redirect
+from demur.pages.settings_form import save_edits, shown_settings
 from demur.pages.view import AdminView, Form, Submitted, View
 from demur.privacy.erasure import Subject, erase
-from demur.projects.manage import ProjectSettings, change_project, configure
 from demur.rules.redaction import Sensitive
 from demur.rules.roles import Role
 from demur.web.dependencies import CurrentSettings
@@ -26,8 +27,7 @@ _PERCENTAGES = (
 @router.get("")
 def settings_screen(view: AdminView, server: CurrentSettings) -> HTMLResponse:
     judge = server.judge_model if server.judge_url else None
-    with view.project.read() as tx:
-        return page(view, "settings/project.html", settings=tx.project, judge=judge)
+    return _form_page(view, "settings/project.html", judge=judge)
 
 
 @router.post("")
@@ -35,25 +35,19 @@ def save_settings(view: AdminView, form: Form) -> Response:
     shares = {name: _share(form, name) for name in _PERCENTAGES if form[name]}
     typed = {"guidelines": form["guidelines"].strip(), "daily_target": form["daily_target"] or 0}
     ticked = {"judge_grades_answers": bool(form["judge_grades_answers"])}
-    return _save(view, "/settings", shares | typed | ticked)
+    return _save(view, form, "/settings", shares | typed | ticked)
 
 
 @router.get("/privacy")
 def privacy_screen(view: AdminView) -> HTMLResponse:
-    with view.project.read() as tx:
-        return page(view, "settings/privacy.html", settings=tx.project, kinds=list(Sensitive))
+    return _form_page(view, "settings/privacy.html", kinds=list(Sensitive))
 
 
 @router.post("/privacy")
 def save_privacy(view: AdminView, form: Form) -> Response:
     fields = {"redact": form.ticked("redact:"), "redact_patterns": form.lines("redact_patterns")}
-    return _save(view, "/settings/privacy", fields)
-
-
-@router.post("/retention")
-def save_retention(view: AdminView, form: Form) -> Response:
     days = {name: form[name] or 0 for name in ("drop_text_after_days", "delete_after_days")}
-    return _save(view, "/settings/privacy", days)
+    return _save(view, form, "/settings/privacy", fields | days)
 
 
 @router.post("/erase")
@@ -74,13 +68,16 @@ def create_key(view: AdminView, form: Form) -> HTMLResponse:
             "A key turns sign-in on, which would lock you out. Make an account first."
         )
     with view.project.write() as tx:
-        secret = keys.create_key(tx, validated(keys.NewKey, form.filled("name", "role")))
+        new = validated(keys.NewKey, form.filled("name", "role"))
+        if any(key.name == new.name for key in keys.list_keys(tx)):
+            raise ConflictError(f"There is already a key named {new.name!r}.")
+        secret = keys.create_key(tx, new)
     return _keys_page(view, secret)
 
 
 @router.post("/keys/revoke")
 def revoke_key(view: AdminView, form: Form) -> Response:
-    with view.project.write() as tx:
+    with view.project.write() as tx, suppress(NotFoundError):
         keys.revoke_key(tx, form.number("key"))
     return redirect(view.request, view.links.to("/settings/keys"))
 
@@ -98,21 +95,22 @@ def _share(form: Submitted, name: str) -> float:
         raise InvalidInputError.because("must be a percentage", name) from None
 
 
-def _save(view: View, path: str, fields: dict[str, Any]) -> Response:
-    configure(view.project, validated(ProjectSettings, fields))
+def _form_page(view: View, template: str, **values: Any) -> HTMLResponse:
+    with view.project.read() as tx:
+        return page(view, template, settings=tx.project, shown=shown_settings(tx.project), **values)
+
+
+def _save(view: View, form: Submitted, path: str, fields: dict[str, Any]) -> Response:
+    save_edits(view, form, fields)
     return redirect(view.request, view.links.to(path, saved=1))
 
 
 @router.get("/gate")
 def gate_screen(view: AdminView, settings: CurrentSettings) -> HTMLResponse:
-    with view.project.read() as tx:
-        chosen = tx.project
-    return page(view, "settings/gate.html", settings=chosen, has_judge=bool(settings.judge_url))
+    return _form_page(view, "settings/gate.html", has_judge=bool(settings.judge_url))
 
 
 @router.post("/gate")
 def save_gate(view: AdminView, form: Form) -> Response:
     fields = {"gate_checks": form.ticked("check:"), "gate_attempts": form["gate_attempts"]}
-    with view.project.write() as tx:
-        change_project(tx, validated(ProjectSettings, fields))
-    return redirect(view.request, view.links.to(router.prefix, saved=1))
+    return _save(view, form, "/settings/gate", fields)

@@ -11,7 +11,7 @@ from demur.accounts.secrets import hash_password
 from demur.accounts.switch import changing_accounts, is_sign_in_required
 from demur.errors import ForbiddenError, InvalidInputError, ThrottledError, UnauthenticatedError
 from demur.pages.links import Links
-from demur.pages.rendering import open_page, page, redirect
+from demur.pages.rendering import is_htmx, open_page, page, redirect
 from demur.pages.view import Form, UncheckedView
 from demur.storage.tables import Account
 from demur.web.access import CurrentCaller
@@ -111,6 +111,8 @@ def change_password(view: UncheckedView, form: Form) -> Response:
 def end_sign_in(view: UncheckedView, account_id: AccountId, form: Form) -> Response:
     with view.project.store.write() as session:
         sign_ins.end_sign_ins(session, account_id, only=form.number("sign_in"))
+    if is_htmx(view.request):
+        return HTMLResponse()
     return redirect(view.request, view.links.to("/account"))
 
 
