@@ -166,3 +166,31 @@ def test_a_run_posted_before_redaction_was_turned_off_is_still_a_duplicate(api):
     api.add_runs(run := refusal("r", "I am a@example.com"))
     ok(api.patch("/settings", {"redact": []}))
     assert api.add_runs(run)["duplicates"] == 1
+
+
+@pytest.mark.parametrize("gone", [["try2"], ["try1", "try2"]])
+def test_an_item_is_erased_after_the_unnamed_run_that_it_was_made_from_has_gone(api, store, gone):
+    api.add_runs(refusal("try1", user_id="u"), refusal("try2", retry_of="try1"))
+    make_item(api, "try2", "What of a wombat?")
+    for name in gone:
+        ok(api.delete(f"/runs/{name}"))
+    assert ok(api.post("/erasures", {"user_id": "u"}))["golden_items"] == 1
+    assert "wombat" not in all_that_is_kept(store)
+
+
+def test_erasure_takes_a_users_id_out_of_the_filters_that_drew_other_runs(api, store):
+    api.add_runs(refusal("kept", user_id="v"))
+    api.label(api.lease(user_id=["u-wombat", "v"]), "true_refusal")
+    ok(api.post("/erasures", {"user_id": "u-wombat"}))
+    assert "wombat" not in all_that_is_kept(store)
+
+
+def test_a_run_is_graded_under_the_redaction_that_it_was_stored_with(api):
+    api.add_runs(answer("template", output="Write to [email]"))
+    ok(api.patch("/settings", {"redact": ["email"]}))
+    api.add_runs(answer("redacted", output="Write to help@example.com"))
+    api.add_items(item("g", answers=["help@example.com"]))
+    assert api.verdict("template") != "correct_answer"
+    ok(api.patch("/settings", {"redact": []}))
+    api.add_items(item("g", answers=["help@example.com"], tags=["edited"]))
+    assert api.verdict("redacted") == "correct_answer"

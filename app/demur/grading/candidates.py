@@ -69,7 +69,7 @@ def match_runs(
     contenders = [run for run in run_rows if found[run["id"]][1]]
     bodies = bodies or load_bodies(tx, [run["id"] for run in contenders])
     later = later_turns(tx, contenders)
-    golden_matches, redactor = {}, tx.project.redactor()
+    golden_matches = {}
     for run in run_rows:
         run_key, (found_by, candidates) = run["id"], found[run["id"]]
         if not candidates:
@@ -82,7 +82,7 @@ def match_runs(
         if found_by == Match.BY_QUESTION and (transcript.is_follow_up or run_key in later):
             golden_matches[run_key] = GoldenMatch(Match.FOLLOW_UP)
         else:
-            if redactor:
+            if redactor := bodies[run_key].redactor:
                 candidates = [as_redacted(each, redactor, transcript) for each in candidates]
             golden_matches[run_key] = choose_match(
                 found_by, candidates, outcomes[run_key], transcript, run["started_at"]

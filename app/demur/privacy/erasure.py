@@ -30,6 +30,7 @@ from demur.storage.tables import (
 )
 
 _RUNS_AT_ONCE = 500
+_NAMING_FILTERS = ("user_id", "conversation_id", "q")
 _MADE_FROM_A_RUN = re.compile(r"r-[0-9a-f]{12}")
 _PADDING = re.compile(r"^[\s\u200b\ufeff]+|[\s\u200b\ufeff]+$")
 
@@ -78,7 +79,7 @@ def erase(project: ProjectStore, subject: Subject) -> Erased:
             delete_runs(tx, keys[at : at + _RUNS_AT_ONCE])
         traced = erase_traces(tx, users, conversations, took_part)
         purge_items(tx, items)
-        _forget_in_draws(tx, {*conversations, *took_part})
+        _forget_in_draws(tx, {*users, *conversations, *took_part})
     grading.catch_up(project)
     purge_deleted(project.store)
     return Erased(len(keys) + traced, len(items))
@@ -125,10 +126,17 @@ def _spellings(tx: Tx, field: str, identifier: str | None) -> set[str]:
     return spellings
 
 
-def _forget_in_draws(tx: Tx, conversations: set[str]) -> None:
-    """A draw records its filter, which can name a conversation."""
-    names_one = sa.cast(draws.c.filters, sa.String).contains("conversation_id")
+def _forget_in_draws(tx: Tx, erased: set[str]) -> None:
+    """A draw records its filter, which can name a user or a conversation, or search for one."""
+    names_one = sa.or_(
+        *(sa.cast(draws.c.filters, sa.String).contains(f'"{name}"') for name in _NAMING_FILTERS)
+    )
+
+    def without(value: str | list[str]) -> str | list[str]:
+        if isinstance(value, list):
+            return ["(erased)" if name in erased else name for name in value]
+        return "(erased)" if erased & {value.strip(), *value.split()} else value
+
     for draw in tx.values(sa.select(Draw).where(draws.c.project_id == tx.project.id, names_one)):
-        if named := draw.filters.get("conversation_id"):
-            kept = ["(erased)" if name in conversations else name for name in named]
-            draw.filters = draw.filters | {"conversation_id": kept}
+        named = draw.filters.keys() & _NAMING_FILTERS
+        draw.filters = draw.filters | {name: without(draw.filters[name]) for name in named}

@@ -11,6 +11,7 @@ from demur.grading.changes import note_dropped_text
 from demur.grading.frozen import freeze
 from demur.grading.regrade import load_runs
 from demur.grading.rows import RunRow
+from demur.queries.topics import forget_in_topics
 from demur.rules.findings import FindingKind
 from demur.rules.retention import DROPPED, without_text
 from demur.runs.ingest import compact_json
@@ -18,7 +19,8 @@ from demur.storage import search
 from demur.storage.bodies import load_bodies
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
-from demur.storage.tables import findings, labels, run_bodies, runs, spans
+from demur.storage.tables import feedback, findings, labels, run_bodies, runs, spans
+from demur.storage.tables.embeddings import run_vectors
 from demur.storage.tables.judge import SuggestionState, suggestions
 from demur.storage.tables.review import results
 from demur.storage.tables.verification import gate_results
@@ -27,6 +29,7 @@ _NO_EVIDENCE = {"evidence": DROPPED, "advice": "", "step": None}
 # The other tables that can quote a run, and what their columns become.
 _BLANKS: dict[sa.Table, dict[str, Any]] = {
     findings: _NO_EVIDENCE,
+    feedback: {"comment": None},
     labels: {"note": None},
     results: {"detail": None},
     gate_results: {"detail": DROPPED},
@@ -50,6 +53,7 @@ def drop_text(tx: Tx, keys: Collection[int], at: datetime) -> int:
 
 def strip(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
     """Remove the text of runs whose golden matches are already frozen."""
+    forget_in_topics(tx, dropped_at)
     bodies = load_bodies(tx, dropped_at)
     search.remove(tx, {key: body.transcript for key, body in bodies.items()})
     # Add an empty entry, because deleting the run later removes an empty entry from the index.
@@ -72,7 +76,8 @@ def strip(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
 
     unanswered = suggestions.c.state != SuggestionState.GIVEN.value
     tx.session.execute(sa.delete(suggestions).where(theirs(suggestions), unanswered))
-    tx.session.execute(sa.delete(spans).where(theirs(spans)))
+    for table in (spans, run_vectors):
+        tx.session.execute(sa.delete(table).where(theirs(table)))
     for table, blanks in _BLANKS.items():
         tx.session.execute(sa.update(table).where(theirs(table)).values(blanks))
 

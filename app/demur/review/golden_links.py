@@ -19,6 +19,7 @@ from demur.grading.wordings import forget_wordings, runs_asking
 from demur.rules.golden_item import Item
 from demur.rules.transcript import read_transcript
 from demur.runs.lookup import find_run
+from demur.runs.ownership import owner_of
 from demur.storage.bodies import load_bodies
 from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Tx
@@ -100,8 +101,8 @@ def make_item(tx: Tx, run_ids: Sequence[str], set_name: str, item: Item, author:
     item_id = summary.ids[0]
     if summary.created:
         made = sa.update(golden_items).where(golden_items.c.id == item_key(tx, set_name, item_id))
-        run = find_run(tx, run_ids[0])
-        whose = {"source_user_id": run.user_id, "source_conversation_id": run.conversation_id}
+        owner = owner_of(tx, find_run(tx, run_ids[0]))
+        whose = {"source_user_id": owner.user_id, "source_conversation_id": owner.conversation_id}
         tx.session.execute(made.values(whose))
     link_all(tx, run_ids, set_name, item_id, remember=True)
     return item_id
