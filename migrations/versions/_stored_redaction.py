@@ -5,8 +5,8 @@ import json
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0013"
-down_revision = "0012"
+revision = ""
+down_revision = "_rer"
 
 _KINDS = ("secret", "email", "card", "phone")
 
