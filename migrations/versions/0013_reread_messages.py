@@ -17,7 +17,7 @@ from demur.rules.transcript import read_transcript
 from demur.stakes import prompt_digest
 from demur.storage.search_terms import index_text
 
-revision = ""
+revision = "0013"
 down_revision = "0012"
 
 _RUNS_A_JOB = 100
