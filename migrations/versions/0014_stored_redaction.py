@@ -5,8 +5,8 @@ import json
 import sqlalchemy as sa
 from alembic import op
 
-revision = ""
-down_revision = "_rer"
+revision = "0014"
+down_revision = "0013"
 
 _KINDS = ("secret", "email", "card", "phone")
 
