@@ -39,6 +39,7 @@ TABLE = [
         """
         GET /api/v1/agreement, GET /api/v1/check, GET /api/v1/checks, GET /api/v1/compare,
         GET /api/v1/detection, GET /api/v1/export/series, GET /api/v1/findings,
+        GET /api/v1/embeddings, GET /api/v1/runs/{id}/similar-items,
         GET /api/v1/findings/causes, GET /api/v1/golden-sets,
         GET /api/v1/golden-sets/{name}/history/{id}, GET /api/v1/golden-sets/{name}/items,
         GET /api/v1/golden-sets/{name}/items/{id}, GET /api/v1/judge/scorecard,

@@ -26,6 +26,8 @@ PREFIX = "/api/v1"
 
 router = APIRouter(prefix=PREFIX, responses=ERROR_RESPONSES)
 for _area in (
+    # Before `runs`, where an id takes the whole rest of the path.
+    embeddings,
     runs,
     golden,
     review,
@@ -37,7 +39,6 @@ for _area in (
     checks,
     compare,
     judge,
-    embeddings,
     prompts,
     knowledge_gaps,
     alerts,

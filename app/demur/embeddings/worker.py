@@ -8,9 +8,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.embeddings.backlog import (
-    ITEM_QUESTIONS,
     delete_unused_item_vectors,
     is_unused_item_vector,
+    item_questions,
     waiting_items,
     waiting_runs,
 )
@@ -109,16 +109,18 @@ def _embed_items(project: ProjectStore, encoder: Encoder, waiting: Sequence[Any]
     vectors = _embed_distinct(encoder, [row.question for row in waiting])
     with project.write() as tx:
         # Some may have been edited or erased meanwhile.
-        chosen = in_list(tx.session, ITEM_QUESTIONS.c.item_id, {row.item_id for row in waiting})
+        keys = {row.item_id for row in waiting}
+        asked = item_questions(tx, lambda table: in_list(tx.session, table.c.item_id, keys))
         rows = [
             {
                 "project_id": tx.project.id,
                 "item_id": row.item_id,
+                "wording_id": row.wording_id,
                 "question_key": row.question_key,
                 "model": encoder.name,
                 "vector": vectors[row.question],
             }
-            for row in tx.rows(sa.select(ITEM_QUESTIONS).where(chosen))
+            for row in tx.rows(asked)
             if row.question in vectors
         ]
         tx.execute_many(upsert(tx.session, item_vectors).on_conflict_do_nothing(), rows)

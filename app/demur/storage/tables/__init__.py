@@ -4,6 +4,7 @@ from sqlmodel import SQLModel
 
 from demur.storage.tables.alerts import AlertDelivery, AlertDestination, AlertRule, AlertState
 from demur.storage.tables.columns import table_of
+from demur.storage.tables.embeddings import ItemVector, RunVector
 from demur.storage.tables.feedback import Feedback
 from demur.storage.tables.findings import StoredFinding
 from demur.storage.tables.golden import (

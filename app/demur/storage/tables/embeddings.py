@@ -30,6 +30,7 @@ class ItemVector(SQLModel, table=True):
     id: int = key()
     project_id: int = owner("project.id")
     item_id: int = owner("golden_item.id")
+    wording_id: int | None = owner("golden_wording.id", default=None, index=True)
     question_key: int = Field(sa_type=sa.BigInteger)
     model: str
     vector: bytes
