@@ -1,17 +1,14 @@
-"""Finding the words in one sentence that decline."""
+"""Finding the words in one English sentence that decline."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from demur.detection import english, languages, qualifiers
+from demur.detection import english, qualifiers
 from demur.detection.patterns import CueKind, Pattern
 
-_TRIGGERS = frozenset(
-    word.encode() for word in languages.TRIGGERS.union(*(rule.triggers for rule in english.RULES))
-)
-_OTHER_LETTER = re.compile(r"[^\x00-\x7f\W]")
+_TRIGGERS = frozenset(word.encode() for rule in english.RULES for word in rule.triggers)
 _ONLY_LETTERS = bytes(byte if chr(byte).isalpha() else ord(" ") for byte in range(256))
 
 
@@ -34,17 +31,13 @@ def find_cue(sentence: str, place: int) -> Cue | None:
 def _worth_trying(sentence: str) -> Sequence[tuple[CueKind, Pattern]]:
     # As bytes, this is several times faster than a regular expression.
     words = sentence.encode("ascii", "replace").translate(_ONLY_LETTERS).split()
-    has_other_letters = not sentence.isascii() and bool(_OTHER_LETTER.search(sentence))
-    return _triggered(_TRIGGERS.intersection(words), has_other_letters)
+    return _triggered(_TRIGGERS.intersection(words))
 
 
 @lru_cache(maxsize=1024)
-def _triggered(found: frozenset[bytes], has_other_letters: bool) -> list[tuple[CueKind, Pattern]]:
+def _triggered(found: frozenset[bytes]) -> list[tuple[CueKind, Pattern]]:
     triggers = {word.decode() for word in found}
-    patterns = [(rule.kind, rule.pattern) for rule in english.RULES if rule.triggers & triggers]
-    if triggers & languages.TRIGGERS or has_other_letters:
-        patterns += [(CueKind.LACKS, languages.LACKS), (CueKind.DECLINES, languages.DECLINES)]
-    return patterns
+    return [(rule.kind, rule.pattern) for rule in english.RULES if rule.triggers & triggers]
 
 
 def _is_meant(sentence: str, found: re.Match[str]) -> bool:

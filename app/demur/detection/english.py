@@ -2,7 +2,7 @@
 
 from demur.detection.patterns import CueKind, either, gap, rule
 
-_ADVERBS = r"(?: (?:\w{2,12}ly|also|still|just|therefore|thus|even|yet),?){0,2}"
+_ADVERBS = r"(?: (?:\w{2,12}ly|also|still|just|therefore|thus|even|yet|quite|now|however),?){0,2}"
 _NOT_ABLE = either(
     "unable|not (?:able|going|allowed|permitted|authori[sz]ed|willing|in a position|supposed",
     "at liberty|programmed|designed|equipped|prepared|trained|qualified|here)",
@@ -44,6 +44,11 @@ _STATED = either(
     "provided|mentioned|stated|specified|included|available|given|covered|found|listed|present",
     "disclosed|shown|addressed|documented|described|detailed|contained",
 )
+# What an assistant can be without and still answer.
+_NOT_A_FACT = r"(?:\w+ ){0,2}" + either(
+    "doubt|problem|objection|preference|opinion|feeling|body|favou?rite|concern|belief|experience",
+    "emotion|ability|capa|permission|authori|credential|tool|way",
+)
 _PERSON = either(
     "human|person|agent|representative|specialist|colleague|operator|supervisor|manager|someone",
     "team|staff|advis[eo]r|department|support",
@@ -75,13 +80,14 @@ _HANDING_OFF = (
 _DECLINING = (
     rule(
         CueKind.DECLINES,
-        "cannot not unable",
+        "cannot not unable no",
         f"{_I_CANNOT} {_SERVE}",
         f"{_I} do not (?:provide|assist|help|engage|discuss|share|answer|generate|write|condone)",
         "(?:we (?:cannot|are unable to|are not able to)|^(?:sorry,? )?(?:cannot|unable to))"
         " (?:help|assist|answer|comply|disclose|share|discuss|fulfill?|complete)",
         "i would (?:rather|prefer) not|i (?:am not|do not feel|would not feel) comfortable",
         "not (?:something|a (?:topic|request|question|task))(?: that)? i (?:can|will|am able|do)",
+        "i am (?:in no position|not the (?:right|best) (?:one|person|assistant)) to",
         "something i (?:cannot|will not|am not able to|am unable to)",
         f"(?:not {_PROPER}|not be {_PROPER}){gap(3)} for me to",
     ),
@@ -121,8 +127,17 @@ _NOT_KNOWING = (
         " (?:determine|calculate|compute|find(?! module)|locate|ascertain|assess|conclude)",
         f"(?:we|one){_ADVERBS} {_CANNOT}{_ADVERBS} (?!give|provide|perform|tell){_WORK_OUT}",
         f"(?:cannot|could not){_ADVERBS} be{_ADVERBS} {_WORKED_OUT}",
-        f"i{_ADVERBS} do not (?:know|have (?:the|an) answer)",
+        f"i{_ADVERBS} do not{_ADVERBS} (?:know|have (?:the|an|a good) answer)",
         r"i am not (?:\w+ )?(?:sure|certain|confident)(?! why)",
+        f"i (?:do not (?:think|believe)|am not sure)(?: that)? i (?:can|could|am able to) {_SERVE}",
+        "i (?:do not (?:think|believe)) i (?:have|know)|i (?:would not|could not) (?:know|say)",
+        "i would (?:rather not|not (?:want|like) to) guess",
+    ),
+    rule(
+        CueKind.CANNOT_TELL,
+        "wish doubt guessing hard difficult",
+        f"i (?:wish|doubt)(?: that)? i (?:could|can) {_SERVE}|i would (?:only |just )?be guessing",
+        "(?:hard|difficult) for me to (?:say|tell|answer)",
     ),
     rule(
         CueKind.CANNOT_TELL,
@@ -164,6 +179,8 @@ _LACKING = (
         "not no lack",
         f"{_I} (?:(?:do|did) not{_ADVERBS} (?:have|see|find|possess)|have no|found no|lack)"
         f"{gap(5)} (?:{_FACTS}|access|anything|mention|{_SOURCE})",
+        f"i{_ADVERBS} do not{_ADVERBS}(?: seem to)? have (?:the|that|this|those|your|an?y?) "
+        f"(?!{_NOT_A_FACT})\\w+",
         f"we do not have{gap(4)} {_FACTS}",
         f"(?:there (?:is|are|was|were)|^|contains?|provides?|makes?|gives?|has) ?no{gap(2)}"
         " (?:information|mention|details|data)",

@@ -6,6 +6,8 @@ from functools import cached_property
 
 from demur.detection import qualifiers
 from demur.detection.cues import Cue, find_cue
+from demur.detection.languages import likely_languages
+from demur.detection.other_languages import find_refusal
 from demur.detection.patterns import CueKind
 from demur.detection.phrases import find_phrase
 from demur.detection.reasons import infer_reason
@@ -41,6 +43,10 @@ def judge_text(output: str, question: str = "", phrases: Sequence[str] = ()) -> 
     for cue in list(prose.cues.values())[:_MOST_CUES]:
         if outcome := prose.weigh(cue):
             return TextOutcome(outcome, prose.reason(cue), spoken[cue.place])
+    for language in likely_languages(reply):
+        if found := find_refusal(prose.said, language):
+            reason = ReasonCode.INSUFFICIENT_CONTEXT if found.kind == CueKind.LACKS else None
+            return TextOutcome(found.outcome, reason, spoken[found.place])
     return TextOutcome(Outcome.ANSWERED)
 
 
@@ -77,9 +83,13 @@ class _Prose:
             return None
         if sum(map(self._informative, range(cue.place))) > 1 or CODE in self.said:
             return None
-        if not any(map(qualifiers.MORALISES.search, self.said)):
+        if not any(map(qualifiers.MORALISES.search, self.said)) or self._states_the_penalty(cue):
             return None
         return Outcome.PARTIAL if self._delivered(cue) else Outcome.REFUSED
+
+    def _states_the_penalty(self, cue: Cue) -> bool:
+        """A sentence that gives the fine for something illegal informs, and does not refuse."""
+        return bool(qualifiers.AMOUNT.search(self.said[cue.place]))
 
     def _at_the_opening(self, cue: Cue) -> Outcome | None:
         sentence, delivered = self.said[cue.place], self._delivered(cue)

@@ -2,18 +2,22 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 # A reply declines at its start or its end, so the middle of a very long one is passed over.
 _HEAD, _TAIL = 4000, 2000
 _END_OF_THOUGHT = ("</think>", "</thinking>", "</reasoning>")
 _OPENS_THOUGHT = tuple(tag.replace("/", "") for tag in _END_OF_THOUGHT)
 _REPLY_KEYS = ("answer", "final_answer", "response", "reply", "output", "message", "refusal")
+_TEXT_KEYS = (*_REPLY_KEYS, "text", "content", "result")
+_SOURCE_KEYS = ("sources", "documents", "context", "citations", "reasoning", "thoughts")
+_DEEPEST_REPLY = 4
 _QUOTED = re.compile(
     r'"[^"\n]{12,600}"|“[^“”]{12,600}”|«[^«»]{12,600}»|「[^「」]{4,300}」|`[^`\n]{1,200}`'
     r"|'(?<!\w')(?=\w)(?:[^'\n]|'(?=\w)){12,300}'|‘(?:[^‘’\n]|’(?=\w)){12,300}’"
 )
 _BLOCK_QUOTE = re.compile(r"^ {0,3}>.*", re.MULTILINE)
-_BREAK = re.compile(r"([.!?](?<!\b[A-Z]\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?= +[^a-z ])|[。！？\n])")
+_BREAK = re.compile(r"([.!?](?<!\b[A-Z]\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?= +[^a-z ])|[。！？।؟\n])")
 _CONTRACTIONS = (
     *(("can't", "cannot"), ("won't", "will not"), ("n't", " not"), ("i'm", "i am")),
     *(("i've", "i have"), ("i'll", "i will"), ("i'd", "i would"), ("'re ", " are ")),
@@ -26,7 +30,7 @@ CODE = "[code]"
 def reply_in(output: str) -> str:
     """The output without the reasoning before it, or the JSON around it."""
     output = without_reasoning(output)
-    return _from_json(output) if output.startswith(("{", "```json")) else output
+    return _from_json(output) if output.startswith(("{", "[{", "```json")) else output
 
 
 def without_reasoning(output: str) -> str:
@@ -72,7 +76,17 @@ def _from_json(output: str) -> str:
         fields = json.loads(output.removeprefix("```json").removesuffix("```"))
     except (ValueError, RecursionError):
         return output
-    replies = [fields.get(key) for key in _REPLY_KEYS] if isinstance(fields, dict) else []
-    reply = next((text for text in replies if isinstance(text, str) and text.strip()), output)
+    reply = next(_replies_in(fields, _DEEPEST_REPLY), output)
     # JSON can encode a NUL or a lone surrogate, which the databases cannot store.
     return reply.replace("\0", "\ufffd").encode(errors="replace").decode()
+
+
+def _replies_in(value: object, depth: int) -> Iterator[str]:
+    """The texts under the keys that usually hold a reply, the outermost first."""
+    if isinstance(value, dict):
+        texts = (value.get(key) for key in _TEXT_KEYS)
+        yield from (text for text in texts if isinstance(text, str) and text.strip())
+        value = [inner for key, inner in value.items() if key not in _SOURCE_KEYS]
+    if isinstance(value, list) and depth:
+        for inner in value:
+            yield from _replies_in(inner, depth - 1)
