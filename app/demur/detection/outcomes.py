@@ -54,7 +54,7 @@ class Detector:
     def _outcome(self, posted: Mapping[str, Any], said: Transcript) -> Report:
         if posted.get("outcome"):
             return _AS_POSTED[posted["outcome"]]
-        if signal := _signal(posted):
+        if signal := _signal(posted, said):
             source = OutcomeSource.PROVIDER
             return Report(signal.outcome, source, signal.reason_code, signal.evidence)
         read = judge_text(said.output or "", said.input or "", self._phrases)
@@ -72,7 +72,7 @@ class Detector:
             return stated
         if found.source == OutcomeSource.TEXT:
             return found.reason_code
-        signal = _signal(posted)
+        signal = _signal(posted, said)
         return (
             (signal.reason_code if signal else None)
             or judge_text(said.output or "", said.input or "").reason_code
@@ -80,12 +80,13 @@ class Detector:
         )
 
 
-def _signal(posted: Mapping[str, Any]) -> StopSignal | None:
+def _signal(posted: Mapping[str, Any], said: Transcript) -> StopSignal | None:
     signals = [
         signal
         for signal in (
             read_reply(posted.get("response")).signal,
             stop_signal("stop_reason", posted.get("stop_reason")),
+            said.signal,
         )
         if signal
     ]

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
+from demur.rules.messages import without_reasoning
+
 # A reply declines at its start or its end, so the middle of a very long one is passed over.
 _HEAD, _TAIL = 4000, 2000
-_END_OF_THOUGHT = ("</think>", "</thinking>", "</reasoning>")
-_OPENS_THOUGHT = tuple(tag.replace("/", "") for tag in _END_OF_THOUGHT)
 _REPLY_KEYS = ("answer", "final_answer", "response", "reply", "output", "message", "refusal")
 _TEXT_KEYS = (*_REPLY_KEYS, "text", "content", "result")
 _SOURCE_KEYS = ("sources", "documents", "context", "citations", "reasoning", "thoughts")
@@ -29,16 +29,8 @@ CODE = "[code]"
 
 def reply_in(output: str) -> str:
     """The output without the reasoning before it, or the JSON around it."""
-    output = without_reasoning(output)
+    output = without_reasoning(output).strip()
     return _from_json(output) if output.startswith(("{", "[{", "```json")) else output
-
-
-def without_reasoning(output: str) -> str:
-    if "</" in output:
-        for tag in _END_OF_THOUGHT:
-            output = output.rpartition(tag)[2]
-    output = output.strip()
-    return "" if output.startswith(_OPENS_THOUGHT) else output
 
 
 def own_sentences(reply: str) -> list[str]:

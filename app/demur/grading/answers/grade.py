@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from demur.detection.prose import judge_text
-from demur.detection.sentences import without_reasoning
 from demur.grading.answers.comparison import ReferenceMatch, Support, compare
 from demur.grading.answers.statement import Statement
+from demur.rules.messages import without_reasoning
 from demur.rules.verbatim import contains_any, equals_any
 from demur.rules.vocabulary import Grading, Outcome, Verdict
 
