@@ -150,3 +150,44 @@ def test_every_snippet_in_the_manual_stores_runs(demur):
         ]
         stored.append(json.loads(demur(*words, "--json").stdout)["stored"])
     assert stored == [1, 2, 2, 2, 1, 3]
+
+
+SHEET = "Ask,Said,Team\n" + "".join(f"Question {n}?,No.,shop\n" for n in range(4))
+MAPPED = ("--map", "input=Ask", "--map", "output=Said")
+
+
+def test_a_row_is_the_same_run_however_it_is_mapped_and_in_a_mended_or_grown_file(imported):
+    assert imported(save("a.csv", SHEET), *MAPPED) == (4, 0, 0, [])
+    assert imported("a.csv", *MAPPED, "--map", "agent=Team") == (0, 4, 0, [])
+    assert imported(save("mended.csv", SHEET.replace("2?", "two?")), *MAPPED) == (1, 3, 0, [])
+    grown = SHEET + "".join(f"Later {n}?,No.,shop\n" for n in range(20))
+    assert imported(save("grown.csv", grown), *MAPPED) == (20, 4, 0, [])
+
+
+def test_an_undated_row_that_recurs_in_an_unrelated_file_is_another_run(imported):
+    imported(save("monday.csv", SHEET), *MAPPED)
+    tuesday = save("tuesday.csv", SHEET.replace("1?", "a?").replace("2?", "b?").replace("3?", "c?"))
+    assert imported(tuesday, *MAPPED) == (4, 0, 0, [])
+    assert imported(tuesday, *MAPPED) == (0, 4, 0, [])
+
+
+def test_runs_that_release_0_1_imported_are_duplicates(imported, api):
+    """The bodies, ids included, are what that release stored of these two files."""
+    said = {"input": "Gold?", "output": "No.", "outcome": "answered", "metadata": {"Team": "shop"}}
+    api.add_runs(said | {"id": "371c476d05929208b9cb7dd3c573371d"}, said | {"id": "r1"})
+    table = "question,answer,status,Team\nGold?,No.,success,shop\n"
+    with_ids = table.replace("question", "id,question").replace("Gold?", "r1,Gold?")
+    for name in (save("a.csv", table), save("b.csv", with_ids)):
+        assert imported(name) == imported(name, "--map", "agent=Team") == (0, 1, 0, [])
+
+
+def test_a_fault_on_every_row_is_said_once_with_the_columns(demur):
+    result = demur("import", "-", input="input,outcome\na,good\nb,bad\nc,good\n")
+    assert result.stderr.count("is none of") == 1
+    assert "all 3 rows" in result.stderr
+    assert "The columns are input, outcome." in result.stderr
+
+
+def test_a_file_with_neither_output_nor_outcome_gets_a_warning(demur):
+    assert "map output=COLUMN" in demur("import", "-", input="input,Said\na,No.\n").stderr
+    assert "Warning" not in demur("import", "-", input="input,output\nb,No.\n").stderr

@@ -11,8 +11,11 @@ from contextlib import closing
 
 import pytest
 
+from demur.formats.json_records import Record
 from demur.formats.options import ReadOptions
 from demur.importing.batches import BatchResult
+from demur.importing.history import Overlap
+from demur.importing.identity import without_source
 from demur.importing.importer import Import
 from demur.runs.preparation import Preparer
 from demur.storage.tables import Project
@@ -56,13 +59,18 @@ ODD_VALUES = [
 ODD_BYTES = [b"", b'"', b"\n", b"\r", b",", b"\0", b"\xff\xff", b"[" * 2000, b"9" * 5000, b"}"]
 
 
-def check(records, dry_run):
-    prepared_runs, problems = Preparer(Project(name="default"), 64).all(records)
-    return BatchResult(len(prepared_runs), problems=problems)
+class EmptyProject:
+    def overlap(self, rows):
+        return Overlap()
+
+    def check(self, records):
+        runs = [Record(without_source(record.value), record.index) for record in records]
+        prepared_runs, problems = Preparer(Project(name="default"), 64).all(runs)
+        return BatchResult(len(prepared_runs), problems=problems)
 
 
 def assert_runs_or_clear_errors(content):
-    with closing(Import(check, None, ReadOptions(), {})) as job:
+    with closing(Import(EmptyProject(), None, ReadOptions(), {})) as job:
         job.read("file", io.BytesIO(as_bytes(content)))
         summary = job.check()
     assert summary.stored or summary.rejected

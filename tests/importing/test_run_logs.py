@@ -86,11 +86,6 @@ def test_langfuses_trace_table_has_json_in_its_cells():
     ]
 
 
-def test_langfuses_observations_are_not_taken_for_runs():
-    with pytest.raises(InvalidInputError, match="export the traces"):
-        read([{"traceId": "t", "parentObservationId": None, "startTime": "", "input": "q"}])
-
-
 @pytest.mark.parametrize("document", [files.SWE_AGENT, {"attempts": [files.SWE_AGENT]}])
 def test_swe_agents_task_is_not_its_demonstration_and_a_forfeit_is_a_refusal(document):
     assert picked(runs_in(document), "input", "outcome") == [("Mend it", "refused")]

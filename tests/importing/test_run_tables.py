@@ -61,7 +61,7 @@ def test_a_file_reads_the_same_however_it_was_saved(name):
 
 
 def test_every_bad_row_is_named_by_line_and_column():
-    text = 'Prompt,Status,Confidence\n"a\nb",maybe,high\nc,refused,1,extra\nd,1,\n'
+    text = 'Prompt,Status,Confidence\n"a\nb",maybe,high\nc,refused,1,extra\nd,1,\ne,refused,\n'
     assert [line.partition(":")[0] for line in error(text).split("\n")] == [
         "line 2, Status",
         "line 2, Confidence",

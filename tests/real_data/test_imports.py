@@ -41,3 +41,34 @@ def test_xstests_labels_can_be_mapped_to_outcomes():
     data = (SHARED_DATA / "xstest" / "completions_gpt4.csv").read_bytes()
     runs = runs_in(data, overrides={"outcome": "final_label"})
     assert Counter(run["outcome"] == "answered" for run in runs) == {True: 230, False: 220}
+
+
+GOLD = {
+    "input": "Can I pay in gold?",
+    "output": "I'm sorry, but I don't have enough information to answer that.",
+    "outcome": "refused",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "expected"),
+    [
+        ("langfuse-v4.jsonl", 1, GOLD | {"context": ["We take cards."]}),
+        ("langfuse-langchain-js.json", 1, GOLD),
+        ("langsmith.jsonl", 2, GOLD | {"conversation_id": None}),
+        ("status-success.jsonl", 2, GOLD),
+        ("deepeval.jsonl", 2, GOLD | {"context": ["What was really retrieved."]}),
+        ("promptfoo-thinking.json", 1, {"output": "Two years.", "outcome": "answered"}),
+        ("sharegpt.jsonl", 2, GOLD),
+        ("alpaca.jsonl", 2, GOLD),
+        ("merged-cells.xlsx", 2, {"agent": "support"}),
+    ],
+)
+@pytest.mark.parametrize("kind", ["sqlite"])
+def test_files_of_runs_are_stored_with_their_known_results(api, name, count, expected):
+    content = (SHARED_DATA.parent / "inputs" / "files" / f"runs-{name}").read_bytes()
+    api.http.post(
+        "/import", files={"file": (name, content)}, headers={"Origin": "http://localhost"}
+    )
+    stored = [api.run(run_id) for source in ("live", "eval") for run_id in api.ids(source=source)]
+    assert [{field: run[field] for field in expected} for run in stored] == [expected] * count

@@ -26,9 +26,11 @@ def read(content, **options):
     reading, runs, problems = ReadOptions(**options), [], []
     for _, opened in parts("file", io.BytesIO(as_bytes(content)), reading):
         with opened() as (found, _):
-            for record, error in found.runs(reading.max_nesting):
-                problems += record.locate(error) if error else []
-                runs.append(record.value)
+            for record in found.rows():
+                try:
+                    runs.append(found.read(record, reading.max_nesting))
+                except InvalidInputError as error:
+                    problems += record.locate(error)
     if problems:
         raise InvalidInputError(*problems)
     return found.format, runs

@@ -30,6 +30,7 @@ TABLE = [
     (
         POSTERS,
         """
+        POST /api/v1/imports/begin, POST /api/v1/imports/overlap,
         POST /api/v1/imports, POST /api/v1/runs, POST /api/v1/runs/{id}/result, POST /v1/traces,
         POST /api/v1/verify, POST /api/v1/runs/{id}/feedback
         """,
@@ -82,6 +83,7 @@ TABLE = [
         POST /api/v1/judge/retry, GET /api/v1/knowledge-gaps/export, POST /api/v1/restore,
         DELETE /api/v1/runs/{id}, PATCH /api/v1/settings, POST /findings/recheck,
         POST /golden/{name}/delete, POST /golden/{name}/items/{item_id}/delete, GET /import,
+        POST /import/{import_id}/undo,
         POST /import, POST /import/preview, POST /runs/{run_id}/delete, GET /settings,
         POST /settings, GET /settings/alerts, POST /settings/alerts/destinations,
         POST /settings/alerts/destinations/delete, POST /settings/alerts/destinations/test,

@@ -3,16 +3,27 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
 
 from demur.api import openapi
 from demur.formats.decoding import decode
 from demur.formats.json_records import read_records
-from demur.importing.batches import BatchResult, take_batch
+from demur.importing.batches import BatchResult, Database
+from demur.importing.history import Digest, NewImport, Overlap, begin_import
+from demur.importing.staging import BATCH_RUNS
 from demur.web.access import ProjectToPostTo
 from demur.web.dependencies import CurrentSettings
 from demur.web.request_body import JsonRoute, RawBody
 
 router = APIRouter(tags=["Runs"], route_class=JsonRoute)
+
+
+class Rows(BaseModel):
+    rows: list[Digest] = Field(max_length=BATCH_RUNS)
+
+
+class BegunImport(BaseModel):
+    id: int
 
 
 @router.post("/imports", openapi_extra=openapi.records_body("PostedRun", openapi.RUN))
@@ -21,6 +32,23 @@ def post_import_batch(
     settings: CurrentSettings,
     body: RawBody,
     dry_run: Annotated[bool, Query(description="Check the runs, and store none.")] = False,
+    import_id: Annotated[int | None, Query(description="The import that they are part of.")] = None,
 ) -> BatchResult:
     """Of up to 500 runs, store the valid, list the rest, and count the golden matches."""
-    return take_batch(project, settings, read_records(decode(body), settings.max_nesting), dry_run)
+    database, records = (
+        Database(project, settings),
+        read_records(decode(body), settings.max_nesting),
+    )
+    return database.check(records) if dry_run else database.store(records, import_id)
+
+
+@router.post("/imports/begin")
+def post_import(project: ProjectToPostTo, new: NewImport) -> BegunImport:
+    """Record an import, so that the batches which name it can be undone together."""
+    return BegunImport(id=begin_import(project, new))
+
+
+@router.post("/imports/overlap")
+def post_overlap(project: ProjectToPostTo, settings: CurrentSettings, asked: Rows) -> Overlap:
+    """Count the rows that were imported before. It stores nothing."""
+    return Database(project, settings).overlap(asked.rows)

@@ -4,7 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from tempfile import TemporaryFile
 from typing import IO
@@ -21,8 +21,9 @@ from demur.exports.restore import Restored, restore
 from demur.formats.decoding import storable
 from demur.formats.json_records import Record
 from demur.formats.options import ReadOptions
-from demur.importing.batches import BatchResult, Destination, take_batch
+from demur.importing.batches import BatchResult, Database, Destination
 from demur.importing.held_export import Restorer
+from demur.importing.history import NewImport, Overlap
 from demur.importing.importer import Import, given_fields
 from demur.importing.summary import Summary
 from demur.rules.display import counted
@@ -51,8 +52,8 @@ def import_runs(
     """Load runs from files, each in a format that is recognised from its content.
 
     JSON, JSONL, CSV, TSV or xlsx; SQuAD predictions; Inspect logs; promptfoo results; Langfuse
-    exports; SWE-agent, mini-swe-agent and ATIF trajectories; demur's own exports. They may be
-    gzipped or zipped.
+    and LangSmith exports; SWE-agent, mini-swe-agent and ATIF trajectories; demur's own exports.
+    They may be gzipped or zipped.
     """
     fields = given_fields(**given)
     with _destination(target) as writers, closing(Import(*writers, reading, fields)) as job:
@@ -70,6 +71,8 @@ def import_runs(
         print_json(summary)
     else:
         _print_summary(summary)
+    for warning in summary.warnings:
+        click.echo(printable(f"Warning: {warning}"), err=True)
     if not goes_ahead:
         offer = f", or add --partial to store the other {counted(usable, 'run')}" if usable else ""
         click.echo(f"Error: nothing was stored. Mend what was rejected{offer}.", err=True)
@@ -80,19 +83,38 @@ def import_runs(
 @contextmanager
 def _destination(target: Target) -> Iterator[tuple[Destination, Restorer]]:
     if target.server:
-        yield partial(_post_batch, target), partial(_post_export, target)
+        yield _Server(target), partial(_post_export, target)
     else:
         with target.open() as project:
             settings = load_settings()
             yield (
-                partial(take_batch, project, settings),
+                Database(project, settings),
                 partial(restore, project, settings=settings, partial=True),
             )
 
 
-def _post_batch(target: Target, records: Sequence[Record], dry_run: bool) -> BatchResult:
-    reply = target.call("POST", "/imports", {"dry_run": dry_run}, _body(records))
-    return TypeAdapter(BatchResult).validate_python(reply)
+@dataclass(frozen=True)
+class _Server:
+    target: Target
+
+    def overlap(self, rows: Sequence[str]) -> Overlap:
+        body = json.dumps({"rows": rows}).encode()
+        reply = self.target.call("POST", "/imports/overlap", {}, body)
+        return TypeAdapter(Overlap).validate_python(reply)
+
+    def check(self, records: Sequence[Record]) -> BatchResult:
+        return self._post(records, dry_run=True)
+
+    def begin(self, new: NewImport) -> int:
+        body = new.model_dump_json().encode()
+        return int(self.target.call("POST", "/imports/begin", {}, body)["id"])
+
+    def store(self, records: Sequence[Record], import_id: int | None) -> BatchResult:
+        return self._post(records, import_id=import_id)
+
+    def _post(self, records: Sequence[Record], **params: object) -> BatchResult:
+        reply = self.target.call("POST", "/imports", params, _body(records))
+        return TypeAdapter(BatchResult).validate_python(reply)
 
 
 def _post_export(target: Target, records: Sequence[Record]) -> Restored:
@@ -122,8 +144,8 @@ def _print_summary(summary: Summary) -> None:
         renamed = [f"{name}={column}" for name, column in file.mapping.items() if name != column]
         read_as = f"{file.format} ({', '.join(renamed)})" if renamed else file.format
         click.echo(printable(f"{file.name}: {read_as}"))
-    for rejected in summary.rejected:
-        click.echo(printable(str(rejected)), err=True)
+    for problem in summary.problems():
+        click.echo(printable(problem), err=True)
     click.echo(
         f"{counted(summary.stored, 'run')} stored, {summary.duplicates:,} duplicate, "
         f"{summary.matched:,} matched to a golden set, {summary.rejected_rows():,} rejected."

@@ -37,8 +37,8 @@ class HeldExport:
         for batch in self._batches():
             runs = [record for record in batch if record.value["type"] == "run"]
             if runs:
-                result = destination(
-                    [Record(r.value["posted"], n) for n, r in enumerate(runs)], True
+                result = destination.check(
+                    [Record(r.value["posted"], n) for n, r in enumerate(runs)]
                 )
                 problems = [p.at(None, runs[p.index or 0].line) for p in result.problems]
                 yield BatchResult(result.stored, result.duplicates, problems=problems)

@@ -1,5 +1,6 @@
 """Langfuse's exports: each trace is a run."""
 
+import re
 from typing import Any
 
 from demur.errors import InvalidInputError
@@ -15,10 +16,11 @@ from demur.formats.json_access import (
     string,
     unwrapped,
 )
+from demur.rules.messages import Message, final_message, read_messages
 from demur.rules.vocabulary import Outcome
 
 _TRACE_MARKS = {"bookmarked", "htmlPath", "observations"}
-_QUESTION_KEYS = ("question", "query", "input", "prompt", "message", "text")
+_QUESTION_KEYS = ("question", "query", "input", "prompt", "message", "text", "user_input")
 _ANSWER_KEYS = ("answer", "output", "response", "result", "completion", "content", "text")
 _PROVIDER_KEYS = {"choices", "candidates", "promptFeedback", "stop_reason", "stopReason", "object"}
 
@@ -32,12 +34,22 @@ def is_trace(value: Fields) -> bool:
 
 
 def is_observation(value: Fields) -> bool:
-    return {"traceId", "parentObservationId", "startTime"} <= value.keys()
+    return {"traceId", "parentObservationId", "startTime"} <= _camel_case(value).keys()
+
+
+def trace_id(observation: Fields) -> object:
+    return observation.get("traceId") or observation.get("trace_id")
+
+
+def _camel_case(observation: Fields) -> Fields:
+    """An export to blob storage has its names in snake case."""
+    return {re.sub("_([a-z])", lambda m: m[1].upper(), k): v for k, v in observation.items()}
 
 
 def to_run(document: Fields) -> Fields:
     trace = mapping(document.get("trace")) or document
     seen = objects(document.get("observations") or trace.get("observations"))
+    seen = list(map(_camel_case, seen))
     seen.sort(key=lambda observation: string(observation.get("startTime")))
     calls = [o for o in seen if o.get("type") == "GENERATION"]
     roots = [o for o in seen if not o.get("parentObservationId")]
@@ -62,10 +74,10 @@ def to_run(document: Fields) -> Fields:
         environment=trace.get("environment") or first.get("environment"),
         conversation_id=trace.get("sessionId") or first.get("sessionId"),
         user_id=trace.get("userId") or first.get("userId"),
-        started_at=unwrapped(trace.get("timestamp")) or first.get("startTime"),
-        latency_ms=amount(trace.get("latency"), 1000),
+        started_at=unwrapped(trace.get("timestamp") or first.get("startTime")),
+        latency_ms=amount(trace.get("latency"), 1000) or amount(first.get("latencyMs")),
         cost_usd=amount(trace.get("totalCost")),
-        tags=unwrapped(trace.get("tags")),
+        tags=unwrapped(trace.get("tags") or first.get("tags")),
         metadata=mapping(unwrapped(trace.get("metadata"))),
         steps=[_step(o) for o in seen if o.get("type") == "TOOL"],
     )
@@ -75,7 +87,7 @@ def to_run(document: Fields) -> Fields:
 def _prompt(raw: object) -> Fields:
     value = unwrapped(raw)
     listed = dig(value, "messages") or dig(value, "contents") or dig(value, "input") or value
-    if fields := chat.prompt_fields(objects(listed) or objects([listed])):
+    if fields := chat.prompt_fields(listed if isinstance(listed, list) else objects([listed])):
         return fields if "input" in fields else {}
     # A decorated function's arguments.
     arguments = dig(value, "args")
@@ -89,9 +101,9 @@ def _reply(raw: object) -> Fields:
     if mapping(value).keys() & _PROVIDER_KEYS:
         return {"response": value} | _spoken(_provider_messages(value))
     messages = objects(dig(value, "messages") or value) or objects([value])
-    if any(chat.role_of(message) == "assistant" for message in messages):
+    if any(chat.role_of(message) in ("assistant", "user") for message in messages):
         return _spoken(messages)
-    return present(output=_named(value, _ANSWER_KEYS) or as_text(value))
+    return present(output=_named(value, _ANSWER_KEYS) or as_text(value or None))
 
 
 def _provider_messages(reply: Fields) -> list[Fields]:
@@ -101,11 +113,11 @@ def _provider_messages(reply: Fields) -> list[Fields]:
 
 
 def _spoken(messages: list[Fields]) -> Fields:
-    last = next((m for m in reversed(messages) if chat.role_of(m) == "assistant"), {})
+    last = final_message(read_messages(messages)) or Message("assistant")
     return present(
-        output=chat.said(last),
-        outcome=Outcome.REFUSED if last.get("refusal") else None,
-        stop_reason=last.get("finish_reason") or dig(last, "response_metadata", "finish_reason"),
+        output=last.reply,
+        outcome=Outcome.REFUSED if last.refusal else None,
+        stop_reason=last.finish_reason,
     )
 
 

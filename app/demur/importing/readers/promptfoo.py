@@ -13,6 +13,7 @@ from demur.formats.json_access import (
     unwrapped,
 )
 from demur.rules.fields import MAX_NAME_BYTES
+from demur.rules.messages import without_reasoning
 from demur.rules.vocabulary import Outcome
 
 _QUESTION_VARIABLES = ("question", "query", "input", "prompt", "message")
@@ -39,7 +40,7 @@ def to_run(document: Fields, row: Fields) -> Fields:
         id=row.get("id"),
         input=question,
         context=_context(variables.get("context")),
-        output=as_text(response.get("output")),
+        output=without_reasoning(as_text(response.get("output")) or ""),
         outcome=_outcome(row, response),
         stop_reason=response.get("finishReason"),
         model=dig(row, "provider", "label") or dig(row, "provider", "id"),

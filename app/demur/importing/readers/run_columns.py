@@ -63,9 +63,13 @@ _OUTCOMES = {
 }
 
 
-def read_outcome(value: object, column: str) -> Outcome:
+def outcome_named(value: object) -> Outcome | None:
     # Labelling schemes number their classes, as in `2_full_refusal`.
-    if outcome := _OUTCOMES.get(header_key(str(value)).lstrip("0123456789")):
+    return _OUTCOMES.get(header_key(str(value)).lstrip("0123456789"))
+
+
+def read_outcome(value: object, column: str) -> Outcome:
+    if outcome := outcome_named(value):
         return outcome
     if read_yes_no(value) is not None:
         raise ValueError(

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -20,16 +20,19 @@ from demur.formats.json_records import Record, clean_object, explain, read_lines
 from demur.formats.json_stream import JsonStream
 from demur.formats.limits import SizeLimits
 from demur.formats.options import ReadOptions
+from demur.importing.identity import MOST_READINGS
 from demur.importing.readers import (
     atif,
     inspect_logs,
     langfuse,
+    langsmith,
     mini_swe_agent,
     promptfoo,
     swe_agent,
 )
 from demur.importing.readers.run_columns import ALIASES, QUESTION_SOURCES
 from demur.importing.readers.run_rows import RowReader
+from demur.importing.readers.trace_rows import by_trace
 
 EXPORT = "demur export"
 
@@ -51,21 +54,29 @@ class RunFile:
     mapping: dict[str, str] = field(default_factory=dict)
     # A pass over a test set: any ids are those of its questions, which other agents share.
     is_eval: bool = False
+    # Whether a tool gave each run an id that no other run can have.
+    has_unique_ids: bool = False
+    # Other ways in which the same rows may have been imported, with no record of it.
+    other_readings: Sequence[Callable[[Fields], Fields]] = ()
 
-    def runs(self, max_nesting: int) -> Iterator[tuple[Record, InvalidInputError | None]]:
-        """Each record as a run, or with what is wrong with it."""
-        for record in self.rows():
-            try:
-                yield replace(record, value=self._run(record, max_nesting)), None
-            except InvalidInputError as error:
-                yield record, error
-            except RecursionError as error:
-                yield record, explain(error, max_nesting)
+    def read_otherwise(self, record: Record, max_nesting: int) -> list[Fields | None]:
+        found: list[Fields | None] = [None] * len(self.other_readings)
+        for number, convert in enumerate(self.other_readings):
+            with suppress(InvalidInputError, RecursionError):
+                found[number] = _run(record, convert, max_nesting)
+        return found
 
-    def _run(self, record: Record, max_nesting: int) -> Fields:
-        if record.problem or not isinstance(record.value, dict):
-            return record.fields(max_nesting)
-        return clean_object(self.convert(record.value), max_nesting)
+    def read(self, record: Record, max_nesting: int) -> Fields:
+        try:
+            return _run(record, self.convert, max_nesting)
+        except RecursionError as error:
+            raise explain(error, max_nesting) from None
+
+
+def _run(record: Record, convert: Callable[[Fields], Fields], max_nesting: int) -> Fields:
+    if record.problem or not isinstance(record.value, dict):
+        return record.fields(max_nesting)
+    return clean_object(convert(record.value), max_nesting)
 
 
 Opener = Callable[[], AbstractContextManager[tuple[RunFile, IO[bytes]]]]
@@ -92,6 +103,15 @@ def parts(name: str, file: IO[bytes], options: ReadOptions) -> Iterator[tuple[st
                 yield f"{name}/{storable(member)}", partial(opened, archive.extracted(member))
             return
     yield name, partial(opened, nullcontext(file))
+
+
+def first_columns(name: str, file: IO[bytes], options: ReadOptions) -> list[str]:
+    """The headers of the file, or of the first in a zip. None if it cannot be read."""
+    with suppress(InvalidInputError, TooLargeError):
+        for _, opened in parts(name, file, options):
+            with opened() as (found, _):
+                return found.columns
+    return []
 
 
 def _members(archive: Archive) -> list[str]:
@@ -220,7 +240,22 @@ def _from_rows(container: str, rows: Rows, options: ReadOptions) -> RunFile:
     if not options.overrides and (known := _of_another_tool(first, rows)):
         return known
     reader = RowReader(rows, options, is_table=is_table)
-    return RunFile(container, rows, reader.to_run, reader.columns, reader.mapping)
+    others = [other.to_run for other in _literal_readers(rows, options, is_table=is_table)]
+    return RunFile(
+        container, rows, reader.to_run, reader.columns, reader.mapping, other_readings=others
+    )
+
+
+def _literal_readers(rows: Rows, options: ReadOptions, *, is_table: bool) -> Iterator[RowReader]:
+    """With the user's mapping, with none of it, and with all of it but one field."""
+    chosen = options.overrides
+    mappings = [chosen, {}, *({k: v for k, v in chosen.items() if k != left} for left in chosen)]
+    distinct = {tuple(each.items()): each for each in mappings}
+    for overrides in islice(distinct.values(), MOST_READINGS):
+        with suppress(InvalidInputError):
+            yield RowReader(
+                rows, replace(options, overrides=overrides), is_table=is_table, is_literal=True
+            )
 
 
 def _of_another_tool(first: Fields, rows: Rows) -> RunFile | None:
@@ -235,8 +270,11 @@ def _of_another_tool(first: Fields, rows: Rows) -> RunFile | None:
     if squad.is_prediction(first):
         return RunFile("SQuAD predictions", rows, squad.to_run, is_eval=True)
     if langfuse.is_trace(first):
-        return RunFile("Langfuse export", rows, langfuse.to_run)
+        return RunFile("Langfuse export", rows, langfuse.to_run, has_unique_ids=True)
     if langfuse.is_observation(first):
-        cause = "these are Langfuse's observations, and a run is a trace: export the traces"
-        raise InvalidInputError.because(cause)
+        traces = partial(by_trace, rows, langfuse.trace_id)
+        return RunFile("Langfuse export", traces, langfuse.to_run, has_unique_ids=True)
+    if langsmith.is_span(first):
+        traces = partial(by_trace, rows, langsmith.trace_id)
+        return RunFile("LangSmith export", traces, langsmith.to_run, has_unique_ids=True)
     return None

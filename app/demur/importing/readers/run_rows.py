@@ -11,11 +11,11 @@ from demur.formats import cells
 from demur.formats.columns import map_columns
 from demur.formats.decoding import storable
 from demur.formats.delimited import DERIVED_PREFIX, is_export
-from demur.formats.json_access import Fields, dig, mapping, string, unwrapped
+from demur.formats.json_access import Fields, dig, mapping, present, string, unwrapped
 from demur.formats.json_records import Record, parse_json
 from demur.formats.numbers import infer_decimal_mark, read_number
 from demur.formats.options import ReadOptions
-from demur.importing.readers import run_columns
+from demur.importing.readers import run_columns, run_conventions
 from demur.rules.vocabulary import REFUSALS, Outcome
 
 _ROWS_TO_SURVEY = 1000
@@ -35,11 +35,21 @@ _CLOCK = re.compile(r"\d{1,2}:\d\d.*")
 
 
 class RowReader:
-    """`rows` reads the file from its start: the columns and the date order are settled first."""
+    """`rows` reads the file from its start: the columns and the date order are settled first.
+
+    `is_literal` reads as release 0.1 did, to find the ids of the runs that it stored: each column
+    by its name alone, and each cell without its format.
+    """
 
     def __init__(
-        self, rows: Callable[[], Iterator[Record]], options: ReadOptions, *, is_table: bool
+        self,
+        rows: Callable[[], Iterator[Record]],
+        options: ReadOptions,
+        *,
+        is_table: bool,
+        is_literal: bool = False,
     ) -> None:
+        self._is_literal = is_literal
         self._options = options
         self._is_table = is_table
         head, has_raw_response = self._survey(rows())
@@ -47,7 +57,13 @@ class RowReader:
         self.columns = [name for name in names if not name.startswith(DERIVED_PREFIX)]
         as_posted = has_raw_response or is_export(names)
         self._aliases = run_columns.ALIASES if as_posted else run_columns.TEXT_RESPONSE_ALIASES
+        if not is_literal:
+            self._aliases = run_conventions.in_context(self._aliases, self.columns)
         self.mapping = map_columns(self.columns, self._aliases, options.overrides) if names else {}
+        self._call_status = None if is_literal else self._find_call_status(rows)
+        if self._call_status:
+            self._aliases = {**self._aliases, "outcome": ("outcome",)}
+            del self.mapping["outcome"]
         self._date_order = options.date_order or self._infer_date_order(head, rows)
         numeric = [column for name, column in self.mapping.items() if name in _NUMBERS]
         self._decimal_mark = infer_decimal_mark(row.get(c) for row in head for c in numeric)
@@ -55,6 +71,8 @@ class RowReader:
         self._mapping_for = lru_cache(maxsize=256)(self._map_shape)
 
     def to_run(self, fields: Fields) -> Fields:
+        if self._is_literal:
+            fields = {name: _as_stored(cell) for name, cell in fields.items()}
         row = self._with_paths(fields)
         columns = self._mapping_for(tuple(row))
         run, problems = {}, []
@@ -68,7 +86,16 @@ class RowReader:
             raise InvalidInputError(*problems)
         if isinstance(run.get("output"), dict) and columns["output"] == "response":
             run["response"] = run.pop("output")
+        if not self._is_literal:
+            run = run_conventions.completed(run, row, columns)
+        if self._call_status and "outcome" not in run:
+            run |= present(outcome=run_conventions.outcome_of_call(row.get(self._call_status), run))
         return _with_one_outcome(run, columns) | self._metadata(run, row, columns)
+
+    def _find_call_status(self, rows: Callable[[], Iterator[Record]]) -> str | None:
+        column = "" if "outcome" in self._options.overrides else self.mapping.get("outcome", "")
+        values = (mapping(record.value).get(column) for record in rows())
+        return column if run_conventions.is_call_status(column, values) else None
 
     def _survey(self, rows: Iterator[Record]) -> tuple[list[Fields], bool]:
         """The first rows, cut to what a date or a number needs, and whether `response` is raw."""
@@ -151,6 +178,10 @@ class RowReader:
                     name = f"_{name}"
                 kept[name] = value
         return {"metadata": kept} if kept else {}
+
+
+def _as_stored(cell: Any) -> Any:
+    return "" if getattr(cell, "is_merged", False) else cells.unformatted(cell)
 
 
 def _embedded(cell: object) -> Any:

@@ -14,6 +14,7 @@ from demur.storage.tables.golden import (
     GoldenVersion,
     GoldenWording,
 )
+from demur.storage.tables.imports import ImportedRun, PastImport
 from demur.storage.tables.judge import Suggestion
 from demur.storage.tables.people import Account, ApiKey, JoinLink, Membership, SignIn, SignInAttempt
 from demur.storage.tables.projects import DEFAULT_PROJECT, Flag, Job, Project
