@@ -31,6 +31,7 @@ from demur.settings import STATIC, Settings, tune_garbage_collector
 from demur.storage.jobs import do_next
 from demur.storage.store import Store
 from demur.storage.worker import Task, run_workers
+from demur.topics.worker import place_next
 from demur.upkeep.prune import PruningTask
 from demur.web.authentication import Authentication
 from demur.web.failures import HANDLED, as_demur_error
@@ -102,6 +103,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 def _background_tasks(store: Store, settings: Settings) -> dict[str, Task]:
     return {
         "checks": partial(check_next, store),
+        "topics": partial(place_next, store, settings),
         "jobs": partial(do_next, store, {**grading.JOB_HANDLERS, **redetection.JOB_HANDLERS}),
         "alert rules": partial(evaluate_next, store, settings),
         "alert outbox": partial(deliver_next, store, Sender(settings.alert_networks)),

@@ -18,6 +18,7 @@ from demur.api import (
     prompts,
     review,
     runs,
+    topics,
     verification,
 )
 from demur.api.errors import ERROR_RESPONSES
@@ -40,6 +41,7 @@ for _area in (
     compare,
     judge,
     prompts,
+    topics,
     knowledge_gaps,
     alerts,
     verification,

@@ -52,9 +52,9 @@ def question_in(text: str) -> str:
 def _topic_terms(text: str) -> Terms:
     """Terms with four or more digits, such as order numbers, are left out."""
     terms = content_terms(question_in(text))
-    stems = frozenset(_stem(term) for term in terms if sum(map(str.isdigit, term)) < 4)
+    stems = frozenset(stem(term) for term in terms if sum(map(str.isdigit, term)) < 4)
     return stems or frozenset([fold_question(text)])
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     return _LOOSE_END.sub("", _ENDING.sub("", word))

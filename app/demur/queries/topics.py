@@ -40,3 +40,11 @@ def forget_in_topics(tx: Tx, run_keys: Collection[int]) -> None:
     theirs = sa.select(runs.c.topic_id).where(in_list(tx.session, runs.c.id, run_keys))
     update = sa.update(topics).where(topics.c.id.in_(theirs))
     tx.session.execute(update.values(centroid=None, encoder=None))
+
+
+def place_again(tx: Tx, run_keys: Collection[int]) -> None:
+    """For runs whose question has changed."""
+    if run_keys:
+        forget_in_topics(tx, run_keys)
+        update = sa.update(runs).where(in_list(tx.session, runs.c.id, run_keys))
+        tx.session.execute(update.values(topic_id=None))

@@ -15,8 +15,10 @@ import sqlalchemy as sa
 from demur import grading
 from demur.errors import InvalidInputError, Problem, TooLargeError
 from demur.formats.json_records import Record
+from demur.queries.topics import forget_in_topics, place_again
 from demur.rules.redaction import has_placeholder
 from demur.rules.retention import without_text
+from demur.rules.transcript import read_transcript
 from demur.runs.lookup import find_run
 from demur.runs.preparation import PreparedRun, Preparer
 from demur.runs.retries import runs_on_a_cycle
@@ -185,6 +187,8 @@ def revise_runs(tx: Tx, by_key: Mapping[int, PreparedRun]) -> None:
     for table in (run_bodies, run_tags):
         tx.session.execute(sa.delete(table).where(in_list(tx.session, table.c.run_id, by_key)))
     _insert_contents(tx, by_key, before)
+    asked = {key: read_transcript(run.body).input for key, run in by_key.items()}
+    place_again(tx, [key for key in by_key if asked[key] != before[key].transcript.input])
     grading.revise(tx, {key: run.row for key, run in by_key.items()})
 
 
@@ -195,6 +199,7 @@ def delete_run(tx: Tx, run_id: str) -> None:
 def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
     """Foreign keys delete each run's body, tags, labels and draws."""
     search.remove(tx, {key: body.transcript for key, body in load_bodies(tx, run_keys).items()})
+    forget_in_topics(tx, run_keys)
     grading.delete_runs(tx, run_keys)
 
 

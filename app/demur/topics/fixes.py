@@ -1,0 +1,68 @@
+"""Following fixes: a topic's runs over time, and when the fixes were made."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from demur.queries.conditions import UNDISMISSED, Condition, run_conditions, time_extent
+from demur.queries.counts import count_by
+from demur.queries.ranges import range_number
+from demur.queries.topics import HAS_TOPIC, REFUSED
+from demur.rules.filters import RunFilters
+from demur.rules.instants import EPOCH, MICROSECOND, to_microseconds
+from demur.rules.vocabulary import AGENT_DIMENSIONS
+from demur.storage.store import Tx
+from demur.storage.tables import Topic, findings, runs
+from demur.topics.outcomes import Count, FixResult, judge_fix
+
+_DAY = timedelta(days=1)
+_DAYS_BEFORE = 28
+# Earlier days after a fix are counted as one.
+_MOST_DAYS_AFTER = 120
+
+
+def belongs_to(topic: Topic) -> list[Condition]:
+    if not topic.cause_digest:
+        return [runs.c.topic_id == topic.id, HAS_TOPIC, REFUSED]
+    noticed = sa.select(findings.c.run_id).where(
+        findings.c.project_id == topic.project_id, findings.c.topic_id == topic.id, UNDISMISSED
+    )
+    return [runs.c.id.in_(noticed)]
+
+
+def count_cases(tx: Tx, topic: Topic, filters: RunFilters, edges: Sequence[datetime]) -> list[int]:
+    """The topic's runs between each edge and the next."""
+    period = range_number("started_at", [to_microseconds(edge) for edge in edges])
+    query = sa.select(period.label("period"), sa.func.count()).select_from(runs)
+    query = query.where(*run_conditions(tx, filters), *belongs_to(topic))
+    query = query.where(runs.c.started_at >= edges[0], runs.c.started_at < edges[-1])
+    counts = dict(tx.rows(query.group_by("period")))
+    return [counts.get(number, 0) for number in range(len(edges) - 1)]
+
+
+def count_runs(tx: Tx, filters: RunFilters, edges: Sequence[datetime]) -> list[int]:
+    counts = count_by(tx, filters, edges=edges)
+    return [counts[number,] for number in range(len(edges) - 1)]
+
+
+def traffic_of(filters: RunFilters) -> RunFilters:
+    """Dates, verdicts and searches choose among a topic's runs, and do not alter its rate."""
+    return RunFilters(**{name: getattr(filters, name) for name in ("source", *AGENT_DIMENSIONS)})
+
+
+def follow_fix(tx: Tx, topic: Topic, filters: RunFilters) -> FixResult | None:
+    if (fixed_at := topic.fixed_at) is None:
+        return None
+    traffic = traffic_of(filters)
+    extent = time_extent(tx, traffic)
+    end = max(extent[1] if extent else fixed_at, fixed_at) + MICROSECOND
+    # Whole days can be read from the rollups.
+    midnight = fixed_at.replace(hour=0, minute=0, second=0, microsecond=0)
+    last = (end - midnight).days
+    later = range(max(last - _MOST_DAYS_AFTER, 1), last + 1)
+    days = {max(midnight + n * _DAY, EPOCH) for n in (*range(-_DAYS_BEFORE, 0), *later)}
+    edges = sorted({*days, fixed_at, end})
+    cases, totals = count_cases(tx, topic, traffic, edges), count_runs(tx, traffic, edges)
+    counts, split = list(map(Count, cases, totals)), edges.index(fixed_at)
+    return judge_fix(counts[:split], counts[split:], "cases" if topic.cause_digest else "refusals")

@@ -1,0 +1,149 @@
+"""Placing a batch of refusals: read, embed with no lock held, then cluster and write."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from demur.embeddings.clustering import LASTING_SIZE, Clusters, Vectors, choose_cut, cluster
+from demur.embeddings.encoders import Encoder
+from demur.storage.dialect import in_list
+from demur.storage.store import ProjectStore, Tx
+from demur.storage.tables import Topic, runs, topics
+from demur.storage.tables.runs import UNPLACED
+from demur.topics.edits import absorb
+from demur.topics.questions import latest_members, members_of, read_subjects
+from demur.topics.subjects import keywords
+
+RUNS_AT_ONCE = 1000
+_NO_SUBJECT = 0
+_TOPICS_AT_ONCE = 20
+_SAMPLE = 50
+# Beyond this many, the oldest of the small topics take no more runs.
+_MOST_CANDIDATES = 5000
+# A young topic's title is looked at again as it passes these sizes.
+_TITLE_REVIEWED_AT = (8, 32)
+_IS_LASTING = (topics.c.size >= LASTING_SIZE) | topics.c.edited_at.is_not(None)
+
+
+def place_refusals(project: ProjectStore, encoder: Encoder) -> None:
+    with project.read() as tx:
+        stale = _of_refusals(tx).where(topics.c.encoder.is_distinct_from(encoder.name))
+        outdated = tx.rows(stale.limit(_TOPICS_AT_ONCE))
+    for topic in outdated:
+        _rebuild(project, topic, encoder)
+    if len(outdated) == _TOPICS_AT_ONCE:
+        return
+    with project.read() as tx:
+        waiting = _versions().where(runs.c.project_id == tx.project.id, sa.text(UNPLACED))
+        batch = tx.rows(waiting.order_by(runs.c.id).limit(RUNS_AT_ONCE))
+        subjects = read_subjects(tx, [run.id for run in batch])
+    if not batch:
+        return
+    vectors = dict(zip(subjects, embed(encoder, subjects.values()), strict=True))
+    with project.write() as tx:
+        keys = _unchanged(tx, batch)
+        placed = [key for key in keys if key in vectors and vectors[key].any()]
+        _assign(tx, set(keys) - set(placed), _NO_SUBJECT)
+        if placed:
+            _place(tx, encoder, np.array(placed), np.array([vectors[key] for key in placed]))
+
+
+def embed(encoder: Encoder, subjects: Collection[str]) -> Vectors:
+    if not subjects:
+        return np.zeros((0, 0), np.float32)
+    return encoder.embed(list(subjects if encoder.is_model else map(keywords, subjects)))
+
+
+def _place(tx: Tx, encoder: Encoder, keys: np.ndarray, vectors: Vectors) -> None:
+    query = _of_refusals(tx).where(topics.c.encoder == encoder.name, topics.c.size > 0)
+    query = query.add_columns(_IS_LASTING.label("lasting"))
+    rows = tx.rows(query.order_by(_IS_LASTING.desc(), topics.c.id.desc()).limit(_MOST_CANDIDATES))
+    packed = np.frombuffer(b"".join(row.centroid for row in rows), np.float16)
+    known = Clusters(
+        packed.reshape(len(rows), vectors.shape[1]).astype(np.float32),
+        np.array([row.size for row in rows], np.int64),
+        np.array([row.lasting for row in rows], bool),
+    )
+    cut = choose_cut(known, vectors, by_meaning=encoder.is_model)
+    of_known, of_new = cluster(known, vectors, cut)
+    absorbing = of_known[of_known != np.arange(len(rows))]
+    for label in np.union1d(of_new, absorbing):
+        parts, new = np.flatnonzero(of_known == label), of_new == label
+        size = int(known.sizes[parts].sum() + new.sum())
+        mean = (known.sizes[parts] @ known.means[parts] + vectors[new].sum(axis=0)) / size
+        values: dict[str, Any] = {"centroid": _packed(mean), "size": size, "encoder": encoder.name}
+        if len(parts):
+            topic = rows[label]
+            absorb(tx, topic.id, [rows[part].id for part in parts if part != label])
+            if any(topic.size < mark <= size for mark in _TITLE_REVIEWED_AT):
+                values["encoder"] = None
+            _update(tx, topic.id, values)
+        else:
+            typical = int(keys[new][(vectors[new] @ mean).argmax()])
+            tx.session.add(topic := Topic(project_id=tx.project.id, title_run_id=typical, **values))
+            tx.session.flush()
+        _assign(tx, keys[new].tolist(), topic.id)
+
+
+def _rebuild(project: ProjectStore, topic: sa.Row[Any], encoder: Encoder) -> None:
+    """Work a topic's centroid and title out again from its newest questions."""
+    with project.read() as tx:
+        sample = {topic.title_run_id, *latest_members(tx, topic.id, _SAMPLE)} - {None}
+        read = tx.rows(_versions().where(in_list(tx.session, runs.c.id, sample)))
+        subjects = read_subjects(tx, sorted(run.id for run in read if run.topic_id == topic.id))
+    values: dict[str, Any] = {"centroid": None, "size": len(subjects), "title_run_id": None}
+    if subjects:
+        vectors = embed(encoder, subjects.values())
+        mean = vectors.mean(axis=0)
+        fits = dict(zip(subjects, (vectors @ mean).tolist(), strict=True))
+        values |= {"centroid": _packed(mean), "title_run_id": _title_run(topic, fits)}
+    with project.write() as tx:
+        if len(_unchanged(tx, read)) < len(read):
+            return
+        if tx.value(sa.select(runs.c.id).where(*members_of(tx, topic.id)).limit(1)):
+            _update(tx, topic.id, values | {"encoder": encoder.name})
+        else:
+            emptied = sa.func.coalesce(topics.c.merged_into, topics.c.id) == topic.id
+            tx.session.execute(sa.delete(topics).where(emptied))
+
+
+def _title_run(topic: sa.Row[Any], fits: dict[int, float]) -> int:
+    """A title stays unless it is gone, or is less typical than most and nobody has acted on it."""
+    title: int = topic.title_run_id
+    if title in fits and (topic.edited_at or fits[title] >= np.median(list(fits.values()))):
+        return title
+    return max(fits, key=fits.__getitem__)
+
+
+def _of_refusals(tx: Tx) -> sa.Select[Any]:
+    return sa.select(topics).where(
+        topics.c.project_id == tx.project.id,
+        topics.c.merged_into.is_(None),
+        topics.c.cause_digest.is_(None),
+    )
+
+
+def _versions() -> sa.Select[Any]:
+    return sa.select(*runs.c["id", "revision", "text_dropped_at", "topic_id"])
+
+
+def _unchanged(tx: Tx, read: Sequence[sa.Row[Any]]) -> list[int]:
+    """Meanwhile a run may have been erased or revised, or placed by another replica."""
+    query = _versions().where(in_list(tx.session, runs.c.id, (run.id for run in read)))
+    current = set(tx.rows(query))
+    return [run.id for run in read if run in current]
+
+
+def _assign(tx: Tx, keys: Collection[int], topic_id: int) -> None:
+    update = sa.update(runs).where(in_list(tx.session, runs.c.id, keys))
+    tx.session.execute(update.values(topic_id=topic_id))
+
+
+def _update(tx: Tx, topic_id: int, values: dict[str, Any]) -> None:
+    tx.session.execute(sa.update(topics).where(topics.c.id == topic_id).values(values))
+
+
+def _packed(mean: Vectors) -> bytes:
+    return mean.astype(np.float16).tobytes()

@@ -1,0 +1,254 @@
+"""The list of things to fix: topics and findings' causes, by the users affected lately."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+
+from demur.queries.conditions import UNDISMISSED, default_source, run_conditions, time_extent
+from demur.queries.topics import HAS_TOPIC, REFUSED
+from demur.rules.filters import RunFilters
+from demur.rules.findings import FindingKind
+from demur.rules.instants import EPOCH, now
+from demur.rules.vocabulary import Rating, Source
+from demur.storage.dialect import in_list
+from demur.storage.store import Tx
+from demur.storage.tables import Topic, findings, runs, topics
+from demur.topics.advice import Action, Advice
+from demur.topics.evidence import advise_on_refusals, describe_cause
+from demur.topics.fixes import belongs_to, count_cases, count_runs, follow_fix, traffic_of
+from demur.topics.outcomes import FixResult, Result
+from demur.topics.questions import read_titles
+from demur.topics.worker import count_waiting
+
+_HOUR = timedelta(hours=1)
+_LATELY = timedelta(days=30)
+_SLICES = 30
+# A topic has stopped once it has been quiet this long, while this many more were to be expected.
+_QUIET, _EXPECTED = timedelta(days=3), 8
+_GONE = Advice(Action.NOTHING, "Nothing to do", "None of its runs pass these filters.")
+_NO_WORK = (Action.NOTHING, Action.GIVE_CAUSE)
+
+
+class TopicRow(BaseModel):
+    id: int
+    title: str
+    status: Literal["open", "fixed", "ignored", "regressed"]
+    refusals: int = Field(description="Those that pass the filters. For a cause, its runs.")
+    users: int = Field(description="The distinct `user_id`s among them.")
+    advice: str
+    action: Action
+    needs_work: bool = Field(description="Not ignored, fixed, stopped or rightly refused.")
+    finding: FindingKind | None = Field(description="For a finding's cause, its kind.")
+    recent_refusals: int = Field(description="From `since` to `until`.")
+    recent_users: int
+    thumbs_down: int = Field(description="Of the runs counted in `refusals`.")
+    trend: list[int] = Field(description="In equal slices of the time from `since` to `until`.")
+    first_seen: datetime | None
+    last_seen: datetime | None
+    stopped: bool = Field(description="Nobody marked it fixed, but it no longer occurs.")
+    note: str | None
+    fixed_at: datetime | None
+    fix: FixResult | None
+    before: float | None = Field(description="Refusals per thousand runs before the fix.")
+    after: float | None = Field(description="Refusals per thousand runs since the fix.")
+
+
+class TopicList(BaseModel):
+    items: list[TopicRow]
+    total: int
+    source: Source
+    since: datetime
+    until: datetime
+    waiting: int = Field(description="Refusals and findings that are in no topic yet.")
+
+
+class Reach(NamedTuple):
+    runs: int = 0
+    users: int = 0
+    anonymous: int = 0
+    first_seen: datetime | None = None
+    last_seen: datetime | None = None
+
+    @property
+    def affected(self) -> int:
+        """A run with no `user_id` counts as a user of its own."""
+        return self.users + self.anonymous
+
+
+def list_topics(
+    tx: Tx, filters: RunFilters, limit: int, *, offset: int = 0, only_recent: bool = False
+) -> TopicList:
+    """`only_recent` leaves older runs out of the counts, and so has less to read."""
+    ranking = Ranking(tx, filters, only_recent)
+    order = ranking.order()
+    return TopicList(
+        items=ranking.rows(order[offset : offset + limit]),
+        total=len(order),
+        source=default_source(tx, filters),
+        since=ranking.edges[0],
+        until=ranking.edges[-1],
+        waiting=count_waiting(tx),
+    )
+
+
+def read_topic(tx: Tx, topic: Topic, filters: RunFilters, *, only_recent: bool = False) -> TopicRow:
+    return Ranking(tx, filters, only_recent, only=topic.id).rows([topic.id])[0]
+
+
+class Ranking:
+    def __init__(
+        self, tx: Tx, filters: RunFilters, only_recent: bool = True, only: int | None = None
+    ) -> None:
+        self._tx, self._only = tx, only
+        self._filters = filters = filters.replace(source=default_source(tx, filters))
+        traffic = traffic_of(filters).replace(start=filters.start, end=filters.end)
+        first, last = time_extent(tx, traffic) or (now(), now())
+        self.edges = _slices(first, last, whole=filters.start is not None)
+        lately = filters.replace(start=filters.start or self.edges[0])
+        self._recent = self._reach(lately)
+        is_whole = only_recent or first >= self.edges[0]
+        self._whole = self._recent if is_whole else self._reach(filters)
+        self._counted = lately if only_recent else filters
+        self._fixes: dict[int, FixResult | None] = {}
+
+    def order(self) -> list[int]:
+        """What still occurs comes first, then fixes, then what has stopped, then the ignored."""
+        acted_on = sa.select(Topic).where(
+            topics.c.project_id == self._tx.project.id,
+            topics.c.merged_into.is_(None),
+            topics.c.status != "open",
+        )
+        settled = {topic.id: topic for topic in self._tx.values(acted_on)}
+
+        def place(key: int) -> tuple[int, int, int, int, int]:
+            recent = self._recent.get(key, Reach())
+            group = 2 if self._has_stopped(key) else 0
+            if topic := settled.get(key):
+                group = 3 if topic.status == "ignored" else 0 if self._has_failed(topic) else 1
+            return group, -recent.affected, -recent.runs, -self._whole.get(key, recent).runs, key
+
+        # A fix that worked leaves no runs, and is still worth seeing.
+        is_unfiltered = self._filters == traffic_of(self._filters) and not self._is_eval
+        fixed = {key for key, topic in settled.items() if topic.fixed_at and is_unfiltered}
+        return sorted(self._whole.keys() | fixed, key=place)
+
+    def rows(self, ids: Sequence[int]) -> list[TopicRow]:
+        query = sa.select(Topic).where(in_list(self._tx.session, topics.c.id, ids))
+        found = {topic.id: topic for topic in self._tx.values(query)}
+        titles = read_titles(self._tx, found.values())
+        return [self._row(found[key], titles[key]) for key in ids]
+
+    def _row(self, topic: Topic, title: str) -> TopicRow:
+        recent, whole = (each.get(topic.id, Reach()) for each in (self._recent, self._whole))
+        fix, kind, advice = self._fix(topic), None, _GONE
+        if not topic.cause_digest:
+            advice = self._advise(topic) if whole.runs else _GONE
+        elif cause := describe_cause(self._tx, topic.id):
+            kind, advice = cause
+        stopped = topic.status == "open" and self._has_stopped(topic.id)
+        is_open = self._has_failed(topic) if fix else topic.status == "open" and not stopped
+        sentence = f"{advice.what}. {advice.why}".strip()
+        if fix and not is_open:
+            sentence = fix.sentence
+        elif stopped:
+            sentence = "Nothing to do for now. It no longer occurs; if you fixed it, mark the date."
+        return TopicRow(
+            id=topic.id,
+            title=title,
+            status="regressed" if fix and fix.result == Result.REGRESSED else topic.status,
+            refusals=whole.runs,
+            users=whole.users,
+            advice=sentence,
+            action=Action.NOTHING if stopped or (fix and not is_open) else advice.action,
+            needs_work=is_open and advice.action not in _NO_WORK,
+            finding=kind,
+            recent_refusals=recent.runs,
+            recent_users=recent.users,
+            thumbs_down=self._thumbs_down(topic),
+            trend=count_cases(self._tx, topic, self._filters, self.edges),
+            first_seen=whole.first_seen,
+            last_seen=whole.last_seen,
+            stopped=stopped,
+            note=topic.note,
+            fixed_at=topic.fixed_at,
+            fix=fix,
+            before=fix and fix.before,
+            after=fix and fix.after,
+        )
+
+    def _advise(self, topic: Topic) -> Advice:
+        """Verdicts from before a fix would ask again for an article that has been published."""
+        starts = (self._counted.start, topic.fixed_at)
+        filters = self._counted.replace(start=max(filter(None, starts), default=None))
+        conditions = [*run_conditions(self._tx, filters), *belongs_to(topic)]
+        refusals = self._whole[topic.id].runs
+        if topic.fixed_at:
+            refusals = self._tx.value(sa.select(sa.func.count()).where(*conditions))
+        return advise_on_refusals(self._tx, conditions, refusals)
+
+    def _thumbs_down(self, topic: Topic) -> int:
+        if self._counted.feedback and Rating.DOWN not in self._counted.feedback:
+            return 0
+        passing = run_conditions(self._tx, self._counted.replace(feedback=[Rating.DOWN.value]))
+        return int(self._tx.value(sa.select(sa.func.count()).where(*passing, *belongs_to(topic))))
+
+    def _fix(self, topic: Topic) -> FixResult | None:
+        if topic.id not in self._fixes:
+            self._fixes[topic.id] = follow_fix(self._tx, topic, self._filters)
+        return self._fixes[topic.id]
+
+    def _has_failed(self, topic: Topic) -> bool:
+        fix = self._fix(topic)
+        return fix is not None and fix.result in (Result.DID_NOT_WORK, Result.REGRESSED)
+
+    def _has_stopped(self, key: int) -> bool:
+        reach = self._recent.get(key, Reach())
+        if reach.last_seen is None:
+            return key in self._whole
+        if self.edges[-1] - reach.last_seen < _QUIET:
+            return False
+        after = bisect_right(self.edges, reach.last_seen)
+        return reach.runs * sum(self._runs[after:]) > _EXPECTED * sum(self._runs[:after])
+
+    @property
+    def _is_eval(self) -> bool:
+        return self._filters.source == Source.EVAL
+
+    @cached_property
+    def _runs(self) -> list[int]:
+        return count_runs(self._tx, traffic_of(self._filters), self.edges)
+
+    def _reach(self, filters: RunFilters) -> dict[int, Reach]:
+        tx, count = self._tx, sa.func.count
+        figures = (
+            *(count(), count(runs.c.user_id.distinct()), count() - count(runs.c.user_id)),
+            *(sa.func.min(runs.c.started_at), sa.func.max(runs.c.started_at)),
+        )
+        # Naming the topics lets the index skip each one's older runs.
+        wanted = sa.select(topics.c.id).where(topics.c.project_id == tx.project.id)
+        if self._only:
+            wanted = wanted.where(topics.c.id == self._only)
+        passing = run_conditions(tx, filters)
+        refusals = sa.select(runs.c.topic_id, *figures).group_by(runs.c.topic_id)
+        refusals = refusals.where(*passing, runs.c.topic_id.in_(wanted), HAS_TOPIC, REFUSED)
+        causes = sa.select(findings.c.topic_id, *figures).group_by(findings.c.topic_id)
+        causes = causes.join_from(findings, runs, runs.c.id == findings.c.run_id).where(
+            *passing,
+            findings.c.project_id == tx.project.id,
+            findings.c.topic_id.in_(wanted.where(topics.c.cause_digest.is_not(None))),
+            UNDISMISSED,
+        )
+        return {key: Reach(*rest) for query in (refusals, causes) for key, *rest in tx.rows(query)}
+
+
+def _slices(first: datetime, last: datetime, *, whole: bool) -> list[datetime]:
+    """Equal slices of whole hours, which the rollups can count, up to the last run."""
+    end = last.replace(minute=0, second=0, microsecond=0) + _HOUR
+    span = end - first if whole else min(end - first, _LATELY)
+    width = -(-span // (_SLICES * _HOUR)) * _HOUR
+    return sorted({max(end - n * width, EPOCH) for n in range(-(-span // width) + 1)})
