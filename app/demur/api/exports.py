@@ -66,8 +66,9 @@ def restore_export(
     partial: Annotated[
         bool, Query(description="Store the valid lines, and list the rest.")
     ] = False,
+    dry_run: Annotated[bool, Query(description="Count what is new, and store nothing.")] = False,
 ) -> Restored:
     """Store lines of a JSONL export, whole or in batches in its order. A repeat is harmless."""
     bounds = SizeLimits(settings.max_body_bytes)
     records = read_bounded_records(body, bounds, settings.max_nesting, by_line=True)
-    return restore(project, records, settings, partial=partial)
+    return restore(project, records, settings, partial=partial, dry_run=dry_run)

@@ -14,6 +14,7 @@ from demur.golden.sets import look_up_set
 from demur.grading.frozen import FROZEN_WITH_ITEMS
 from demur.privacy.text_removal import strip
 from demur.rules.retention import DROPPED, without_text
+from demur.runs.ingest import stored_bodies
 from demur.runs.preparation import PreparedRun, Preparer
 from demur.storage.dialect import insert_unless_present
 from demur.storage.store import Tx
@@ -51,15 +52,24 @@ def dropped_arrival(
     )
 
 
-def restore_dropped(
-    tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping[str, int]
-) -> None:
+def as_stored(tx: Tx, prepared_runs: Sequence[PreparedRun]) -> list[PreparedRun]:
+    """A run whose text was dropped from the export is a duplicate of one here that still has it."""
+    bare = {run.id for run in prepared_runs if run.body == without_text(run.body)}
+    stored = {name: body for name, (body, *_) in stored_bodies(tx, list(bare)).items()}
+    return [
+        replace(run, body=stored[run.id])
+        if run.id in stored and without_text(stored[run.id]) == run.body
+        else run
+        for run in prepared_runs
+    ]
+
+
+def restore_dropped(tx: Tx, new: Mapping[int, RunLine]) -> None:
     """Mark the new runs whose text was dropped, and restore their saved golden matches."""
     dropped_at: dict[int, datetime] = {}
     rows = []
-    for _, line in lines:
-        key = new.get(line.posted["id"])
-        if line.text_dropped and key and key not in dropped_at:
+    for key, line in new.items():
+        if line.text_dropped:
             dropped_at[key] = line.text_dropped.at
             rows += [
                 frozen.model_dump(exclude={"golden_set", "golden_id"})

@@ -8,7 +8,6 @@ import sqlalchemy as sa
 
 from demur import grading
 from demur.exports.lines import GradeLine, RunLine
-from demur.formats.json_records import Record
 from demur.grading.judge_grades import forget_grades
 from demur.grading.regrade import load_runs
 from demur.rules.retention import DROPPED
@@ -31,10 +30,19 @@ def grade_fields(tx: Tx, run_keys: Sequence[int]) -> dict[int, dict[str, Any]]:
     return {key: {"grades": its} for key, its in grades.items()}
 
 
-def restore_grades(tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping[str, int]) -> None:
-    """Restore the grades of the new runs. If a run has several lines, the first is used."""
-    by_key = {key: line for _, line in reversed(lines) if (key := new.get(line.posted["id"]))}
-    if not (graded := [key for key, line in by_key.items() if line.grades]):
+def missing_grades(tx: Tx, lines: Mapping[int, RunLine]) -> dict[int, RunLine]:
+    """Of the lines, by run key, those that grade an ungraded answer which has no grade here."""
+    given = [key for key, line in lines.items() if line.grades]
+    wanted = set(given) - grade_fields(tx, given).keys()
+    return {
+        run["id"]: lines[run["id"]]
+        for run in load_runs(tx, wanted)
+        if run["golden_verdict"] == Verdict.UNGRADED_ANSWER
+    }
+
+
+def save_grades(tx: Tx, graded: Mapping[int, RunLine]) -> None:
+    if not graded:
         return
     redactor = tx.project.redactor()
     given = {
@@ -48,8 +56,7 @@ def restore_grades(tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping
         | {"run_id": run["id"], "revision": run["revision"]}
         | {"reason": DROPPED if run["text_dropped_at"] else redactor.text(grade.reason)}
         for run in load_runs(tx, graded)
-        if run["golden_verdict"] == Verdict.UNGRADED_ANSWER
-        for grade in by_key[run["id"]].grades
+        for grade in graded[run["id"]].grades
     }
     # Storing the runs queued them for the judge. The restored grades replace those requests.
     forget_grades(tx, graded)

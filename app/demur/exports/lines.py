@@ -1,8 +1,8 @@
 """The lines of a JSONL export that can be restored. They name things by id, never by key."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from demur.errors import InvalidInputError, validated
 from demur.formats.export_lines import VERSION, is_exported
@@ -10,9 +10,19 @@ from demur.formats.json_records import Record, clean_object
 from demur.review.labels import NewLabel
 from demur.rules.fields import Identifier, Moment, Name, Slug
 from demur.rules.filters import RunFilters
+from demur.rules.findings import FindingKind, FindingReview
 from demur.rules.golden_item import Item
+from demur.rules.redaction import Sensitive, check_pattern
 from demur.rules.verification import CheckOutcome, GateCheck, Stage
-from demur.rules.vocabulary import Match, Outcome, OutcomeSource, ReasonCode, Selection, Verdict
+from demur.rules.vocabulary import (
+    Match,
+    Outcome,
+    OutcomeSource,
+    Rating,
+    ReasonCode,
+    Selection,
+    Verdict,
+)
 from demur.storage.tables import DrawState, Pool
 from demur.storage.tables.golden import TakenAs
 
@@ -22,6 +32,8 @@ _ENVELOPE_LEVELS = 2
 _MOST_RUNS = 2**30
 _MOST_TOKENS = 2**32
 _LONGEST_MODEL = 500
+_LONGEST_CAUSE = 600
+_OPINIONS = {"refusal": ("true_refusal", "false_refusal"), "answer": ("supported", "unsupported")}
 
 # Bounded, so that a sum of many cannot overflow to infinity.
 _Milliseconds = Annotated[float, Field(ge=0, le=1e12)]
@@ -119,16 +131,60 @@ class GradeLine(BaseModel):
     given_at: Moment
 
 
+class OpinionLine(BaseModel):
+    model: str = Field(min_length=1, max_length=_LONGEST_MODEL)
+    subject: Literal["refusal", "answer"]
+    opinion: str
+    reason: str
+    given_at: Moment
+
+    @model_validator(mode="after")
+    def _fits_its_subject(self) -> Self:
+        if self.opinion not in (choices := _OPINIONS[self.subject]):
+            raise ValueError(f"`opinion` must be {' or '.join(choices)}")
+        return self
+
+
+class FindingLine(BaseModel):
+    kind: FindingKind
+    cause: str = Field(max_length=_LONGEST_CAUSE)
+    evidence: str
+    advice: str
+    step: int | None = Field(None, ge=0, lt=_MOST_RUNS)
+    review: FindingReview | None = None
+    reviewed_by: str | None = None
+    created_at: Moment
+
+
+class FeedbackLine(BaseModel):
+    rating: Rating
+    comment: str | None = None
+    created_at: Moment
+
+
+class RedactionLine(BaseModel):
+    kinds: list[Sensitive] = []
+    patterns: list[Annotated[str, Field(max_length=500), AfterValidator(check_pattern)]] = []
+
+
+class Link(ItemName):
+    remember: bool = False
+
+
 class RunLine(BaseModel):
     posted: dict[str, Any]
     received_at: Moment
-    link: ItemName | None = None
+    link: Link | None = None
     second_review: bool = False
     derived: Detected | None = None
     text_dropped: Dropped | None = None
     gate: GateLine | None = None
     results: Annotated[list[ResultLine], AfterValidator(_named_once)] = []
     grades: list[GradeLine] = []
+    opinions: list[OpinionLine] = []
+    findings: list[FindingLine] = []
+    feedback: FeedbackLine | None = None
+    redaction: RedactionLine | None = None
 
 
 class DrawLine(BaseModel):

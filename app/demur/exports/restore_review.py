@@ -26,22 +26,57 @@ def problem(record: Record, cause: str, field: str) -> Problem:
     return Problem(cause, field, record.index, record.line)
 
 
-def restore_choices(
-    tx: Tx, lines: Sequence[tuple[Record, RunLine]], new: Mapping[str, int], problems: list[Problem]
-) -> None:
-    """Restore the new runs' links to golden items, and whether they need a second review."""
-    chosen = {line.posted["id"] for _, line in lines if line.second_review} & new.keys()
-    tx.execute_many(sa.insert(second_reviews), [{"run_id": new[name]} for name in chosen])
-    for record, line in lines:
-        if line.link and line.posted["id"] in new:
-            try:
-                link(tx, line.posted["id"], line.link.golden_set, line.link.id)
-            except NotFoundError as error:
-                problems.append(problem(record, str(error), "link"))
+def restore_second_reviews(tx: Tx, new: Mapping[int, RunLine]) -> None:
+    chosen = [{"run_id": key} for key, line in new.items() if line.second_review]
+    tx.execute_many(sa.insert(second_reviews), chosen)
+
+
+def missing_links(tx: Tx, lines: Mapping[int, RunLine]) -> list[int]:
+    """The runs that the lines link to a golden item, and that have no link here."""
+    given = in_list(tx.session, runs.c.id, [key for key, line in lines.items() if line.link])
+    query = sa.select(runs.c.id).where(given, runs.c.linked_item_id.is_(None))
+    return tx.values(query.order_by(runs.c.id))
+
+
+def restore_link(tx: Tx, record: Record, line: RunLine, problems: list[Problem]) -> None:
+    try:
+        if its := line.link:
+            link(tx, line.posted["id"], its.golden_set, its.id, remember=its.remember)
+    except NotFoundError as error:
+        problems.append(problem(record, str(error), "link"))
+
+
+def count_new_draws(tx: Tx, lines: Sequence[tuple[Record, DrawLine]]) -> int:
+    run_keys = keys_of_runs(tx, (line.run_id for _, line in lines))
+    known = _draw_keys(tx, run_keys.values())
+    return sum((run_keys.get(line.run_id), line.drawn_at) not in known for _, line in lines)
+
+
+def count_new_labels(tx: Tx, lines: Sequence[tuple[Record, LabelLine]]) -> int:
+    names = {line.id for _, line in lines}
+    return len(names - _stored_labels(tx, names).keys())
+
+
+def missing_retractions(tx: Tx, lines: Iterable[LabelLine]) -> list[dict[str, Any]]:
+    by_id = {line.id: line for line in lines if line.retracted_at}
+    not_retracted = (
+        sa.select(labels.c.id, labels.c.external_id)
+        .outerjoin(retractions)
+        .where(labels.c.project_id == tx.project.id, retractions.c.label_id.is_(None))
+        .where(in_list(tx.session, labels.c.external_id, by_id))
+    )
+    return [
+        {
+            "label_id": key,
+            "retracted_by": by_id[name].retracted_by or by_id[name].reviewer,
+            "created_at": by_id[name].retracted_at,
+        }
+        for key, name in tx.rows(not_retracted)
+    ]
 
 
 def restore_draws(tx: Tx, lines: Sequence[tuple[Record, DrawLine]], problems: list[Problem]) -> int:
-    run_keys = _run_keys(
+    run_keys = keys_of_runs(
         tx, (name for _, line in lines for name in (line.run_id, line.last_run_id))
     )
     known = _draw_keys(tx, run_keys.values())
@@ -61,7 +96,7 @@ def restore_draws(tx: Tx, lines: Sequence[tuple[Record, DrawLine]], problems: li
 def restore_labels(
     tx: Tx, lines: Sequence[tuple[Record, LabelLine]], problems: list[Problem]
 ) -> int:
-    run_keys = _run_keys(tx, (line.run_id for _, line in lines))
+    run_keys = keys_of_runs(tx, (line.run_id for _, line in lines))
     drawn = _draw_keys(tx, run_keys.values())
     known = _stored_labels(tx, (line.id for _, line in lines))
     new, accepted = [], []
@@ -77,7 +112,7 @@ def restore_labels(
         except InvalidInputError as error:
             problems += record.locate(error)
     tx.execute_many(sa.insert(labels), new)
-    _retract(tx, [line for line in accepted if line.retracted_at])
+    tx.execute_many(sa.insert(retractions), missing_retractions(tx, accepted))
     grading.regrade(tx, {run_keys[line.run_id] for line in accepted})
     return len(new)
 
@@ -100,26 +135,7 @@ def _label_row(
     }
 
 
-def _retract(tx: Tx, lines: Sequence[LabelLine]) -> None:
-    by_id = {line.id: line for line in lines}
-    not_retracted = (
-        sa.select(labels.c.id, labels.c.external_id)
-        .outerjoin(retractions)
-        .where(labels.c.project_id == tx.project.id, retractions.c.label_id.is_(None))
-        .where(in_list(tx.session, labels.c.external_id, by_id))
-    )
-    rows = [
-        {
-            "label_id": key,
-            "retracted_by": by_id[name].retracted_by or by_id[name].reviewer,
-            "created_at": by_id[name].retracted_at,
-        }
-        for key, name in tx.rows(not_retracted)
-    ]
-    tx.execute_many(sa.insert(retractions), rows)
-
-
-def _run_keys(tx: Tx, names: Iterable[str]) -> dict[str, int]:
+def keys_of_runs(tx: Tx, names: Iterable[str]) -> dict[str, int]:
     named = in_list(tx.session, runs.c.external_id, set(names))
     query = sa.select(runs.c.external_id, runs.c.id).where(
         runs.c.project_id == tx.project.id, named

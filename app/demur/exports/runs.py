@@ -7,12 +7,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from demur.exports.assessments import assessment_fields
 from demur.exports.dropped import dropped_fields
+from demur.exports.gate import gate_fields
 from demur.exports.grades import grade_fields
 from demur.exports.labels import label_lines
 from demur.exports.lines import Detected, DrawLine, ProjectLine
 from demur.exports.scope import stream_batches, stream_rows, with_earlier_attempts
-from demur.exports.tested import tested_fields
 from demur.formats.export_lines import Format, export_line, export_table
 from demur.golden.items import item_fields, versions
 from demur.queries.conditions import Condition, run_conditions
@@ -26,12 +27,12 @@ from demur.storage.tables import (
     golden_items,
     golden_sets,
     golden_versions,
+    golden_wordings,
     run_bodies,
     runs,
     second_reviews,
 )
 from demur.storage.tables.golden import frozen_pairings
-from demur.storage.tables.review import results
 from demur.storage.tables.verification import gate_calls
 
 _DERIVED_COLUMNS = (
@@ -58,19 +59,19 @@ def export_runs(project: ProjectStore, filters: RunFilters, format: Format) -> I
 def _runs(chosen: Condition) -> sa.Select[Any]:
     """In order of arrival, because a draw's population is the runs that arrived before it."""
     matched, linked, its_set = golden_items.alias(), golden_items.alias(), golden_sets.alias()
-    tested = (sa.exists().where(table.c.run_id == runs.c.id) for table in (gate_calls, results))
     return (
         sa.select(
             # These come first, because `_derived` reads them by position, which is faster.
             *runs.c[*_DERIVED_COLUMNS],
             *(column for column in runs.c if column.name not in _DERIVED_COLUMNS),
-            *run_bodies.c["posted", "borrowed_input"],
+            *run_bodies.c["posted", "borrowed_input", "redaction"],
             matched.c.external_id.label("golden_id"),
             linked.c.external_id.label("linked_id"),
             its_set.c.name.label("linked_set"),
             sa.exists().where(second_reviews.c.run_id == runs.c.id).label("second_review"),
             sa.exists().where(frozen_pairings.c.run_id == runs.c.id).label("is_frozen"),
-            sa.or_(*tested).label("is_tested"),
+            sa.exists().where(gate_calls.c.run_id == runs.c.id).label("is_gated"),
+            sa.exists().where(golden_wordings.c.run_id == runs.c.id).label("is_wording"),
         )
         .select_from(runs.join(run_bodies))
         .outerjoin(matched, matched.c.id == runs.c.golden_item_id)
@@ -109,11 +110,12 @@ def _lines(tx: Tx, chosen: Condition) -> Iterator[str]:
     yield from _item_lines(tx)
     last_run_ids = _LastRunIds(tx)
     for part in stream_batches(tx, _runs(chosen)):
-        tested = tested_fields(tx, [row.id for row in part if row.is_tested])
+        gated = gate_fields(tx, [row.id for row in part if row.is_gated])
+        assessed = assessment_fields(tx, [row.id for row in part])
         graded = grade_fields(tx, [row.id for row in part if row.golden_item_id])
         for row in part:
             last_run_ids.add(row.id, row.external_id)
-            appraised = tested.get(row.id, {}) | graded.get(row.id, {})
+            appraised = gated.get(row.id, {}) | assessed.get(row.id, {}) | graded.get(row.id, {})
             yield export_line("run", _run_fields(tx, row) | appraised)
     yield from _draw_lines(tx, chosen, last_run_ids)
     yield from label_lines(tx, chosen)
@@ -136,11 +138,13 @@ def _item_lines(tx: Tx) -> Iterator[str]:
 
 def _run_fields(tx: Tx, row: Any) -> dict[str, Any]:
     posted = json.loads(row.posted)
+    link = {"golden_set": row.linked_set, "id": row.linked_id, "remember": row.is_wording}
     fields = {
         "posted": posted,
         "received_at": row.received_at,
-        "link": {"golden_set": row.linked_set, "id": row.linked_id} if row.linked_id else None,
+        "link": link if row.linked_id else None,
         "second_review": row.second_review,
+        "redaction": row.redaction and json.loads(row.redaction),
         "derived": _derived(row, posted),
     }
     if row.text_dropped_at:

@@ -27,7 +27,7 @@ from demur.storage.tables.verification import gate_results
 
 _NO_EVIDENCE = {"evidence": DROPPED, "advice": "", "step": None}
 # The other tables that can quote a run, and what their columns become.
-_BLANKS: dict[sa.Table, dict[str, Any]] = {
+BLANKS: dict[sa.Table, dict[str, Any]] = {
     findings: _NO_EVIDENCE,
     feedback: {"comment": None},
     labels: {"note": None},
@@ -78,7 +78,7 @@ def strip(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
     tx.session.execute(sa.delete(suggestions).where(theirs(suggestions), unanswered))
     for table in (spans, run_vectors):
         tx.session.execute(sa.delete(table).where(theirs(table)))
-    for table, blanks in _BLANKS.items():
+    for table, blanks in BLANKS.items():
         tx.session.execute(sa.update(table).where(theirs(table)).values(blanks))
 
 
