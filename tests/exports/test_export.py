@@ -64,7 +64,7 @@ def busy(api, store):
         refusal("first", agent="old"),
         refusal("second", agent="old", retry_of="first"),
         answer("third", AWKWARD, agent="new", retry_of="second", tags=["a"], context=["x", "y"]),
-        refusal("linked", agent="new", user_id="u-1"),
+        refusal("linked", "And in silver?", agent="new", user_id="u-1"),
         *(refusal(f"pool-{n}", agent="pool", tags=["sampled"]) for n in range(6)),
         refusal("gone"),
     )

@@ -39,7 +39,7 @@ def assess(api, store):
         seen = {"review": "dismissed", "reviewed_by": "ann", "created_at": THEN}
         tx.session.execute(sa.insert(findings).values(its | found | seen))
     ok(api.post("/runs/r/feedback", {"rating": "down", "comment": "A wombat"}))
-    ok(api.post("/runs/r/results", {"name": "t", "passed": False, "detail": "A wombat"}))
+    ok(api.post("/runs/r/result", {"name": "t", "passed": False, "detail": "A wombat"}))
 
 
 @pytest.mark.parametrize("is_older_export", [False, True])

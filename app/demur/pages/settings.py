@@ -7,6 +7,8 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from demur.accounts import keys
+from demur.embeddings.backlog import read_status
+from demur.embeddings.encoders import describe_model
 from demur.errors import ConflictError, InvalidInputError, NotFoundError, validated
 from demur.pages.rendering import fragment, page, redirect
 from demur.pages.settings_form import save_edits, shown_settings
@@ -27,7 +29,9 @@ _PERCENTAGES = (
 @router.get("")
 def settings_screen(view: AdminView, server: CurrentSettings) -> HTMLResponse:
     judge = server.judge_model if server.judge_url else None
-    return _form_page(view, "settings/project.html", judge=judge)
+    with view.project.read() as tx:
+        model = {"embeddings": read_status(tx, server), "embedding_source": describe_model(server)}
+    return _form_page(view, "settings/project.html", judge=judge, **model)
 
 
 @router.post("")
