@@ -1,12 +1,11 @@
-"""What one span says, under the GenAI or the OpenInference conventions."""
+"""What one span is and names, under each of the conventions that instrumentations follow."""
 
 from enum import StrEnum
 from typing import Any
 
-from demur.otlp.messages import as_text, flattened_messages, numbered, structured_messages, unpacked
+from demur.otlp.messages import as_text
 from demur.otlp.wire import Span
 from demur.rules.fields import MAX_NAME_BYTES
-from demur.rules.messages import Message, text_of
 
 
 class SpanKind(StrEnum):
@@ -22,28 +21,83 @@ class SpanKind(StrEnum):
 
 _KINDS = {
     **dict.fromkeys(("llm", "chat", "completion", "text_completion"), SpanKind.MODEL),
-    "generate_content": SpanKind.MODEL,
+    **dict.fromkeys(("generate_content", "generation"), SpanKind.MODEL),
     **dict.fromkeys(("agent", "invoke_agent"), SpanKind.AGENT),
-    **dict.fromkeys(("chain", "invoke_workflow"), SpanKind.CHAIN),
+    **dict.fromkeys(
+        ("chain", "invoke_workflow", "execute_task", "workflow", "task", "span"), SpanKind.CHAIN
+    ),
     **dict.fromkeys(("tool", "execute_tool"), SpanKind.TOOL),
-    **dict.fromkeys(("retriever", "retrieval"), SpanKind.RETRIEVER),
+    **dict.fromkeys(("retriever", "retrieval", "vector_db_retrieve"), SpanKind.RETRIEVER),
     "reranker": SpanKind.RERANKER,
     **dict.fromkeys(("guardrail", "evaluator"), SpanKind.CHECK),
 }
+_KIND_ATTRIBUTES = (
+    *("openinference.span.kind", "langfuse.observation.type", "gen_ai.operation.name"),
+    *("llm.request.type", "traceloop.span.kind"),
+)
+# The Vercel AI SDK's, by the last part of `ai.operationId`.
+_VERCEL_KINDS = {
+    **dict.fromkeys(("doGenerate", "doStream"), SpanKind.MODEL),
+    **dict.fromkeys(
+        ("generateText", "streamText", "generateObject", "streamObject"), SpanKind.AGENT
+    ),
+    "toolCall": SpanKind.TOOL,
+}
+_MARKS_OF_A_MODEL = (
+    *("gen_ai.request.model", "gen_ai.response.model", "gen_ai.input.messages"),
+    *("gen_ai.prompt.0.", "llm.input_messages.", "llm.output_messages."),
+)
+_EVENTS_OF_A_MODEL = ("gen_ai.content.prompt", "gen_ai.choice", "gen_ai.user.message")
+
+# What a span was given and what it gave back, as text or as JSON.
+INPUTS = (
+    *("input.value", "traceloop.entity.input", "gen_ai.task.input", "ai.prompt.messages"),
+    *("ai.prompt", "langfuse.trace.input", "langfuse.observation.input"),
+)
+OUTPUTS = (
+    *("output.value", "traceloop.entity.output", "gen_ai.task.output", "ai.response.text"),
+    *("ai.response.object", "langfuse.trace.output", "langfuse.observation.output"),
+)
 
 # For each of a run's names, the attributes that give it, the most trusted first.
 NAMES = {
-    "agent": ("gen_ai.agent.name", "agent.name"),
-    "model": ("gen_ai.response.model", "llm.model_name", "gen_ai.request.model"),
-    "prompt_version": ("gen_ai.prompt.version", "llm.prompt_template.version"),
-    "environment": ("deployment.environment.name", "deployment.environment"),
-    "conversation_id": ("gen_ai.conversation.id", "session.id"),
-    "user_id": ("user.id", "enduser.id"),
+    "agent": ("gen_ai.agent.name", "agent.name", "ai.telemetry.functionId"),
+    "model": (
+        "gen_ai.response.model",
+        "llm.model_name",
+        "gen_ai.request.model",
+        "ai.model.id",
+        "langfuse.observation.model.name",
+    ),
+    "prompt_version": (
+        "gen_ai.prompt.version",
+        "llm.prompt_template.version",
+        "langfuse.observation.prompt.version",
+    ),
+    "environment": (
+        "deployment.environment.name",
+        "deployment.environment",
+        "langfuse.environment",
+    ),
+    "conversation_id": (
+        "gen_ai.conversation.id",
+        "session.id",
+        "langfuse.session.id",
+        "ai.telemetry.metadata.sessionId",
+        "traceloop.association.properties.session_id",
+    ),
+    "user_id": (
+        "user.id",
+        "enduser.id",
+        "langfuse.user.id",
+        "ai.telemetry.metadata.userId",
+        "traceloop.association.properties.user_id",
+    ),
 }
 # No convention has these, so a span states them as `demur.outcome` and so on.
 STATED = (
     *("input", "output", "outcome", "reason", "reason_code", "confidence", "agent"),
-    *("prompt_version", "eval_id", "task_id", "golden_id", "golden_set"),
+    *("prompt_version", "eval_id", "task_id", "golden_id", "golden_set", "trace_url"),
 )
 _TOKENS = {
     "input_tokens": (
@@ -55,8 +109,6 @@ _TOKENS = {
         "llm.token_count.completion",
     ),
 }
-_QUESTION_KEYS = ("question", "input", "query", "prompt", "message", "user_input", "messages")
-_ANSWER_KEYS = ("answer", "output", "response", "result", "final_output", "content", "messages")
 
 
 def first(span: Span, *names: str) -> Any:
@@ -66,11 +118,21 @@ def first(span: Span, *names: str) -> Any:
 
 
 def kind_of(span: Span) -> SpanKind:
-    if named := first(span, "openinference.span.kind", "gen_ai.operation.name", "llm.request.type"):
-        return _KINDS.get(str(named).lower(), SpanKind.OTHER)
+    if operation := first(span, "ai.operationId"):
+        return _VERCEL_KINDS.get(str(operation).rpartition(".")[2], SpanKind.OTHER)
+    if named := first(span, *_KIND_ATTRIBUTES):
+        kind = _KINDS.get(str(named).lower(), SpanKind.OTHER)
+        # OpenLLMetry calls each of LlamaIndex's steps a task.
+        return SpanKind.RETRIEVER if span.name.endswith("Retriever.task") else kind
     # Before `gen_ai.operation.name`, a call to a model was known by these alone.
-    is_model = first(span, "gen_ai.request.model", "gen_ai.response.model") or prompt_of(span)
-    return SpanKind.MODEL if is_model and "embed" not in span.name.lower() else SpanKind.OTHER
+    is_model = (
+        any(name.startswith(_MARKS_OF_A_MODEL) for name in span.attributes)
+        or "gen_ai.prompt" in span.attributes
+        or any(event["name"] in _EVENTS_OF_A_MODEL for event in span.events)
+    )
+    if is_model and "embed" not in span.name.lower():
+        return SpanKind.MODEL
+    return SpanKind.CHAIN if first(span, *INPUTS, *OUTPUTS) else SpanKind.OTHER
 
 
 def as_name(value: Any) -> str | None:
@@ -86,75 +148,9 @@ def stated_by(span: Span) -> dict[str, Any]:
     return {name: value for name in STATED if (value := first(span, f"demur.{name}")) is not None}
 
 
-def prompt_of(span: Span) -> list[Message]:
-    return _messages(span, "input", "prompt", "user")
-
-
-def completion_of(span: Span) -> Message | None:
-    """Several choices are alternatives, of which the first is taken. Other lists are in order."""
-    messages = [m for m in _messages(span, "output", "completion", "assistant") if m.role != "tool"]
-    if not messages:
-        return None
-    said = [message.text for message in messages if message.text]
-    return Message(
-        role="assistant",
-        text=said[0 if kind_of(span) == SpanKind.MODEL else -1] if said else "",
-        calls=tuple(call for message in messages for call in message.calls),
-        finish_reason=messages[0].finish_reason,
-    )
-
-
-def _messages(span: Span, side: str, old_name: str, role: str) -> list[Message]:
-    attributes = span.attributes
-    for event in span.events:
-        attributes = event["attributes"] | attributes
-    return (
-        structured_messages(attributes.get(f"gen_ai.{side}.messages"), role)
-        or flattened_messages(attributes, f"llm.{side}_messages", role)
-        or flattened_messages(attributes, f"gen_ai.{old_name}", role)
-        or structured_messages(attributes.get(f"gen_ai.{old_name}"), role)
-    )
-
-
-def question_of(span: Span) -> str | None:
-    return _last_words(prompt_of(span), "user") or _words(span, "input", _QUESTION_KEYS, "user")
-
-
-def answer_of(span: Span) -> str | None:
-    if completion := completion_of(span):
-        return completion.text or None
-    return _words(span, "output", _ANSWER_KEYS, "assistant")
-
-
-def _words(span: Span, side: str, keys: tuple[str, ...], role: str) -> str | None:
-    """`input.value` and `output.value` hold text, or a function's arguments or result as JSON."""
-    value = span.attributes.get(f"{side}.value")
-    if span.attributes.get(f"{side}.mime_type") == "text/plain":
-        return as_text(value)
-    value = unpacked(value)
-    while isinstance(value, dict):
-        known = [value[key] for key in keys if value.get(key)]
-        value = known[0] if known else next(iter(value.values())) if len(value) == 1 else None
-    if isinstance(value, list):
-        return _last_words(structured_messages(value, ""), role)
-    return as_text(value)
-
-
-def _last_words(messages: list[Message], role: str) -> str | None:
-    return next((m.text for m in reversed(messages) if m.role == role and m.text), None)
-
-
-def system_prompt_of(span: Span) -> str | None:
-    instructions = text_of(unpacked(span.attributes.get("gen_ai.system_instructions")))
-    in_messages = (message.text for message in prompt_of(span) if message.role == "system")
-    return instructions or "\n\n".join(filter(None, in_messages)) or None
-
-
-def finish_reason_of(span: Span) -> str | None:
-    reasons = unpacked(first(span, "gen_ai.response.finish_reasons", "llm.finish_reason"))
-    reason = as_text(reasons[0] if reasons and isinstance(reasons, list) else reasons)
-    completion = completion_of(span)
-    return reason or (completion.finish_reason if completion else None)
+def states_a_field(span: Span) -> bool:
+    """A resource's attributes do not count: they are on every span of a service."""
+    return any(f"demur.{name}" in span.attributes for name in STATED)
 
 
 def tokens_of(span: Span) -> dict[str, int]:
@@ -172,29 +168,3 @@ def failure_of(span: Span) -> dict[str, str] | None:
         "message": as_text(last.get("exception.message")) or span.status_message or "It failed.",
     }
     return {name: text for name, text in error.items() if text}
-
-
-def documents_of(span: Span) -> list[str] | None:
-    """Empty if the search found nothing, and None if the span does not say what it found."""
-    listed = unpacked(first(span, "gen_ai.retrieval.documents"))
-    if not isinstance(listed, list):
-        prefix = "reranker.output_" if kind_of(span) == SpanKind.RERANKER else "retrieval."
-        listed = numbered(span.attributes, f"{prefix}documents")
-        if not listed and not _found_nothing(span):
-            return None
-    texts = [text for document in listed if (text := _document_text(document))]
-    return texts if texts or not listed else None
-
-
-def _found_nothing(span: Span) -> bool:
-    """A flattened list leaves no attribute when it is empty, so the output is checked."""
-    output = span.attributes.get("output.value")
-    is_empty = output is None or unpacked(output) in ("", [], {}, {"documents": []})
-    return is_empty and not span.failed and "openinference.span.kind" in span.attributes
-
-
-def _document_text(document: Any) -> str | None:
-    if not isinstance(document, dict):
-        return as_text(document)
-    texts = (as_text(document.get(name)) for name in ("document.content", "content", "text"))
-    return next(filter(None, texts), None)

@@ -5,13 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from demur.errors import InvalidInputError
-from demur.formats.json_records import clean_object, parse_json
+from demur.formats.payloads import parsed
 from demur.rules.messages import Message, read_message, read_messages
 
 # What OpenInference writes in place of content that it was told to hide.
 _HIDDEN = "__REDACTED__"
-_DEEPEST_JSON = 32
 _NUMBERED = re.compile(r"([0-9]{1,9})\.(.+)", re.DOTALL)
 _EVENTS = {
     "input": re.compile(r"gen_ai\.(system|user|assistant|tool)\.message"),
@@ -29,10 +27,7 @@ def unpacked(value: Any) -> Any:
     """Attributes are mostly strings, so an object or a list travels as JSON inside one."""
     if not (isinstance(value, str) and value.lstrip().startswith(("{", "["))):
         return None if value == _HIDDEN else value
-    try:
-        return clean_object({"": parse_json(value, _DEEPEST_JSON)}, _DEEPEST_JSON)[""]
-    except InvalidInputError:
-        return value
+    return parsed(value)
 
 
 def numbered(attributes: Mapping[str, Any], prefix: str) -> list[dict[str, Any]]:
@@ -69,11 +64,11 @@ def event_messages(events: Iterable[Mapping[str, Any]], side: str) -> list[Messa
         if isinstance(body := unpacked(fields.get("gen_ai.event.content")), dict):
             fields = body
         said = fields.get("message", fields.get("content"))
-        parsed = unpacked(said)
-        if isinstance(parsed, dict) and parsed.keys() & {"role", "content", "tool_calls"}:
-            fields = fields | parsed | {"message": None}
-        elif isinstance(parsed, list):
-            fields = fields | {"content": parsed, "message": None}
+        inner = unpacked(said)
+        if isinstance(inner, dict) and inner.keys() & {"role", "content", "tool_calls"}:
+            fields = fields | inner | {"message": None}
+        elif isinstance(inner, list):
+            fields = fields | {"content": inner, "message": None}
         messages.append(read_message(fields, named[1] or "assistant"))
     return messages
 

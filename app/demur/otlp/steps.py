@@ -4,39 +4,41 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from demur.otlp.conventions import completion_of, failure_of, first, prompt_of
-from demur.otlp.messages import as_text, unpacked
+from demur.otlp.conventions import INPUTS, OUTPUTS, failure_of, first
+from demur.otlp.messages import as_text, event_messages, unpacked
+from demur.otlp.span_text import SpanText
 from demur.otlp.wire import Span
-from demur.rules.messages import ToolCall
+from demur.rules.messages import ToolCall, is_message, read_message
 from demur.rules.vocabulary import StepType
 
 Step = dict[str, Any]
 
 
-def steps_of(tools: Sequence[Span], models: Sequence[Span]) -> list[Step]:
-    """Each tool span, and each call that a model asked for and that has no span of its own."""
+def steps_of(
+    tools: Sequence[Span], models: Sequence[SpanText], reply: ToolCall | None
+) -> list[Step]:
+    """Each tool span, and each call that has no span of its own and is not the `reply`."""
     results = {
         call_id: result
         for model in models
-        for message in prompt_of(model)
+        for message in model.prompt
         for call_id, result in message.results
         if call_id
     }
     timed = [(tool.start, _from_span(tool)) for tool in tools]
     timed += [
-        (model.end, _step(call.name, call.arguments, results.get(call.id or "")))
+        (model.span.end, _step(call.name, call.arguments, results.get(call.id or "")))
         for model, call in _untraced_calls(tools, models)
+        if call is not reply
     ]
     return [step for _, step in sorted(timed, key=lambda entry: entry[0])]
 
 
 def _untraced_calls(
-    tools: Sequence[Span], models: Sequence[Span]
-) -> Iterator[tuple[Span, ToolCall]]:
+    tools: Sequence[Span], models: Sequence[SpanText]
+) -> Iterator[tuple[SpanText, ToolCall]]:
     """A span is tied to its call by id or, failing that, by the tool's name."""
-    calls = [
-        (model, call) for model in models if (said := completion_of(model)) for call in said.calls
-    ]
+    calls = [(model, call) for model in models if (said := model.completion) for call in said.calls]
     asked = {call.id for _, call in calls} - {None}
     traced = {_call_id(tool) for tool in tools} & asked
     by_name = Counter(_tool_name(tool) for tool in tools if _call_id(tool) not in asked)
@@ -48,20 +50,37 @@ def _untraced_calls(
 
 
 def _call_id(tool: Span) -> str | None:
-    return as_text(first(tool, "gen_ai.tool.call.id", "tool_call.id", "tool.id"))
+    return as_text(first(tool, "gen_ai.tool.call.id", "tool_call.id", "tool.id", "ai.toolCall.id"))
 
 
 def _tool_name(tool: Span) -> str | None:
-    return as_text(first(tool, "gen_ai.tool.name", "tool.name")) or tool.name
+    names = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
+    return as_text(first(tool, *names)) or tool.name
 
 
 def _from_span(tool: Span) -> Step:
-    result = first(tool, "gen_ai.tool.call.result", "output.value")
+    arguments = first(tool, "gen_ai.tool.call.arguments", "ai.toolCall.args", *INPUTS)
+    result = first(tool, "gen_ai.tool.call.result", "ai.toolCall.result", *OUTPUTS)
+    if "traceloop.span.kind" in tool.attributes:
+        arguments, result = _inside(arguments, "inputs"), _inside(result, "output")
+    arguments = _event_text(tool, "input") if arguments is None else arguments
+    result = _event_text(tool, "output") if result is None else result
     if result is None and (failure := failure_of(tool)):
         result = failure["message"]
-    step = _step(_tool_name(tool), first(tool, "gen_ai.tool.call.arguments", "input.value"), result)
+    step = _step(_tool_name(tool), arguments, result)
     exit_code = first(tool, "process.exit.code")
     return step | {"exit_code": exit_code} if type(exit_code) is int else step
+
+
+def _inside(value: Any, key: str) -> Any:
+    """OpenLLMetry wraps a tool's arguments and its result with the tracer's own details."""
+    fields = unpacked(value)
+    inner = fields.get(key, value) if isinstance(fields, dict) else value
+    return read_message(inner).text if is_message(inner) else inner
+
+
+def _event_text(tool: Span, side: str) -> str | None:
+    return next((m.text for m in event_messages(tool.events, side) if m.text), None)
 
 
 def _step(name: str | None, arguments: Any, result: Any) -> Step:
