@@ -68,6 +68,7 @@ def test_an_item_is_edited_from_a_date_and_keeps_what_was_not_touched(api, visit
     tab.get_by_label("Answer it").check()
     tab.get_by_label("Effective from").fill("2026-03-01")
     tab.get_by_role("button", name="Save").click()
+    tab.get_by_role("button", name="Save anyway").click()
     expect(tab.get_by_text("In force until 1 Mar 2026")).to_be_visible()
     assert (api.verdict("feb"), api.verdict("mar")) == ("true_refusal", "false_refusal")
     saved = ok(api.get("/golden-sets/main/items/g"))

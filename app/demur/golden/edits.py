@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -11,10 +11,18 @@ import sqlalchemy as sa
 
 from demur import grading
 from demur.errors import ConflictError
-from demur.golden.items import find_item, item_fields, item_key, versions
+from demur.golden.items import find_item, item_fields, versions
 from demur.golden.sets import IS_CURRENT, ensure_set, find_set, look_up_set
 from demur.golden.wordings import index_wordings, remembered_wordings, wording_columns
-from demur.rules.golden_item import Item, Timeline, distinct_wordings, revise, version_at
+from demur.rules.golden_item import (
+    Item,
+    Timeline,
+    distinct_wordings,
+    in_order,
+    period_ends,
+    revise,
+    version_at,
+)
 from demur.rules.instants import now
 from demur.rules.text import question_key
 from demur.storage.dialect import in_list
@@ -35,10 +43,15 @@ class ImportSummary:
 
 
 @dataclass(frozen=True)
-class _Plan:
+class Plan:
     before: dict[str, Timeline]
     changed: dict[str, Timeline]
     summary: ImportSummary
+
+    @property
+    def flattened(self) -> list[str]:
+        """The items whose dated periods an undated row would replace."""
+        return [n for n, new in self.changed.items() if self.before.get(n, {}).keys() - new.keys()]
 
 
 def import_items(
@@ -65,37 +78,59 @@ def add_item(project: ProjectStore, set_name: str, item: Item, author: str) -> s
 def save_new_item(tx: Tx, set_name: str, item: Item, author: str) -> ImportSummary:
     """Add an item, and raise a conflict if that would change an existing one."""
     summary = save_items(tx, set_name, [item], author)
+    check_new(set_name, summary)
+    return summary
+
+
+def check_new(set_name: str, summary: ImportSummary) -> None:
     if summary.updated:
         raise ConflictError(
             f"{set_name!r} already has this item, as {summary.ids[0]!r}, and says something else "
             "about it. Edit that item instead."
         )
-    return summary
+
+
+def plan_import(tx: Tx, set_name: str, items: Sequence[Item]) -> Plan:
+    existing = look_up_set(tx, set_name)
+    return _plan(tx, existing.id if existing else 0, items)
 
 
 def preview_import(tx: Tx, set_name: str, items: Sequence[Item]) -> ImportSummary:
-    existing = look_up_set(tx, set_name)
-    return _plan(tx, existing.id if existing else 0, items).summary
+    return plan_import(tx, set_name, items).summary
 
 
 def save_items(tx: Tx, set_name: str, items: Sequence[Item], author: str) -> ImportSummary:
     set_id = ensure_set(tx, set_name).id
     plan = _plan(tx, set_id, items)
-    keys = _ensure_items(tx, set_id, plan.changed)
+    write_timelines(tx, set_id, plan.before, plan.changed, author)
+    return plan.summary
+
+
+def write_timelines(
+    tx: Tx, set_id: int, before: Mapping[str, Timeline], after: Mapping[str, Timeline], author: str
+) -> None:
+    """Store what differs, and queue the re-grading. An empty timeline deletes its item."""
+    keys, at = _ensure_items(tx, set_id, after), now()
     retired, kept, added = [], [], []
-    for name, timeline in plan.changed.items():
-        before = plan.before.get(name, {})
-        ends = dict(zip(timeline, [*list(timeline)[1:], None], strict=True))
-        for date, old in before.items():
+    for name, timeline in after.items():
+        old, ends = before.get(name, {}), period_ends(timeline)
+        for date, item in old.items():
             place = {"item": keys[name], "date": date}
-            if timeline.get(date) == old:
+            if timeline.get(date) == item:
                 kept.append(place | {"effective_to": ends[date]})
             else:
                 retired.append(place | {"active": False})
-        added += [
-            _version(item, author) | {"item_id": keys[name], "effective_to": ends[date]}
+        edit = {"item_id": keys[name], "author": author, "created_at": at}
+        new = [
+            _version(item) | edit | {"effective_to": ends[date]}
             for date, item in timeline.items()
-            if before.get(date) != item
+            if old.get(date) != item
+        ]
+        # An edit that only takes periods away leaves a record of each, and of who did it.
+        added += new or [
+            _version(old[date]) | edit | {"effective_to": end, "active": False, "deleted": True}
+            for date, end in period_ends(old).items()
+            if date not in timeline
         ]
     update = sa.update(golden_versions).where(
         golden_versions.c.item_id == sa.bindparam("item"),
@@ -109,45 +144,43 @@ def save_items(tx: Tx, set_name: str, items: Sequence[Item], author: str) -> Imp
     if len(added) >= _MANY_ITEMS:
         refresh_statistics(tx.session.connection(), golden_sets, golden_items, golden_versions)
     grading.regrade_later(tx, keys.values())
-    return plan.summary
 
 
 def delete_item(project: ProjectStore, set_name: str, item_id: str, author: str) -> None:
     with project.write() as tx:
-        find_item(tx, set_name, item_id)
-        _mark_deleted(tx, golden_items.c.id == item_key(tx, set_name, item_id), author)
+        remove_item(tx, set_name, item_id, author)
     grading.catch_up(project)
+
+
+def remove_item(tx: Tx, set_name: str, item_id: str, author: str) -> None:
+    find_item(tx, set_name, item_id)
+    _delete(tx, find_set(tx, set_name).id, golden_items.c.external_id == item_id, author)
 
 
 def delete_set(project: ProjectStore, set_name: str, author: str) -> None:
     with project.write() as tx:
         golden_set = find_set(tx, set_name)
         golden_set.deleted = True
-        _mark_deleted(tx, golden_items.c.set_id == golden_set.id, author)
+        _delete(tx, golden_set.id, sa.true(), author)
     grading.catch_up(project)
 
 
-def _mark_deleted(tx: Tx, which: sa.ColumnElement[bool], author: str) -> None:
-    """End the items' timelines with a version that records who deleted them, and when."""
-    rows = tx.rows(versions(tx).where(which, IS_CURRENT))
-    keys = [row.item_id for row in rows]
-    chosen = in_list(tx.session, golden_versions.c.item_id, keys)
-    tx.session.execute(sa.update(golden_versions).where(chosen).values(active=False))
-    tombstones = [
-        _version(Item.model_construct(**item_fields(row)), author)
-        | {"item_id": row.item_id, "active": False, "deleted": True}
-        for row in rows
-    ]
-    tx.execute_many(sa.insert(golden_versions), tombstones)
-    grading.regrade_later(tx, keys)
+def _delete(tx: Tx, set_id: int, which: sa.ColumnElement[bool], author: str) -> None:
+    before = read_timelines(tx, set_id, which)
+    write_timelines(tx, set_id, before, {name: {} for name in before}, author)
 
 
-def _plan(tx: Tx, set_id: int, items: Sequence[Item]) -> _Plan:
+def read_timelines(tx: Tx, set_id: int, which: sa.ColumnElement[bool]) -> dict[str, Timeline]:
+    found: dict[str, Timeline] = defaultdict(dict)
+    for item in _active(tx, set_id, which):
+        found[str(item.id)][item.effective_from] = item
+    return {name: in_order(timeline) for name, timeline in found.items()}
+
+
+def _plan(tx: Tx, set_id: int, items: Sequence[Item]) -> Plan:
     names = _item_ids(tx, set_id, items)
-    before: dict[str, Timeline] = defaultdict(dict)
-    for item in _active(tx, set_id, in_list(tx.session, golden_items.c.external_id, names)):
-        before[str(item.id)][item.effective_from] = item
-    keys = _item_keys(tx, set_id, before)
+    before = read_timelines(tx, set_id, in_list(tx.session, golden_items.c.external_id, names))
+    keys = item_keys(tx, set_id, before)
     remembered = remembered_wordings(tx, keys.values())
     edits = defaultdict(list)
     for name, item in zip(names, items, strict=True):
@@ -159,7 +192,7 @@ def _plan(tx: Tx, set_id: int, items: Sequence[Item]) -> _Plan:
     changed = {name: timeline for name, timeline in after.items() if timeline != before.get(name)}
     created = len(changed.keys() - before.keys())
     summary = ImportSummary(created, len(changed) - created, len(edits) - len(changed), names)
-    return _Plan(before, changed, summary)
+    return Plan(before, changed, summary)
 
 
 def _written_wordings(item: Item, timeline: Timeline, remembered: Sequence[str]) -> list[str]:
@@ -199,7 +232,7 @@ def _active(tx: Tx, set_id: int, which: sa.ColumnElement[bool]) -> list[Item]:
     return [Item.model_construct(**item_fields(row)) for row in rows]
 
 
-def _item_keys(tx: Tx, set_id: int, names: Collection[str]) -> dict[str, int]:
+def item_keys(tx: Tx, set_id: int, names: Collection[str]) -> dict[str, int]:
     query = sa.select(golden_items.c.external_id, golden_items.c.id).where(
         golden_items.c.set_id == set_id, in_list(tx.session, golden_items.c.external_id, names)
     )
@@ -207,17 +240,17 @@ def _item_keys(tx: Tx, set_id: int, names: Collection[str]) -> dict[str, int]:
 
 
 def _ensure_items(tx: Tx, set_id: int, names: Collection[str]) -> dict[str, int]:
-    present = _item_keys(tx, set_id, names)
+    present = item_keys(tx, set_id, names)
     missing = [{"set_id": set_id, "external_id": name} for name in names if name not in present]
     tx.execute_many(sa.insert(golden_items), missing)
-    return _item_keys(tx, set_id, names)
+    return item_keys(tx, set_id, names)
 
 
 def _fields(item: Item) -> dict[str, Any]:
     return {name: getattr(item, name) for name in Item.model_fields}
 
 
-def _version(item: Item, author: str) -> dict[str, Any]:
+def _version(item: Item) -> dict[str, Any]:
     fields = _fields(item)
     del fields["id"]
     return fields | {
@@ -225,6 +258,4 @@ def _version(item: Item, author: str) -> dict[str, Any]:
         **wording_columns(item.question),
         "active": True,
         "deleted": False,
-        "author": author,
-        "created_at": now(),
     }

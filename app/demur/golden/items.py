@@ -170,11 +170,6 @@ def item_history(tx: Tx, set_name: str, item_id: str) -> list[Version]:
     ]
 
 
-def latest(history: list[Version]) -> Version:
-    """The active version with the latest date or, for a deleted item, its final version."""
-    return next((v for v in history if v.active and v.effective_to is None), history[0])
-
-
 def item_as_of(tx: Tx, set_name: str, item_id: str, moment: datetime) -> StoredItem | None:
     """The version of the item that was in effect at that moment."""
     begins, ends = golden_versions.c.effective_from, golden_versions.c.effective_to

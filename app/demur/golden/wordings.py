@@ -10,10 +10,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from demur import grading
+from demur.grading.wordings import runs_asking
 from demur.rules.text import fold, question_key
 from demur.storage.dialect import in_list
-from demur.storage.store import Tx
-from demur.storage.tables import golden_versions, golden_wordings
+from demur.storage.store import ProjectStore, Tx
+from demur.storage.tables import golden_versions, golden_wordings, runs
 
 
 def wording_columns(question: str) -> dict[str, Any]:
@@ -34,6 +36,25 @@ def remembered_wordings(tx: Tx, item_keys: Collection[int]) -> defaultdict[int, 
     for key, question in tx.rows(query.order_by(golden_wordings.c.id)):
         found[key].append(question)
     return found
+
+
+def list_remembered(tx: Tx, item_key: int) -> list[sa.Row[Any]]:
+    """Each wording once, with the id of the first run that it was remembered from."""
+    query = sa.select(golden_wordings, runs.c.external_id.label("source")).join(runs)
+    query = query.where(golden_wordings.c.item_id == item_key).order_by(golden_wordings.c.id)
+    first: dict[int, sa.Row[Any]] = {}
+    for row in tx.rows(query):
+        first.setdefault(row.question_key, row)
+    return list(first.values())
+
+
+def forget_remembered(project: ProjectStore, item_key: int, asked: int) -> None:
+    """The runs that it came from stay linked."""
+    with project.write() as tx:
+        its = sa.delete(golden_wordings).filter_by(item_id=item_key, question_key=asked)
+        tx.session.execute(its.where(golden_wordings.c.run_id.is_not(None)))
+        grading.queue_regrade(tx, runs_asking(tx, [asked]))
+    grading.catch_up(project)
 
 
 def index_wordings(tx: Tx, item_keys: Collection[int]) -> None:

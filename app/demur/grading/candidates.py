@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -48,6 +48,15 @@ _BY_WORDING = ACTIVE_WORDINGS.add_columns(golden_wordings.c.question_key.label("
 )
 
 
+@dataclass(frozen=True)
+class Proposal:
+    """An edit that is not stored yet."""
+
+    replaced_items: set[int]
+    # Each with the keys of its question and wordings.
+    versions: list[tuple[Candidate, set[int]]]
+
+
 def active_versions(tx: Tx) -> sa.Select[Any]:
     return ACTIVE_VERSIONS.params(project=tx.project.id)
 
@@ -59,13 +68,14 @@ def match_runs(
     bodies: dict[int, Body] | None = None,
     *,
     fill_inputs: bool = True,
+    proposal: Proposal | None = None,
 ) -> dict[int, GoldenMatch]:
     """Find each run's golden item. `bodies` are loaded unless the caller has them.
 
     With `fill_inputs`, a run with only a golden id gets the item's question as its input, to be
     shown and searched. Without it nothing is written, so the project's write lock is not needed.
     """
-    found = _find_candidates(tx, run_rows)
+    found = _find_candidates(tx, run_rows, proposal)
     contenders = [run for run in run_rows if found[run["id"]][1]]
     bodies = bodies or load_bodies(tx, [run["id"] for run in contenders])
     later = later_turns(tx, contenders)
@@ -97,10 +107,20 @@ def match_runs(
     return golden_matches
 
 
-def _find_candidates(tx: Tx, run_rows: Sequence[RunRow]) -> dict[int, _Found]:
+def _find_candidates(
+    tx: Tx, run_rows: Sequence[RunRow], proposal: Proposal | None
+) -> dict[int, _Found]:
     linked = _index(tx, golden_versions.c.item_id, {run["linked_item_id"] for run in run_rows})
     by_id = _index(tx, golden_items.c.external_id, {run["golden_ref"] for run in run_rows})
     by_question = items_asking(tx, {run["question_key"] for run in run_rows})
+    if proposal:
+        for found in (*linked.values(), *by_id.values(), *by_question.values()):
+            found[:] = [each for each in found if each.item_id not in proposal.replaced_items]
+        for version, question_keys in proposal.versions:
+            linked[version.item_id].append(version)
+            by_id[version.external_id].append(version)
+            for key in question_keys:
+                by_question[key].append(version)
 
     def find(run: RunRow) -> _Found:
         if linked[run["linked_item_id"]]:

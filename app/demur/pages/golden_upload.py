@@ -8,8 +8,9 @@ from fastapi.responses import HTMLResponse
 from demur.errors import validated
 from demur.formats.compression import unpack
 from demur.golden.columns import ALIASES
-from demur.golden.edits import import_items, preview_import
+from demur.golden.edits import import_items, plan_import
 from demur.golden.files import GoldenFile, read_golden
+from demur.golden.impact import impact_of
 from demur.pages.rendering import fragment, redirect
 from demur.pages.uploads import read_options, uploaded
 from demur.pages.view import Form, ReviewerView, Submitted
@@ -27,9 +28,10 @@ def preview_upload(view: ReviewerView, settings: CurrentSettings, form: Form) ->
         return HTMLResponse("")
     file, name = _read(form, settings), _set_name(form)
     with view.project.read() as tx:
-        summary = preview_import(tx, name, file.items)
-    values = {"file": file, "name": name, "summary": summary, "form": form, "fields": ALIASES}
-    return fragment(view, "golden/preview.html", **values)
+        plan = plan_import(tx, name, [] if file.problems or file.undecided else file.items)
+        impact = impact_of(tx, name, plan.changed)
+    values = {"file": file, "name": name, "plan": plan, "form": form, "fields": ALIASES}
+    return fragment(view, "golden/preview.html", impact=impact, **values)
 
 
 @router.post("")
@@ -44,7 +46,8 @@ def upload(
 
 def _read(form: Submitted, settings: Settings) -> GoldenFile:
     data = unpack(uploaded(form)[1], settings.max_body_bytes)
-    return read_golden(data, read_options(form, ALIASES, settings))
+    answerable = {"yes": True, "no": False}.get(form["answerable"])
+    return read_golden(data, read_options(form, ALIASES, settings), answerable)
 
 
 def _set_name(form: Submitted) -> str:

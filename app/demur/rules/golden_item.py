@@ -1,11 +1,13 @@
 """A golden item, and its versions over time."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, datetime
+from itertools import zip_longest
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
+from demur.errors import InvalidInputError
 from demur.rules.fields import Context, Identifier, Moment, Tags, Text, as_list, as_word
 from demur.rules.text import fold_context, fold_question
 from demur.rules.vocabulary import Grading
@@ -72,8 +74,35 @@ Timeline = dict[datetime | None, Item]
 def revise(timeline: Timeline, edits: Iterable[Item]) -> Timeline:
     """An undated edit replaces every version. A dated one applies until the next date."""
     edited = {edit.effective_from: edit for edit in edits}
-    merged = edited if None in edited else timeline | edited
-    return {date: merged[date] for date in sorted(merged, key=lambda d: (d is not None, d))}
+    return in_order(edited if None in edited else timeline | edited)
+
+
+def in_order(timeline: Timeline) -> Timeline:
+    return {date: timeline[date] for date in sorted(timeline, key=lambda d: (d is not None, d))}
+
+
+def period_ends(timeline: Timeline) -> dict[datetime | None, datetime | None]:
+    """Each period lasts until the next begins."""
+    return dict(zip_longest(timeline, list(timeline)[1:]))
+
+
+def period_name(start: datetime | None) -> str:
+    return start.astimezone(UTC).strftime("%Y%m%dT%H%M%S.%f") if start else "start"
+
+
+def add_period(timeline: Timeline, item: Item) -> Timeline:
+    if item.effective_from in timeline:
+        raise InvalidInputError.because("A period already begins on that date. Edit that one.")
+    return in_order(timeline | {item.effective_from: item})
+
+
+def edit_period(timeline: Timeline, start: datetime | None, item: Item) -> Timeline:
+    """Replace one period. Its start may move, but not onto or past another's."""
+    edited = {item.effective_from if d == start else d: timeline[d] for d in timeline}
+    if len(edited) < len(timeline) or list(edited) != list(in_order(edited)):
+        cause = "A period must begin after the one before it, and before the one after it."
+        raise InvalidInputError.because(cause)
+    return edited | {item.effective_from: item}
 
 
 def version_at(timeline: Timeline, date: datetime | None) -> Item | None:
