@@ -98,6 +98,50 @@ def test_a_bad_file_is_refused_with_the_place_and_the_cause(content, message):
     assert message in error(content)
 
 
+@pytest.mark.parametrize(
+    ("content", "answers"),
+    [
+        ('question,answer\nA,"| Size | Cost |\n| S | 4 |"\n', ["| Size | Cost |\n| S | 4 |"]),
+        ("question,answer\nA,York; Jorvik\nB,x;y\nC,z\n", ["York", "Jorvik"]),
+        ("question,answer\nA,York::Jorvik\n", ["York", "Jorvik"]),
+        ("question,answer\nA,Yes; bring a receipt.\n", ["Yes; bring a receipt."]),
+        ("question,answer\nA,x; y\nB,z\nC,w\n", ["x; y"]),
+        ("question,answerable,answer\nA,yes,n/a\n", []),
+        ("question,answer\nA,Na\n", ["Na"]),
+        ('question,answer\nA,"[[""x"", ""y""]]"\n', ["x", "y"]),
+        ('{"query": "A", "answer": [["x", "y"]]}', ["x", "y"]),
+        ('{"question": "A", "answer": {"value": "x", "aliases": ["x", "y"]}}', ["x", "y"]),
+        ('{"by": [{"name": "N"}], "cases": [{"prompt": "A", "answers": ["None"]}]}', ["None"]),
+    ],
+)
+def test_references_are_read_as_their_author_meant(content, answers):
+    assert read(content)[0].answers == answers
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [(["5", "N/A", "-", ""], [True, False, False, False]), ("ab", [False] * 2)],
+)
+def test_answerable_is_for_rows_with_no_reference_or_else_for_all(cells, expected):
+    content = "question,answer\n" + "".join(f"Q{n},{cell}\n" for n, cell in enumerate(cells))
+    items = read_golden(content.encode(), ReadOptions(), answerable=False).checked_items()
+    assert [item.answerable for item in items] == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        ("prompt,kind\nA,x\nB,y\n", "--answerable yes or no"),
+        ("prompt,kind,answer\nA,x,5\nB,y,None\nC,z,Unanswerable\n", "2 rows, such as 'B'"),
+        ("prompt,kind,label\nA,x,1\nB,y,0\n", "All 2 rows"),
+    ],
+)
+def test_a_fault_of_the_whole_file_is_said_once_with_its_columns(content, advice):
+    (message,) = error(content).splitlines()
+    assert advice in message
+    assert "The columns are: prompt, kind" in message
+
+
 def dates(*cells, **options):
     rows = "".join(f"Q{n},yes,{cell}\n" for n, cell in enumerate(cells))
     items = read("question,answerable,effective_from\n" + rows, **options)
@@ -150,6 +194,7 @@ ITEMS = st.builds(
     id=TEXT,
     question=TEXT,
     context=st.none() | TEXT.filter(lambda text: text[0] != "[") | st.lists(TEXT, max_size=2),
+    wordings=st.lists(TEXT, max_size=2),
     answerable=st.booleans(),
     answers=st.lists(TEXT, max_size=3, unique=True),
     evidence=st.lists(TEXT, max_size=2),

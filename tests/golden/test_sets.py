@@ -92,6 +92,11 @@ def test_a_bad_row_imports_nothing(api):
     assert api.get("/golden-sets/main/items").status_code == 404
 
 
+def test_a_list_of_questions_loads_once_it_is_said_what_they_are(api):
+    ok(api.post("/golden-sets/main/items?answerable=no", content="prompt\nA?\nB?\n"))
+    assert listed(api, answerable=False)["total"] == 2
+
+
 def test_items_are_paged_and_searched(api):
     api.add_items(item("a", "100% WOOL?"), item("b", "1000 wool?"), item("c", answerable=False))
     first = listed(api, limit=2)

@@ -58,6 +58,9 @@ def post_golden_items(
     body: FileBody,
     mapping: Annotated[tuple[str, ...], Query(alias="map", description="`FIELD=COLUMN`")] = (),
     date_order: DateOrder | None = None,
+    answerable: Annotated[
+        bool | None, Query(description="`yes` or `no`, for the rows that do not say.")
+    ] = None,
 ) -> edits.ImportSummary:
     """Add or update items from JSON, NDJSON, CSV, xlsx or SQuAD 2.0, and re-grade the runs."""
     file = read_golden(
@@ -65,6 +68,7 @@ def post_golden_items(
         ReadOptions(
             parse_overrides(mapping), date_order, settings.max_nesting, settings.max_body_bytes
         ),
+        answerable,
     )
     return edits.import_items(project, name, file.checked_items(), author)
 

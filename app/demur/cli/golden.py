@@ -29,11 +29,21 @@ def golden() -> None:
 @golden.command("import")
 @click.argument("file", type=click.File("rb"))
 @option("--set", "set_name", required=True, metavar="NAME", help="Created if it does not exist.")
+@option(
+    "--answerable",
+    type=click.Choice(["yes", "no"], case_sensitive=False),
+    help="Whether the agent should answer the rows that do not say.",
+)
 @read_options
 @options.as_json
 @options.target
 def import_golden(
-    target: Target, reading: ReadOptions, file: BinaryIO, set_name: str, as_json: bool
+    target: Target,
+    reading: ReadOptions,
+    file: BinaryIO,
+    set_name: str,
+    answerable: str | None,
+    as_json: bool,
 ) -> None:
     """Load a golden set from JSON, NDJSON, CSV, xlsx or SQuAD 2.0, and re-grade the runs."""
     validated(Named, {"name": set_name}, {"name": "set"})
@@ -41,14 +51,15 @@ def import_golden(
         if target.server:
             path = f"/golden-sets/{quote(set_name, safe='')}/items"
             pairs = [f"{field}={column}" for field, column in reading.overrides.items()]
-            params = {"map": pairs, "date_order": reading.date_order}
+            params = {"map": pairs, "date_order": reading.date_order, "answerable": answerable}
             summary = ImportSummary(**target.call("POST", path, params, file.read()))
         else:
             with gunzipped(
                 io.BytesIO(file.read()), UnpackBudget(reading.max_unpacked_bytes)
             ) as plain:
                 plain.seek(0)
-                items = read_golden(plain.read(), reading).checked_items()
+                unsaid = answerable == "yes" if answerable else None
+                items = read_golden(plain.read(), reading, unsaid).checked_items()
             with target.open() as project:
                 summary = import_items(project, set_name, items, _AUTHOR, on_progress)
     if as_json:

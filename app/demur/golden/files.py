@@ -2,8 +2,9 @@
 
 import io
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -16,10 +17,13 @@ from demur.formats.delimited import stream_table, write_table
 from demur.formats.json_records import Record, clean_object, parse_json
 from demur.formats.limits import SizeLimits, read_bounded_records
 from demur.formats.options import ReadOptions as ReadOptions
+from demur.golden import references
 from demur.golden.columns import ALIASES, POLARITY_FIELDS, holds_behaviour_labels, read_answerable
+from demur.rules.display import counted
 from demur.rules.golden_item import Item
 
 _TAG_SEPARATORS = "|,;"
+_PHRASES = ("wordings", "answers", "evidence")
 # `wordings` is last, for programs that read the other columns by position.
 _CSV_COLUMNS = [*(name for name in Item.model_fields if name != "wordings"), "wordings"]
 
@@ -31,22 +35,42 @@ class GoldenFile:
     mapping: dict[str, str]
     items: list[Item] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    # For a field whose cells are lists with no bars, what separates their entries.
+    separators: dict[str, str] = field(default_factory=dict)
+    # The questions of the rows that do not say whether to answer, and have no reference answer.
+    undecided: list[str] = field(default_factory=list)
 
     def checked_items(self) -> list[Item]:
-        if self.problems:
-            raise InvalidInputError(*self.problems)
+        if problems := [*self.problems, *self._undecided_problem()]:
+            raise InvalidInputError(*problems)
         return self.items
 
+    def _undecided_problem(self) -> Iterator[Problem]:
+        if not self.undecided:
+            return
+        rows = f"{counted(len(self.undecided), 'row')}, such as {self.undecided[0][:60]!r}"
+        yield Problem(
+            f"is missing from {rows}, with no reference answer either (N/A and the like are "
+            f"none). {_columns_found(self.columns)} Say whether the agent should answer them with "
+            "--answerable yes or no (?answerable= in the API), or map answerable=COLUMN",
+            "answerable",
+        )
 
-def read_golden(data: bytes, options: ReadOptions) -> GoldenFile:
-    """Problems with rows are collected, so that a preview can show them beside the mapping."""
+
+def read_golden(data: bytes, options: ReadOptions, answerable: bool | None = None) -> GoldenFile:
+    """Problems with rows are collected, so that a preview can show them beside the mapping.
+
+    `answerable` is for the rows that do not say, and have no reference answer. Where there are no
+    such rows, it is for all that do not say.
+    """
     bounds = SizeLimits(options.max_unpacked_bytes)
     kind, found = _records(data, options, bounds)
     records = list(bounds.rows_within(found))
     is_table = kind in ("CSV", "xlsx")
-    reader = _Reader(records, options, is_table=is_table)
-    file = GoldenFile(kind, reader.columns, reader.mapping)
-    if reader.columns and "question" not in reader.mapping and is_table:
+    reader = _Reader(records, options, answerable, is_table=is_table)
+    other = {name: its for name, its in reader.separators.items() if its != "|"}
+    file = GoldenFile(kind, reader.columns, reader.mapping, separators=other)
+    if reader.columns and "question" not in reader.mapping and (is_table or len(records) > 1):
         cause = f"no column holds it among {', '.join(reader.columns[:30])}: map question=COLUMN"
         file.problems.append(Problem(cause, "question"))
         return file
@@ -59,9 +83,40 @@ def read_golden(data: bytes, options: ReadOptions) -> GoldenFile:
                 file.items.append(item)
             elif not item.says_the_same_as(twin):
                 raise _conflict(item, first)
+        except _UndecidedError as row:
+            file.undecided.append(str(row))
         except InvalidInputError as error:
             file.problems += record.locate(error)
+    file.problems = _said_once(file.problems, len(records), file.columns)
     return file
+
+
+class _UndecidedError(Exception):
+    """Its message is the row's question."""
+
+
+def _said_once(problems: list[Problem], rows: int, columns: list[str]) -> list[Problem]:
+    """A column that is at fault on every row is one problem, with the file and not with a row."""
+    by_field = defaultdict(list)
+    for problem in problems:
+        by_field[problem.field].append(problem)
+    everywhere = {
+        name: its[0]
+        for name, its in by_field.items()
+        if name and rows > 1 and len({(each.index, each.line) for each in its}) == rows
+    }
+    advice = f"All {rows:,} rows have a fault here: mend the column, or map another."
+    return [
+        *(
+            replace(p, cause=f"{p.cause}. {advice} {_columns_found(columns)}")
+            for p in everywhere.values()
+        ),
+        *(problem for problem in problems if problem.field not in everywhere),
+    ]
+
+
+def _columns_found(columns: list[str]) -> str:
+    return f"The columns are: {', '.join(columns[:30])}."
 
 
 def _records(data: bytes, options: ReadOptions, bounds: SizeLimits) -> tuple[str, Iterable[Record]]:
@@ -79,10 +134,26 @@ def _records(data: bytes, options: ReadOptions, bounds: SizeLimits) -> tuple[str
     only = records[0].value if len(records) == 1 and isinstance(records[0].value, dict) else {}
     if squad.is_squad(only):
         return "SQuAD", squad.flatten(only)
-    # What `GET …/items` gives can be posted back.
-    if "question" not in only and isinstance(only.get("items"), list):
-        return "JSON", (Record(value, index) for index, value in enumerate(only["items"]))
+    if wrapped := _wrapped_list(only, options):
+        return "JSON", (Record(value, index) for index, value in enumerate(only[wrapped]))
     return ("NDJSON" if records and records[0].line else "JSON"), records
+
+
+def _wrapped_list(document: dict[str, Any], options: ReadOptions) -> str | None:
+    """The key of the list of items, in an object that is not itself one."""
+    mapped = {"question": options.overrides.get("question", "")}
+    is_question = header_matcher({"question": ALIASES["question"]}, mapped)
+    if any(is_question(k) and not isinstance(v, list | dict) for k, v in document.items()):
+        return None
+    # What `GET …/items` gives can be posted back.
+    if isinstance(document.get("items"), list):
+        return "items"
+    lists = [k for k, v in document.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    lists = [name for name in lists if any(map(is_question, document[name][0]))] or lists
+    if len(lists) > 1:
+        names = ", ".join(map(repr, lists[:10]))
+        raise InvalidInputError.because(f"holds several lists of records ({names}): keep one")
+    return lists[0] if lists else None
 
 
 def _conflict(item: Item, first: Record) -> InvalidInputError:
@@ -94,7 +165,14 @@ def _conflict(item: Item, first: Record) -> InvalidInputError:
 class _Reader:
     """Turns the records of one file into items."""
 
-    def __init__(self, records: list[Record], options: ReadOptions, *, is_table: bool) -> None:
+    def __init__(
+        self,
+        records: list[Record],
+        options: ReadOptions,
+        answerable: bool | None,
+        *,
+        is_table: bool,
+    ) -> None:
         self._options = options
         self._is_table = is_table
         self._rows = [record.value for record in records if isinstance(record.value, dict)]
@@ -108,6 +186,15 @@ class _Reader:
         self._date_order = options.date_order or cells.infer_date_order(
             self._column("effective_from")
         )
+        self._unsaid = answerable
+        has_references = not any(map(_is_empty, self._column("answers")))
+        self._with_references = answerable is not False or not has_references
+        # An export's lists have bars, whatever else its cells hold.
+        typed = is_table and not set(_CSV_COLUMNS[:-1]) <= set(self.columns)
+        self.separators = {
+            name: references.list_separator(self._column(name)) if typed else "|"
+            for name in _PHRASES
+        }
         # JSON objects need not share their keys, so each shape has a mapping of its own.
         self._mapping_for = lru_cache(maxsize=256)(self._map_shape)
 
@@ -151,10 +238,14 @@ class _Reader:
             return cells.read_date(value, self._date_order)
         if name == "metadata":
             return self._metadata(column, value)
-        if name == "answers" and not self._is_table:
-            return _answer_texts(value)
-        if self._is_table and name in ("wordings", "answers", "evidence", "tags"):
-            return cells.read_list(value, _TAG_SEPARATORS if name == "tags" else "|")
+        if self._is_table and name in _PHRASES:
+            return references.read_cell(value, self.separators[name])
+        if name in _PHRASES and references.is_placeholder(value):
+            return []
+        if name == "answers":
+            return references.texts(value)
+        if self._is_table and name == "tags":
+            return cells.read_list(value, _TAG_SEPARATORS)
         if self._is_table and name == "context":
             return value if (listed := cells.read_literal_list(value)) is None else listed
         return value
@@ -168,26 +259,25 @@ class _Reader:
                 pass
         return value if isinstance(value, dict) else {column: value}
 
-    @staticmethod
-    def _answerable(fields: dict[str, Any], mapping: dict[str, str]) -> bool:
+    def _answerable(self, fields: dict[str, Any], mapping: dict[str, str]) -> bool:
         stated = {fields.pop(name) for name in POLARITY_FIELDS if name in fields}
         column = next((mapping[name] for name in POLARITY_FIELDS if name in mapping), "answerable")
         if len(stated) > 1:
             raise InvalidInputError.because(f"contradicts {mapping['should_refuse']}", column)
-        if not stated and not fields.get("answers"):
-            cause = "is missing: say whether the agent should answer, or give a reference answer"
-            raise InvalidInputError.because(cause, column)
-        return stated != {False}
+        if stated:
+            return bool(stated.pop())
+        if fields.get("answers"):
+            return self._with_references
+        if self._unsaid is not None:
+            return self._unsaid
+        if "question" in fields and not self.mapping.keys() & set(POLARITY_FIELDS):
+            raise _UndecidedError(fields["question"])
+        cause = "is missing: say whether the agent should answer, or give a reference answer"
+        raise InvalidInputError.because(cause, column)
 
 
-def _answer_texts(value: Any) -> Any:
-    """Besides plain strings, SQuAD's `[{"text": …}]` and Hugging Face's `{"text": […]}`."""
-    if isinstance(value, dict):
-        return value.get("text", value)
-    if isinstance(value, list):
-        texts = [e.get("text", e) if isinstance(e, dict) else e for e in value]
-        return list(dict.fromkeys(texts)) if all(isinstance(t, str) for t in texts) else texts
-    return value
+def _is_empty(answers: object) -> bool:
+    return references.texts(answers) in (None, []) or references.is_placeholder(answers)
 
 
 def write_jsonl(items: Iterable[Item]) -> Iterator[str]:
@@ -208,11 +298,11 @@ def _csv_row(item: Item) -> list[str]:
         item.question,
         context if isinstance(context, str) else json.dumps(context, ensure_ascii=False),
         "yes" if item.answerable else "no",
-        cells.write_list(item.answers),
-        cells.write_list(item.evidence),
+        references.write_cell(item.answers),
+        references.write_cell(item.evidence),
         item.grading,
         cells.write_list(item.tags, _TAG_SEPARATORS),
         item.effective_from.isoformat() if item.effective_from else "",
         json.dumps(item.metadata, ensure_ascii=False) if item.metadata else "",
-        cells.write_list(item.wordings),
+        references.write_cell(item.wordings),
     ]
