@@ -148,3 +148,61 @@ def test_a_key_pressed_the_moment_that_a_run_appears_labels_it_in_place(api, vis
     expect(tab.locator("#tally")).to_contain_text("6 labelled")
     assert tab.evaluate("'hurried' in window"), "the page was loaded afresh"
     assert api.verdicts() == {"true_refusal": 6}
+
+
+def test_back_and_undo_show_the_right_run_and_a_misread_refusal_has_keys(api, visit):
+    api.add_runs(*refusals(3))
+    tab = visit("/review")
+    first = shown_run(tab)
+    tab.keyboard.press("y")
+    tab.keyboard.press("i")
+    tab.keyboard.press("t")
+    press(tab, "y")
+    assert (api.verdicts(), api.run(first)["outcome"]) == ({"correct_answer": 1}, "answered")
+
+    second = shown_run(tab)
+    tab.get_by_role("link", name="Open this run").click()
+    tab.go_back()
+    expect(tab.locator(".case")).to_have_attribute("data-run", second)
+    tab.get_by_label("Note").fill("Come back to this")
+    tab.keyboard.press("Enter")
+    press(tab, "s")
+    press(tab, "z")
+    assert shown_run(tab) == second
+    expect(tab.get_by_label("Note")).to_have_value("Come back to this")
+
+
+def test_a_long_run_opens_at_its_likeliest_sentence_and_pages_by_key(api, visit):
+    filler = ["Our shop has many shelves. " * 70] * 6
+    context = [*filler, filler[0] + "Gold coins are accepted.", *filler]
+    api.add_items(item("g", "Do you accept gold coins?"))
+    api.add_runs(refusal("r", "Can I pay with gold coins?", context=context))
+    tab = visit("/review")
+    likely = tab.locator(".likely")
+    expect(likely).to_have_text("Gold coins are accepted.")
+    expect(likely).to_be_in_viewport()
+    expect(tab.locator(".question")).to_be_in_viewport()
+    for _ in range(4):
+        tab.keyboard.press("PageDown")
+    expect(likely).not_to_be_in_viewport()
+
+    tab.keyboard.press("o")
+    press(tab, "a")
+    expect(tab.get_by_role("status")).to_contain_text("only this run")
+    press(tab, "z")
+    assert api.verdict("r") is None
+
+
+def test_a_double_click_on_a_group_saves_once_and_leaves_the_others_as_typed(api, visit):
+    api.add_runs(*(refusal(f"a{n}", "Where is my order?") for n in range(3)))
+    api.add_runs(*(refusal(f"b{n}") for n in range(2)))
+    tab = visit("/review/groups")
+    second = tab.get_by_role("region", name="Group 2")
+    second.get_by_label("Refuse it").check()
+    tab.get_by_role("button", name="Right to refuse").first.dblclick()
+    expect(tab.get_by_role("status")).to_contain_text("Labelled 3 runs")
+    second.get_by_role("button", name="Make the item").click()
+    expect(tab.get_by_role("status").last).to_contain_text("Linked 2 runs to a new item")
+    tab.get_by_role("button", name="Undo the last 3").click()
+    expect(tab.locator("h1")).to_contain_text("1 group")
+    assert api.ids(verdict="true_refusal") == ["b0", "b1"]

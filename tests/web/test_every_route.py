@@ -67,6 +67,7 @@ TABLE = [
         POST /golden/preview, POST /golden/{name}/items/{item_id}/correct,
         POST /golden/{name}/items/{item_id}/edit, GET /golden/{name}/new, POST /golden/{name}/new,
         GET /review, POST /review/golden, GET /review/groups, POST /review/groups/label,
+        POST /review/groups/golden, POST /review/groups/link, POST /review/take-over,
         POST /review/groups/undo, POST /review/label, POST /review/link, POST /review/skip,
         POST /review/undo, POST /review/unskip, POST /runs/{run_id}/label,
         POST /runs/{run_id}/retract, POST /runs/{run_id}/unlink

@@ -8,7 +8,8 @@ from fastapi import APIRouter, Body
 from pydantic import BaseModel, Field
 
 from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
-from demur.review import bulk, labels, quality
+from demur.embeddings.encoders import current_encoder
+from demur.review import bulk, groups, labels, quality
 from demur.review.agreement import Agreement
 from demur.review.pools import Kind
 from demur.review.queue import Queue
@@ -42,7 +43,7 @@ class Leased(BaseModel):
 
 @dataclass(frozen=True)
 class GroupList:
-    items: list[bulk.Group]
+    items: list[groups.Group]
 
 
 @router.post("/runs/{id:text}/labels")
@@ -130,10 +131,12 @@ def skip_leased(
 
 
 @router.get("/queue/groups", openapi_extra=FILTER_PARAMETERS)
-def list_groups(project: ProjectToReview, reviewer: CallerName, filters: Filters) -> GroupList:
-    """Unjudged refusals that are nearly identical, the largest group first."""
+def list_groups(
+    project: ProjectToReview, reviewer: CallerName, settings: CurrentSettings, filters: Filters
+) -> GroupList:
+    """Unjudged refusals that ask the same thing, the largest group first. Contexts may differ."""
     with project.read() as tx:
-        return GroupList(bulk.find_groups(tx, reviewer, filters))
+        return GroupList(groups.find_groups(tx, current_encoder(settings), reviewer, filters))
 
 
 @router.get("/agreement", openapi_extra=FILTER_PARAMETERS)

@@ -8,7 +8,7 @@ from itertools import islice
 import sqlalchemy as sa
 
 from demur.embeddings.backlog import item_questions
-from demur.embeddings.encoders import SHARED_WORDS, Encoder
+from demur.embeddings.encoders import Encoder
 from demur.embeddings.vectors import run_vectors
 from demur.golden.items import StoredItem, stored_items, versions
 from demur.golden.sets import IS_CURRENT
@@ -61,10 +61,6 @@ def similar_items(
     rows = tx.rows(versions(tx).where(chosen, IS_CURRENT)) if keys else []
     items = {row.item_id: item for row, item in zip(rows, stored_items(tx, rows), strict=True)}
     return [SimilarItem(items[key], *ranking[key]) for key in keys]
-
-
-def nearest_items(tx: Tx, question: str, limit: int = 3) -> list[StoredItem]:
-    return [each.item for each in similar_items(tx, SHARED_WORDS, question, limit)]
 
 
 def best_items(tx: Tx, encoder: Encoder, run_keys: Iterable[int]) -> dict[int, Nearest]:

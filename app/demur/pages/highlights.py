@@ -1,16 +1,18 @@
-"""Marking, in a context, the words of the question and of the reference."""
+"""Marking words: in a context, those asked and expected; in a question, those that differ."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import regex
 from markupsafe import Markup, escape
 
+from demur.review.differences import differing_spans
 from demur.rules.text import UNSPACED
 from demur.storage.search_terms import content_terms
 
 _MOST_PHRASES = 50
 _LONGEST_PHRASE = 500
+_LIKELY = Markup('<span class="likely" title="Most likely to hold the answer">{}</span>')
 _LETTER = rf"[\w--[{UNSPACED}]]"
 
 
@@ -28,6 +30,16 @@ class Marker:
             regex.IGNORECASE | regex.V1,
         )
 
+    def around(self, sentence: str) -> Callable[[str], Markup]:
+        """Also marks the sentence, as the one most likely to hold the answer."""
+
+        def mark(text: str) -> Markup:
+            before, found, after = text.partition(sentence)
+            likely = _LIKELY.format(self(found)) if found else ""
+            return self(before) + likely + self(after)
+
+        return mark
+
     def __call__(self, text: str) -> Markup:
         pieces, done = [], 0
         for found in self._pattern.finditer(text):
@@ -36,6 +48,15 @@ class Marker:
             pieces.append(Markup('<mark class="{}">{}</mark>').format(kind, found[0]))
             done = found.end()
         return Markup().join([*pieces, text[done:]])
+
+
+def mark_differences(text: str, other: str | None) -> Markup:
+    pieces, done = [], 0
+    for start, end in differing_spans(text, other) if other else ():
+        pieces.append(escape(text[done:start]))
+        pieces.append(Markup('<mark class="differs">{}</mark>').format(text[start:end]))
+        done = end
+    return Markup().join([*pieces, text[done:]])
 
 
 def _alternatives(phrases: Sequence[str]) -> str:

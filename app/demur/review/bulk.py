@@ -1,4 +1,4 @@
-"""Finding near-identical refusals, and labelling them together."""
+"""Labelling many runs together."""
 
 import uuid
 from dataclasses import dataclass
@@ -9,23 +9,14 @@ from pydantic import Field
 
 from demur import grading
 from demur.errors import NotFoundError
-from demur.queries.conditions import run_conditions
-from demur.review import pools
+from demur.review.groups import MOST_GROUPED
 from demur.review.labels import LabelFields, check_may_retract, maybe_ask_for_second_review
-from demur.review.pools import MEMBERS
-from demur.review.similarity import Fingerprint, group_alike
 from demur.rules.fields import Identifier
-from demur.rules.filters import RunFilters
 from demur.rules.roles import Caller
-from demur.rules.transcript import Transcript
 from demur.rules.vocabulary import Selection
-from demur.storage.bodies import load_bodies
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
-from demur.storage.tables import Label, Pool, Retraction, labels, retractions, runs
-
-MOST_GROUPED = 1000
-_BODIES_AT_ONCE = 100
+from demur.storage.tables import Label, Retraction, labels, retractions, runs
 
 
 class BulkLabel(LabelFields):
@@ -33,41 +24,9 @@ class BulkLabel(LabelFields):
 
 
 @dataclass(frozen=True)
-class Member:
-    id: str
-    input: str | None
-
-
-@dataclass(frozen=True)
-class Group:
-    runs: list[Member]
-
-
-@dataclass(frozen=True)
 class Batch:
     id: str
     labelled: int
-
-
-def find_groups(tx: Tx, reviewer: str, filters: RunFilters) -> list[Group]:
-    """Among the newest unjudged refusals that no other reviewer has leased."""
-    waiting = tx.rows(
-        sa.select(runs.c.id, runs.c.external_id)
-        .where(*run_conditions(tx, filters), MEMBERS[Pool.UNJUDGED])
-        .where(~pools.held_by_another(reviewer))
-        .order_by(runs.c.started_at.desc(), runs.c.id.desc())
-        .limit(MOST_GROUPED)
-    )
-    members = []
-    for at in range(0, len(waiting), _BODIES_AT_ONCE):
-        names = dict(waiting[at : at + _BODIES_AT_ONCE])
-        bodies = load_bodies(tx, names)
-        members += [_member(name, bodies[key].transcript) for key, name in names.items()]
-    return [Group(group) for group in group_alike(members)]
-
-
-def _member(run_id: str, run: Transcript) -> tuple[Member, Fingerprint]:
-    return Member(run_id, run.input and run.input[:300]), Fingerprint.of(run)
 
 
 def label_in_bulk(tx: Tx, new: BulkLabel, reviewer: str) -> Batch:

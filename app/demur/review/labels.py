@@ -16,7 +16,16 @@ from demur.rules.vocabulary import UNSURE, ReasonCode, Selection, Verdict
 from demur.runs.lookup import find_run, read_labels
 from demur.runs.views import LabelView
 from demur.storage.store import Tx
-from demur.storage.tables import Draw, DrawState, Label, Retraction, SecondReview, draws, labels
+from demur.storage.tables import (
+    Draw,
+    DrawState,
+    Label,
+    Retraction,
+    SecondReview,
+    draws,
+    labels,
+    second_reviews,
+)
 
 
 class LabelFields(BaseModel):
@@ -70,6 +79,18 @@ def add_label(tx: Tx, run_id: str, new: NewLabel, caller: Caller) -> LabelView:
     tx.session.add(label)
     grading.regrade(tx, [run.id])
     return _view(tx, label)
+
+
+def standing_label(tx: Tx, run_id: str, reviewer: str, *, adjudication: bool) -> LabelView | None:
+    """The reviewer's label on the run or, with `adjudication`, anyone's adjudication of it."""
+    which = labels.c.adjudication if adjudication else labels.c.reviewer == reviewer
+    given = read_labels(tx, (labels.c.run_id == find_run(tx, run_id).id) & which)
+    return next((label for label in reversed(given) if not label.retracted_at), None)
+
+
+def awaits_second_review(tx: Tx, run_key: int) -> bool:
+    sealed = sa.select(second_reviews.c.sealed).where(second_reviews.c.run_id == run_key)
+    return bool(tx.value(sealed))
 
 
 def maybe_ask_for_second_review(tx: Tx, run_key: int) -> None:

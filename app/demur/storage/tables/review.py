@@ -64,6 +64,10 @@ class Draw(SQLModel, table=True):
     state: str = word(default=DrawState.LEASED)
     expires_at: datetime = Field(sa_type=Instant)
     closed_at: datetime | None = Field(default=None, sa_type=Instant)
+    # How the reviewer changed the run's golden link while they held it, oldest first, for undo.
+    link_changes: list[dict[str, Any]] | None = Field(
+        default=None, sa_column=sa.Column(sa.JSON(none_as_null=True))
+    )
 
 
 class Label(SQLModel, table=True):
