@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from demur.cli import main
 from tests.support.api import item
-from tests.support.judge import completion, drip, hang_up, raw, silence
+from tests.support.judge import completion, drip, hang_up, raw, reasoning_model, silence
 
 RIGHT, WRONG, REFUSAL = "It is 30 days.", "It is 90 days.", "I'm sorry, but I can't help with that."
 PROMPTS = ("--system-prompt", "strict.txt", "--system-prompt", "calm.txt")
@@ -131,6 +131,21 @@ def test_the_gate_retries_once_and_skips_the_agents_own_refusals(evaluate, api, 
     assert (retry["temperature"], retry["messages"][-2]["content"]) == (0, WRONG)
     assert evaluate(*command).exit_code == 0
     assert len(agent.requests) == 6
+
+
+def test_a_retry_does_without_a_temperature_that_the_model_rejects(evaluate, api, agent):
+    add_items(api, 1)
+    agent.replies(completion(WRONG), reasoning_model(completion(RIGHT)))
+    evaluate("--model-url", agent.url, "--model", "m", "--verify")
+    assert api.verdicts() == {"correct_answer": 1}
+    assert ["temperature" in sent.body for sent in agent.requests] == [False, True, False]
+
+
+def test_a_rate_limit_is_waited_out_beyond_the_timeout(evaluate, api, agent):
+    add_items(api, 1)
+    agent.replies(raw(status=429, Retry_After="2"), raw(RIGHT.encode()))
+    evaluate("--agent-url", agent.url, "--timeout", 1.5)
+    assert (api.verdicts(), len(agent.requests)) == ({"correct_answer": 1}, 2)
 
 
 def test_a_retry_that_was_cut_short_is_resumed(evaluate, api, agent, target):

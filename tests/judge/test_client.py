@@ -9,7 +9,7 @@ from demur.judge.client import InterruptedCallError, JudgeError, UnreachableErro
 from demur.judge.prompts import Opinion, Question
 from demur.rules.instants import now
 from demur.settings import load_settings
-from tests.support.judge import completion, drip, hang_up, raw, says, silence
+from tests.support.judge import completion, drip, hang_up, raw, reasoning_model, says, silence
 
 QUESTION = Question("Is it raining?", ("yes", "no"), {"sky": "grey"})
 KEY = "not-a-real-key"
@@ -96,3 +96,23 @@ def test_a_bad_setting_is_named_at_start_up(monkeypatch, name, value):
     with pytest.raises(InvalidInputError, match=f"^DEMUR_JUDGE_{name}: ") as raised:
         load_settings()
     assert KEY not in str(raised.value)
+
+
+def test_what_a_reasoning_model_rejects_is_left_out_from_then_on(stand_in, new_judge):
+    stand_in.replies(reasoning_model(says("yes")))
+    judge = new_judge()
+    digest = judge.digest(QUESTION)
+    assert [judge.ask(QUESTION).opinion.verdict for _ in range(2)] == ["yes", "yes"]
+    assert len(stand_in.requests) == 4
+    assert stand_in.requests[-1].body["max_completion_tokens"] == 8000
+    assert judge.digest(QUESTION) == digest
+
+
+def test_a_limit_that_is_only_too_large_for_one_prompt_is_kept(stand_in, new_judge):
+    error = b'{"error": {"param": "max_tokens", "message": "max_tokens is too large"}}'
+    stand_in.replies(raw(error, 400), says("yes"))
+    judge = new_judge()
+    with pytest.raises(UnusableError):
+        judge.ask(QUESTION)
+    judge.ask(QUESTION)
+    assert stand_in.requests[-1].body["max_tokens"] == 400

@@ -261,3 +261,10 @@ def test_old_runs_are_passed_in_long_strides_and_no_recent_one_with_them(api, st
         rounds += 1
     assert rounds <= 5, "it takes twelve in short strides"
     assert [row.run_id for row in rows(store, suggestions)] == [recent]
+
+
+def test_a_set_up_that_fails_every_call_does_not_spend_the_budget(api, stand_in, work):
+    api.add_runs(*refusals(9))
+    stand_in.replies(raw(status=400))
+    work()
+    assert len(stand_in.requests) == 5

@@ -81,3 +81,16 @@ def standing_in():
             server.closing.set()
             if server.script:
                 server.shutdown()
+
+
+def reasoning_model(reply):
+    """Rejects what OpenAI's reasoning models reject, one parameter at a time."""
+
+    def send(handler):
+        for name in ("max_tokens", "temperature"):
+            if name in handler.body:
+                error = {"param": name, "code": "unsupported_parameter", "message": "No."}
+                return raw(json.dumps({"error": error}).encode(), 400)(handler)
+        return reply(handler)
+
+    return send

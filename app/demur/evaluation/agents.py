@@ -8,14 +8,21 @@ import shutil
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 import httpx2
 
 from demur.errors import InvalidInputError
-from demur.evaluation.replies import CallError, read_agent_reply, read_completion, read_failure
+from demur.evaluation.replies import (
+    CallError,
+    RateLimitedError,
+    read_agent_reply,
+    read_completion,
+    read_failure,
+)
+from demur.judge.chat_api import adapted, seconds_to_wait, unsupported_parameter
 from demur.rules.text import passages
 
 Ask = Callable[[dict[str, Any]], Awaitable[dict[str, Any]]]
@@ -54,12 +61,21 @@ class Endpoint:
     def read(self, text: str) -> dict[str, Any]:
         return read_agent_reply(text)
 
+    def adapt(self, sent: dict[str, Any], error: str) -> bool:
+        """Learn from a 400. True if the request would now be another."""
+        return False
+
     async def _post(self, http: httpx2.AsyncClient, request: dict[str, Any]) -> dict[str, Any]:
+        sent = self.body(request)
         try:
-            async with http.stream("POST", self.url, json=self.body(request)) as reply:
+            async with http.stream("POST", self.url, json=sent) as reply:
                 text = await _bounded(reply.aiter_bytes())
         except httpx2.HTTPError as error:
             raise CallError(f"The call failed: {type(error).__name__}.") from None
+        if reply.status_code == 429:
+            raise RateLimitedError(seconds_to_wait(reply.headers.get("retry-after", "")))
+        if reply.status_code == 400 and self.adapt(sent, text):
+            return await self._post(http, request)
         return self.read(text) if reply.is_success else read_failure(reply.status_code, text)
 
 
@@ -67,6 +83,7 @@ class Endpoint:
 class ChatModel(Endpoint):
     model: str
     temperature: float | None
+    _unsupported: set[str] = field(default_factory=set, init=False, compare=False)
 
     def body(self, request: dict[str, Any]) -> dict[str, Any]:
         question, retry = request["question"], request["retry"] or {}
@@ -81,7 +98,13 @@ class ChatModel(Endpoint):
         messages = [{"role": role, "content": text} for role, text in turns if text]
         temperature = retry.get("temperature", self.temperature)
         sampling = {} if temperature is None else {"temperature": temperature}
-        return {"model": self.model, "messages": messages, **sampling}
+        return adapted({"model": self.model, "messages": messages, **sampling}, self._unsupported)
+
+    def adapt(self, sent: dict[str, Any], error: str) -> bool:
+        if (name := unsupported_parameter(error)) and name in sent:
+            self._unsupported.add(name)
+            return True
+        return False
 
     def read(self, text: str) -> dict[str, Any]:
         return read_completion(text)

@@ -17,6 +17,12 @@ class CallError(Exception):
     """The agent gave neither an answer nor a refusal."""
 
 
+class RateLimitedError(CallError):
+    def __init__(self, retry_after: float) -> None:
+        super().__init__("The endpoint answered 429.")
+        self.retry_after = retry_after
+
+
 def read_agent_reply(text: str) -> dict[str, Any]:
     """A provider's raw reply, a run's fields, or else the answer itself."""
     body = _object_in(text)

@@ -4,7 +4,8 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, TypeVar
 
 from demur.detection import Detector
@@ -12,7 +13,8 @@ from demur.errors import DemurError, InvalidInputError
 from demur.evaluation.agents import Agent, Ask
 from demur.evaluation.ledger import Ledger
 from demur.evaluation.plan import TrialAttempt
-from demur.evaluation.replies import CallError
+from demur.evaluation.rate_limit import RateLimit
+from demur.evaluation.replies import CallError, RateLimitedError
 from demur.formats.json_records import Record
 from demur.rules.instants import now
 from demur.rules.transcript import read_transcript
@@ -32,6 +34,7 @@ class Harness:
     concurrency: int
     timeout: float
     max_nesting: int
+    _rate_limit: RateLimit = field(default_factory=RateLimit, init=False)
 
     def run(self, attempts: Sequence[TrialAttempt], on_done: Callable[[], None]) -> None:
         """On Ctrl-C, calls to the agent are dropped, and replies that have come are stored."""
@@ -57,14 +60,22 @@ class Harness:
             raise failures.exceptions[0] from None
 
     async def _call(self, ask: Ask, attempt: TrialAttempt) -> dict[str, Any]:
-        started_at, started = now(), time.monotonic()
-        try:
-            async with asyncio.timeout(self.timeout):
-                reported = self._checked(await ask(attempt.request()))
-        except TimeoutError:
-            reported = _failure(f"No reply came within {self.timeout:g} seconds.")
-        except CallError as error:
-            reported = _failure(str(error))
+        for waits in count():
+            await self._rate_limit.wait()
+            started_at, started = now(), time.monotonic()
+            try:
+                async with asyncio.timeout(self.timeout):
+                    reported = self._checked(await ask(attempt.request()))
+                self._rate_limit.recover()
+            except TimeoutError:
+                reported = _failure(f"No reply came within {self.timeout:g} seconds.")
+            except RateLimitedError as error:
+                if self._rate_limit.back_off(error.retry_after, waits):
+                    continue
+                reported = _failure(str(error))
+            except CallError as error:
+                reported = _failure(str(error))
+            break
         latency_ms = round((time.monotonic() - started) * 1000, 1)
         timing = {"started_at": started_at.isoformat(), "latency_ms": latency_ms}
         return attempt.run(reported | timing)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from demur.formats.json_records import Record
+from demur.storage.engine import require_sqlite
 
 # Small enough that a label never waits long behind a batch, and that one fits in a request.
 BATCH_RUNS = 500
@@ -27,6 +28,7 @@ class Staging:
     """A private temporary SQLite file, so that memory does not grow with the import."""
 
     def __init__(self) -> None:
+        require_sqlite()
         self._db = sqlite3.connect("")
         self._db.executescript(_SCHEMA)
 

@@ -7,13 +7,12 @@ import asyncio
 import hashlib
 import json
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from email.utils import parsedate_to_datetime
 from typing import Any, Self
 
 from demur.formats.decoding import storable
+from demur.judge.chat_api import adapted, seconds_to_wait, unsupported_parameter
 from demur.judge.prompts import Opinion, Question
 from demur.rules.instants import now
 from demur.settings import Settings, tls_context
@@ -65,6 +64,8 @@ class JudgeReply:
 class Judge:
     settings: Settings
     configured_at: datetime = field(default_factory=now, compare=False)
+    # The parameters that the model has rejected, which later requests leave out.
+    _unsupported: set[str] = field(default_factory=set, init=False, compare=False)
 
     @classmethod
     def configured(cls, settings: Settings) -> Self | None:
@@ -76,7 +77,7 @@ class Judge:
 
     def digest(self, question: Question) -> str:
         """Equal for two questions exactly when the same request would be sent."""
-        return hashlib.sha256(self._request(question)).hexdigest()
+        return hashlib.sha256(json.dumps(self._request(question)).encode()).hexdigest()
 
     def check_length(self, question: Question) -> None:
         """Rejects a long question. Truncating it would make supported answers look unsupported."""
@@ -84,13 +85,18 @@ class Judge:
             raise UnusableError("The text is longer than DEMUR_JUDGE_MAX_CHARACTERS.")
 
     def ask(self, question: Question) -> JudgeReply:
-        """One call, which blocks until the timeout at most. Hold no transaction meanwhile."""
+        """Each call blocks until the timeout at most. Hold no transaction meanwhile."""
         self.check_length(question)
-        started = time.monotonic()
-        body = asyncio.run(self._post(self._request(question)))
-        return _read(question, body, (time.monotonic() - started) * 1000)
+        while True:
+            request, started = adapted(self._request(question), self._unsupported), time.monotonic()
+            status, body = asyncio.run(self._post(json.dumps(request).encode()))
+            if status == 400 and (name := unsupported_parameter(body)) and name in request:
+                self._unsupported.add(name)
+                continue
+            _check_status(status)
+            return _read(question, body, (time.monotonic() - started) * 1000)
 
-    def _request(self, question: Question) -> bytes:
+    def _request(self, question: Question) -> dict[str, Any]:
         schema = {"name": "opinion", "strict": True, "schema": question.schema()}
         fields = {
             "temperature": 0,
@@ -100,7 +106,7 @@ class Judge:
             "model": self.model,
             "messages": question.messages(),
         }
-        return json.dumps({k: v for k, v in fields.items() if v is not None}).encode()
+        return {name: value for name, value in fields.items() if value is not None}
 
     def _headers(self) -> dict[str, str]:
         # A compressed reply could not be bounded as it is read.
@@ -108,7 +114,7 @@ class Judge:
         key = self.settings.judge_key.get_secret_value()
         return headers | ({"Authorization": f"Bearer {key}"} if key else {})
 
-    async def _post(self, request: bytes) -> bytes:
+    async def _post(self, request: bytes) -> tuple[int, bytes]:
         """Asynchronous for the deadline: a socket's timeout starts again with every byte."""
         import httpx2
 
@@ -122,7 +128,8 @@ class Judge:
                 asyncio.timeout(seconds),
                 http.stream("POST", url, content=request, headers=self._headers()) as reply,
             ):
-                _check_status(reply.status_code, reply.headers.get("retry-after", ""))
+                if reply.status_code not in (200, 400):
+                    _check_status(reply.status_code, reply.headers.get("retry-after", ""))
                 async for chunk in reply.aiter_raw():
                     if len(body := body + chunk) > _LARGEST_REPLY_BYTES:
                         raise UnusableError("The reply was too large.")
@@ -132,27 +139,19 @@ class Judge:
             raise UnreachableError("Could not connect to DEMUR_JUDGE_URL.") from None
         except httpx2.HTTPError as error:
             raise InterruptedCallError(f"The call broke off: {type(error).__name__}.") from None
-        return body
+        return reply.status_code, body
 
 
-def _check_status(status: int, retry_after: str) -> None:
+def _check_status(status: int, retry_after: str = "") -> None:
     answered = f"The endpoint answered {status}"
     if status in _ABOUT_THE_REQUEST:
         raise UnusableError(f"{answered}: the text may be too long, or an option unsupported.")
     if status in (429, 502, 503):
-        raise UnreachableError(f"{answered}: it is busy, or down.", _seconds_to_wait(retry_after))
+        raise UnreachableError(f"{answered}: it is busy, or down.", seconds_to_wait(retry_after))
     if status >= 500 or status == 408:
         raise InterruptedCallError(f"{answered}.")
     if status != 200:
         raise UnreachableError(f"{answered}: check the judge's URL, model and key.")
-
-
-def _seconds_to_wait(retry_after: str) -> float:
-    with suppress(ValueError):
-        return max(0, float(retry_after))
-    with suppress(ValueError, TypeError, OverflowError):
-        return (parsedate_to_datetime(retry_after) - now()).total_seconds()
-    return 0
 
 
 def _read(question: Question, body: bytes, latency_ms: float) -> JudgeReply:

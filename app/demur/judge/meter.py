@@ -8,6 +8,7 @@ from demur.rules.instants import EPOCH, now
 from demur.storage.dialect import insert_unless_present
 from demur.storage.tables.judge import JudgeMeter, judge_meters
 
+_UNUSABLE_BEFORE_PAUSE = 5
 _LONGEST_BACK_OFF_SECONDS = 900
 _LONGEST_RETRY_AFTER_SECONDS = 3600
 
@@ -47,6 +48,14 @@ def back_off(meter: JudgeMeter, error: str, retry_after: float = 0) -> None:
     )
     until = now() + timedelta(seconds=seconds)
     meter.paused_until, meter.last_error = max(until, meter.paused_until or until), error
+
+
+def count_unusable(meter: JudgeMeter, error: str) -> None:
+    """One may be the fault of its run. Many in a row mean a wrong set-up."""
+    if meter.failures_in_a_row + 1 >= _UNUSABLE_BEFORE_PAUSE:
+        back_off(meter, error)
+    else:
+        meter.failures_in_a_row += 1
 
 
 def recover(meter: JudgeMeter) -> None:

@@ -157,8 +157,10 @@ def _call(store: Store, judge: Judge, question: Question) -> JudgeReply | JudgeE
         outcome = error
     with store.write() as session:
         shared = meter.lock_meter(session, judge.model)
-        if isinstance(outcome, JudgeReply | UnusableError):
+        if isinstance(outcome, JudgeReply):
             meter.recover(shared)
+        elif isinstance(outcome, UnusableError):
+            meter.count_unusable(shared, str(outcome))
         else:
             asked_for = outcome.retry_after if isinstance(outcome, UnreachableError) else 0
             meter.back_off(shared, str(outcome), asked_for)

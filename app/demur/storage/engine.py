@@ -9,8 +9,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.errors import InvalidInputError
+from demur.errors import DemurError, InvalidInputError
 
+# The first with RETURNING.
+_OLDEST_SQLITE = (3, 35)
 _BUSY_SECONDS = 30
 _CONNECT_SECONDS = "10"
 _WRITER_CACHE_BYTES, _LOG_BYTES = 24 * 2**20, 64 * 2**20
@@ -37,6 +39,14 @@ def describe(url: sa.URL) -> str:
     return bare.render_as_string(hide_password=True)
 
 
+def require_sqlite() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise DemurError(
+            f"demur needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this Python "
+            f"has {sqlite3.sqlite_version}. Use a newer Python build, or the Docker image."
+        )
+
+
 def open_engine(url: sa.URL) -> sa.Engine:
     options: dict[str, Any] = {
         "pool_size": 10,
@@ -49,7 +59,10 @@ def open_engine(url: sa.URL) -> sa.Engine:
     }
     if url.get_backend_name() == "postgresql":
         url = url.update_query_dict({"connect_timeout": _CONNECT_SECONDS, **url.query})
-        return sa.create_engine(url, pool_pre_ping=True, **options)
+        # A prepared statement lives on one server connection, which PgBouncer may swap for another.
+        unprepared = {"prepare_threshold": None}
+        return sa.create_engine(url, pool_pre_ping=True, connect_args=unprepared, **options)
+    require_sqlite()
     Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
     arguments = {"timeout": _BUSY_SECONDS, "cached_statements": 256}
     engine = sa.create_engine(url, connect_args=arguments, **options)
