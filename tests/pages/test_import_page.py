@@ -73,3 +73,17 @@ def test_undo_deletes_only_its_own_runs_and_labelled_ones_only_if_asked(api):
     send(api, url, b"", {"labelled": "1"})
     assert api.ids() == ["posted"]
     assert send(api, url, b"").status_code == 404
+
+
+def test_a_newer_export_that_adds_only_a_label_can_be_imported(api):
+    api.add_runs(refusal("r"))
+    older = api.get("/export/runs").content
+    api.label("r", "true_refusal")
+    newer = api.get("/export/runs").content
+    api.http.delete("/api/v1/runs/r")
+    send(api, "/import", older)
+    assert "Import 1 record, such as labels" in send(api, "/import/preview", newer).text
+    assert api.verdict("r") is None
+    send(api, "/import", newer)
+    assert api.verdict("r") == "true_refusal"
+    assert "<button" not in send(api, "/import/preview", newer).text

@@ -63,8 +63,8 @@ def import_runs(
         with progress_bar("Checking") as on_progress:
             checked = job.check(on_progress)
         usable = checked.stored + checked.duplicates
-        summary = replace(checked, stored=0, duplicates=0)
-        if goes_ahead := not checked.rejected or (keep_rest and usable):
+        summary = replace(checked, stored=0, duplicates=0, additions=0)
+        if goes_ahead := not checked.rejected or (keep_rest and (usable or checked.additions)):
             with progress_bar("Storing") as on_progress:
                 summary = job.store(on_progress)
     if as_json:
@@ -117,8 +117,8 @@ class _Server:
         return TypeAdapter(BatchResult).validate_python(reply)
 
 
-def _post_export(target: Target, records: Sequence[Record]) -> Restored:
-    reply = target.call("POST", "/restore", {"partial": True}, _body(records))
+def _post_export(target: Target, records: Sequence[Record], *, dry_run: bool) -> Restored:
+    reply = target.call("POST", "/restore", {"partial": True, "dry_run": dry_run}, _body(records))
     return TypeAdapter(Restored).validate_python(reply)
 
 
@@ -150,3 +150,5 @@ def _print_summary(summary: Summary) -> None:
         f"{counted(summary.stored, 'run')} stored, {summary.duplicates:,} duplicate, "
         f"{summary.matched:,} matched to a golden set, {summary.rejected_rows():,} rejected."
     )
+    if summary.additions:
+        click.echo(f"{counted(summary.additions, 'other record')} added, such as labels.")

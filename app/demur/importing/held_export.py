@@ -1,18 +1,21 @@
 """An export of demur's own, held on disk between reading it and restoring it."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from tempfile import TemporaryFile
+from typing import Protocol
 
 from demur.errors import InvalidInputError, Problem
 from demur.exports.lines import read_line
 from demur.exports.restore import Restored
 from demur.formats.json_records import Record
-from demur.importing.batches import BatchResult, Destination
+from demur.importing.batches import BatchResult
 from demur.importing.staging import BATCH_BYTES, BATCH_RUNS
 
-# Takes a batch of an export's lines, and stores those that it can.
-Restorer = Callable[[Sequence[Record]], Restored]
+
+class Restorer(Protocol):
+    def __call__(self, records: Sequence[Record], *, dry_run: bool) -> Restored:
+        """Takes a batch of an export's lines, and stores those that it can."""
 
 
 class HeldExport:
@@ -33,21 +36,14 @@ class HeldExport:
                 problems += record.locate(error)
         return problems
 
-    def check(self, destination: Destination) -> Iterator[BatchResult]:
+    def restore(self, restorer: Restorer, *, dry_run: bool) -> Iterator[tuple[BatchResult, int]]:
+        """Each batch's result, with how many things beside runs it adds."""
         for batch in self._batches():
-            runs = [record for record in batch if record.value["type"] == "run"]
-            if runs:
-                result = destination.check(
-                    [Record(r.value["posted"], n) for n, r in enumerate(runs)]
-                )
-                problems = [p.at(None, runs[p.index or 0].line) for p in result.problems]
-                yield BatchResult(result.stored, result.duplicates, problems=problems)
-
-    def restore(self, restorer: Restorer) -> Iterator[BatchResult]:
-        for batch in self._batches():
-            done = restorer([Record(record.value, n) for n, record in enumerate(batch)])
+            records = [Record(record.value, n) for n, record in enumerate(batch)]
+            done = restorer(records, dry_run=dry_run)
             problems = [Problem(r.error, line=batch[r.index or 0].line) for r in done.rejected]
-            yield BatchResult(done.accepted, done.duplicates, done.matched, problems)
+            additions = done.golden_items + done.draws + done.labels + done.updates
+            yield BatchResult(done.accepted, done.duplicates, done.matched, problems), additions
 
     def _batches(self) -> Iterator[list[Record]]:
         self._file.seek(0)

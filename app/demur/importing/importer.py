@@ -249,9 +249,8 @@ class Import:
             on_progress(done, total)
         rejected = list(self._rejected)
         for name, export in self._exports:
-            for result in (
-                export.check(self._destination) if dry_run else export.restore(self._restorer)
-            ):
+            for result, additions in export.restore(self._restorer, dry_run=dry_run):
+                summary.additions += additions
                 summary.add(result)
                 rejected += _rejections(name, result.problems)
         summary.rejected = sorted(rejected, key=lambda r: (r.file, r.line or 0, r.index or 0))

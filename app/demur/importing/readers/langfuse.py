@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from demur.errors import InvalidInputError
-from demur.formats import chat
+from demur.formats import chat, payloads
 from demur.formats.json_access import (
     Fields,
     amount,
@@ -20,8 +20,6 @@ from demur.rules.messages import Message, final_message, read_messages
 from demur.rules.vocabulary import Outcome
 
 _TRACE_MARKS = {"bookmarked", "htmlPath", "observations"}
-_QUESTION_KEYS = ("question", "query", "input", "prompt", "message", "text", "user_input")
-_ANSWER_KEYS = ("answer", "output", "response", "result", "completion", "content", "text")
 _PROVIDER_KEYS = {"choices", "candidates", "promptFeedback", "stop_reason", "stopReason", "object"}
 
 
@@ -59,8 +57,8 @@ def to_run(document: Fields) -> Fields:
     if prompt is None:
         cause = "is missing: a trace of 350 or more observations is downloaded without its text"
         raise InvalidInputError.because(cause if len(seen) >= 350 else "is missing", "input")
-    replies = (_reply(o.get("output")) for o in [trace, *roots, last_call])
-    reply = next(filter(None, replies), {})
+    replies = [found for o in [trace, *roots, last_call] if (found := _reply(o.get("output")))]
+    reply = next((found for found in replies if "output" in found), replies[0] if replies else {})
     failed = not reply and any(o.get("level") == "ERROR" for o in [trace, *seen])
     model_call = _prompt(last_call.get("input")), _reply(last_call.get("output"))
     details = present(
@@ -89,21 +87,19 @@ def _prompt(raw: object) -> Fields:
     listed = dig(value, "messages") or dig(value, "contents") or dig(value, "input") or value
     if fields := chat.prompt_fields(listed if isinstance(listed, list) else objects([listed])):
         return fields if "input" in fields else {}
-    # A decorated function's arguments.
-    arguments = dig(value, "args")
-    first = arguments[0] if isinstance(arguments, list) and arguments else None
-    named = _named(value, _QUESTION_KEYS) or _named(dig(value, "kwargs"), _QUESTION_KEYS)
-    return present(input=named or string(first) or as_text(value or None))
+    return present(input=payloads.question_in(value) or as_text(value or None))
 
 
 def _reply(raw: object) -> Fields:
     value = unwrapped(raw)
     if mapping(value).keys() & _PROVIDER_KEYS:
         return {"response": value} | _spoken(_provider_messages(value))
-    messages = objects(dig(value, "messages") or value) or objects([value])
-    if any(chat.role_of(message) in ("assistant", "user") for message in messages):
-        return _spoken(messages)
-    return present(output=_named(value, _ANSWER_KEYS) or as_text(value or None))
+    if told := payloads.reply_in(value):
+        return _reply_fields(told)
+    messages = [m for m in payloads.messages_in(value) if m.role in ("user", "assistant")]
+    if messages:  # They end before a reply, or with one that was filtered.
+        return _reply_fields(final_message(messages))
+    return present(output=as_text(value or None))
 
 
 def _provider_messages(reply: Fields) -> list[Fields]:
@@ -113,12 +109,14 @@ def _provider_messages(reply: Fields) -> list[Fields]:
 
 
 def _spoken(messages: list[Fields]) -> Fields:
-    last = final_message(read_messages(messages)) or Message("assistant")
-    return present(
-        output=last.reply,
-        outcome=Outcome.REFUSED if last.refusal else None,
-        stop_reason=last.finish_reason,
-    )
+    return _reply_fields(final_message(read_messages(messages)))
+
+
+def _reply_fields(last: Message | None) -> Fields:
+    if last is None:
+        return {}
+    refused = Outcome.REFUSED if last.refusal else None
+    return present(output=last.reply, outcome=refused, stop_reason=last.finish_reason)
 
 
 def _named(value: object, keys: tuple[str, ...]) -> str:
