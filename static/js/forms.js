@@ -96,6 +96,7 @@ for (const form of document.querySelectorAll("[data-auto-submit]")) {
 document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
   if (target.id === "alert") target.textContent = "";
+  if (target.closest("[data-prints]")) window.print();
   const opener = target.closest("[data-opens]");
   if (opener) document.getElementById(opener.dataset.opens).showModal();
   target.closest("[data-closes]")?.closest("dialog").close();

@@ -15,6 +15,7 @@ from demur.server import create_app
 from demur.settings import Settings
 from demur.storage.tables import alert_deliveries
 from tests.support.api import Api, ok, problems, refusal
+from tests.support.server import serving
 
 
 def add_destination(api, url, kind="webhook", name="on-call"):
@@ -23,6 +24,13 @@ def add_destination(api, url, kind="webhook", name="on-call"):
 
 def send_test(api, destination):
     return ok(api.post(f"/alerts/destinations/{destination['id']}/test"))
+
+
+def test_links_lead_to_the_port_that_demur_listens_on(sqlite, receiver):
+    with serving(sqlite, env={"DEMUR_ALERT_NETWORKS": "127.0.0.1"}) as server:
+        api = server.api()
+        sent = send_test(api, ok(add_destination(api, receiver.url)))
+    assert sent["message"]["data"]["url"].startswith(f"{server.url}/runs?")
 
 
 def test_a_receiver_that_fails_twice_gets_a_signed_alert_across_a_restart(

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from demur.alerts.destinations import RowId, find_destination
-from demur.alerts.signals import AlertKind
+from demur.alerts.signals import TOPIC_KINDS, AlertKind
 from demur.errors import NotFoundError
 from demur.rules.fields import Name
 from demur.rules.instants import now
@@ -32,6 +32,9 @@ PRESETS = {
     AlertKind.REFUSAL_SPIKE: Preset("A spike in refusals", 1.5, 50, 24),
     AlertKind.BACKLOG: Preset("A growing review backlog", 100, 10, 24),
     AlertKind.NEW_FINDING: Preset("A new kind of finding", None, 1, 24),
+    AlertKind.REGRESSION: Preset("A fix that did not hold", None, 1, 24),
+    AlertKind.NEW_TOPIC: Preset("A new topic that grows fast", None, 10, 72),
+    AlertKind.WEEKLY_DIGEST: Preset("The weekly digest", None, 1, 168),
 }
 
 
@@ -61,9 +64,16 @@ class NewRule(BaseModel):
             raise ValueError("must be a fraction, such as 0.9")
         if kind == AlertKind.REFUSAL_SPIKE and threshold <= 1:
             raise ValueError("must be a factor above 1, such as 1.5")
-        if kind == AlertKind.NEW_FINDING:
+        if kind and PRESETS[kind].threshold is None:
             raise ValueError("does not apply to this kind of rule")
         return threshold
+
+    @field_validator("source")
+    @classmethod
+    def _has_topics(cls, source: Source, info: ValidationInfo) -> Source:
+        if source != Source.LIVE and info.data.get("kind") in TOPIC_KINDS:
+            raise ValueError("must be live: only live traffic has topics")
+        return source
 
     @model_validator(mode="after")
     def _with_defaults(self) -> Self:

@@ -23,7 +23,8 @@ def slack_body(message: Message) -> bytes:
     title, text, url = (
         html.escape(message["data"][name], quote=False) for name in ("title", "text", "url")
     )
-    return json.dumps({"text": f"{title}\n{text}\n<{url}|See the runs>"}).encode()
+    label = "Open the digest" if message["type"] == "alert.digest" else "See the runs"
+    return json.dumps({"text": f"{title}\n{text}\n<{url}|{label}>"}).encode()
 
 
 def new_secret() -> str:

@@ -7,17 +7,29 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from demur.alerts import signals
-from demur.alerts.signals import AlertKind, Signal
+from demur.alerts.signals import AlertKind, Share, Signal
+from demur.alerts.topic_counts import askers_by_topic
 from demur.metrics.estimates.inclusion import last_draw_at
 from demur.metrics.figures import Figures, FigureTable
 from demur.queries.conditions import count_doubtful_times, run_conditions
-from demur.queries.counts import tally
+from demur.queries.counts import count_by, tally
 from demur.rules.filters import NONE, RunFilters
 from demur.rules.findings import FindingKind
 from demur.rules.instants import MICROSECOND
 from demur.rules.vocabulary import REFUSAL_VERDICTS, REFUSALS
 from demur.storage.store import Tx
-from demur.storage.tables import AlertRule, findings, labels, retractions, runs
+from demur.storage.tables import (
+    AlertRule,
+    Topic,
+    alert_states,
+    findings,
+    labels,
+    retractions,
+    runs,
+    topics,
+)
+from demur.topics.fixes import follow_fix
+from demur.topics.outcomes import Result
 
 
 @dataclass(frozen=True)
@@ -113,6 +125,51 @@ def _runs_by_finding(tx: Tx, filters: RunFilters) -> dict[str, int]:
     return dict(tx.rows(query))
 
 
+def _regressions(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
+    """A fix is judged on all the runs around it, so the rule's window does not apply."""
+    scope = window.replace(start=None, end=None, doubtful_time=None)
+    watched = sa.select(Topic).where(
+        topics.c.project_id == tx.project.id,
+        topics.c.merged_into.is_(None),
+        (topics.c.status == "fixed") | topics.c.id.in_(_firing_topics(tx, rule)),
+    )
+    found = []
+    for topic in tx.values(watched.order_by(topics.c.id)):
+        fix = follow_fix(tx, topic, scope)
+        status = "regressed" if fix and fix.result == Result.REGRESSED else topic.status
+        signal = signals.regression_signal(topic.id, status, fix.sentence if fix else "")
+        found.append(Observation(signal, scope, str(topic.id)))
+    return found
+
+
+def _new_topics(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation]:
+    periods = (window, _before(window))
+    recent, earlier = (askers_by_topic(tx, each) for each in periods)
+    recent_runs, earlier_runs = (count_by(tx, each)[(0,)] for each in periods)
+    still_open = sa.select(topics.c.id).where(
+        topics.c.project_id == tx.project.id, topics.c.status == "open"
+    )
+    busy = {key for key in tx.values(still_open) if recent[key] >= rule.min_runs}
+    return [
+        Observation(
+            signals.new_topic_signal(
+                key,
+                Share(recent[key], recent_runs),
+                Share(earlier[key], earlier_runs),
+                rule.min_runs,
+            ),
+            window.replace(start=None, end=None, doubtful_time=None),
+            str(key),
+        )
+        for key in sorted(busy | _firing_topics(tx, rule))
+    ]
+
+
+def _firing_topics(tx: Tx, rule: AlertRule) -> set[int]:
+    firing = sa.select(alert_states.c.subject).where(alert_states.c.rule_id == rule.id)
+    return set(map(int, tx.values(firing)))
+
+
 def _before(window: RunFilters) -> RunFilters:
     start = window.start and window.start - timedelta(days=signals.BASELINE_DAYS)
     return window.replace(start=start, end=window.start)
@@ -124,4 +181,7 @@ _OBSERVERS: dict[AlertKind, Callable[[Tx, AlertRule, RunFilters], list[Observati
     AlertKind.REFUSAL_SPIKE: _spike,
     AlertKind.BACKLOG: _backlog,
     AlertKind.NEW_FINDING: _findings,
+    AlertKind.REGRESSION: _regressions,
+    AlertKind.NEW_TOPIC: _new_topics,
+    AlertKind.WEEKLY_DIGEST: lambda *_: [],
 }

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from demur.alerts.delivery import Sender
 from demur.alerts.destinations import find_destination
+from demur.alerts.late_text import completed
 from demur.alerts.messages import Message, new_message
 from demur.rules.instants import now
 from demur.settings import Settings
@@ -18,6 +19,7 @@ from demur.storage.store import ProjectStore, Store, Tx
 from demur.storage.tables import (
     AlertDelivery,
     AlertDestination,
+    Project,
     alert_deliveries,
     alert_destinations,
 )
@@ -49,6 +51,10 @@ def deliver_next(store: Store, sender: Sender, at: datetime | None = None) -> bo
     if (claimed := _claim(store, at or now())) is None:
         return False
     destination, delivery = claimed
+    with store.read() as session:
+        tx = Tx(session, session.get_one(Project, destination.project_id))
+        # The row is detached, so this is not stored.
+        delivery.message = completed(tx, delivery.message)
     error = sender.send(destination, delivery)
     finished = at or now()
     result: dict[str, object] = {"last_error": error, "due_at": None}

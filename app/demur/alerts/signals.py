@@ -23,6 +23,12 @@ class AlertKind(StrEnum):
     REFUSAL_SPIKE = "refusal_spike"
     BACKLOG = "backlog"
     NEW_FINDING = "new_finding"
+    REGRESSION = "regression"
+    NEW_TOPIC = "new_topic"
+    WEEKLY_DIGEST = "weekly_digest"
+
+
+TOPIC_KINDS = (AlertKind.REGRESSION, AlertKind.NEW_TOPIC)
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,12 @@ class Signal:
     sentence: str
     fires: bool = False
     resolves: bool = False
+
+
+@dataclass(frozen=True)
+class Share:
+    askers: int
+    runs: int
 
 
 def accuracy_signal(accuracy: Reading, floor: float, min_runs: int) -> Signal:
@@ -96,6 +108,26 @@ def finding_signal(kind: str, recent: int, earlier: int, min_runs: int) -> Signa
         fires=recent >= min_runs > earlier,
         resolves=recent == 0,
     )
+
+
+def regression_signal(topic: int, status: str, fix_sentence: str) -> Signal:
+    if status == "regressed":
+        return Signal(f"Row {topic} of To fix was fixed. {fix_sentence}", fires=True)
+    return Signal(f"Row {topic} of To fix is now {status}. {fix_sentence}".strip(), resolves=True)
+
+
+def new_topic_signal(topic: int, recent: Share, earlier: Share, min_askers: int) -> Signal:
+    """Each share is of the people refused on the topic, in all the runs of its period."""
+    sentence = (
+        f"{counted(recent.askers, 'person was', 'people were')} refused on row {topic} of To fix, "
+        f"against {earlier.askers:,} in the {BASELINE_DAYS} days before."
+    )
+    # With no earlier traffic, every topic would look new.
+    if not (recent.askers >= min_askers > earlier.askers and earlier.runs):
+        return Signal(sentence, resolves=recent.askers < min_askers / 2)
+    after, before = ((each.askers / each.runs, each.runs) for each in (recent, earlier))
+    has_grown = after[0] > before[0] and _g_statistic(after, before) >= _SPIKE_FROM_Z**2
+    return Signal(sentence, fires=has_grown)
 
 
 def _too_few(found: str, needed: int) -> Signal:

@@ -7,6 +7,7 @@ from demur.api import (
     checks,
     compare,
     detection,
+    digest,
     embeddings,
     exports,
     golden,
@@ -43,6 +44,7 @@ for _area in (
     prompts,
     topics,
     knowledge_gaps,
+    digest,
     alerts,
     verification,
 ):

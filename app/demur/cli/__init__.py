@@ -15,6 +15,7 @@ _COMMANDS = {
     "backup": ("backup", "backup"),
     "check": ("check", "check"),
     "copy": ("copy", "copy"),
+    "digest": ("digest", "digest"),
     "erase": ("erase", "erase"),
     "eval": ("evaluate", "evaluate"),
     "export": ("export", "export"),

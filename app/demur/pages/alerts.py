@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from demur.alerts import definitions, destinations, outbox
+from demur.alerts.signals import TOPIC_KINDS
 from demur.errors import ConflictError, NotFoundError, validated
 from demur.metrics.facets import read_facets
 from demur.pages.rendering import page, redirect
@@ -77,6 +78,7 @@ def _screen(
         view,
         "settings/alerts.html",
         presets=definitions.PRESETS,
+        topic_kinds=TOPIC_KINDS,
         has_public_url=not is_loopback(host),
         secret=secret,
         tested=tested,

@@ -1,0 +1,1 @@
+"""The digest: health, what to fix and what fixes did, for people who never open the dashboard."""
