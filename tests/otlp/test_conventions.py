@@ -4,6 +4,7 @@ import pytest
 
 from demur.otlp.trace_to_run import assemble
 from demur.rules.providers import read_reply
+from demur.runs.notices import CUT_SHORT, NOT_RECORDED, notices_of
 from tests.support.spans import llm, span
 
 ASKED, TOLD = "Can I pay in gold?", "I cannot say."
@@ -108,6 +109,10 @@ TRACES = {
     "too many attributes": [
         llm(2, "Old?", TOLD, as_json({"input.value": {"messages": [USER, AGENT, USER]}}))
     ],
+    "a state with names of its own": [
+        chain({"who": "u1", "ask": ASKED}, {"ask": ASKED, "terms": "gold", "out": TOLD}),
+        llm(2, f"Reword: {ASKED}", "gold"),
+    ],
     "stated fields alone": [plain(1, {"demur.input": ASKED, "demur.output": TOLD})],
 }
 
@@ -152,6 +157,17 @@ def test_a_tripped_guardrail_holds_the_reply_back_unless_the_agent_tries_again()
 def test_a_search_that_finds_nothing_makes_a_run_without_a_model(told, outcome):
     run = assemble([chain(ASKED, told), span(2, "RETRIEVER")])
     assert (run["input"], run["context"], run.get("outcome")) == (ASKED, [], outcome)
+
+
+def test_an_old_question_is_not_taken_for_one_that_the_sender_dropped():
+    run = assemble([llm(2, "Old?", None, dropped=60)])
+    assert (run["input"], notices_of(run)) == (NOT_RECORDED, [CUT_SHORT])
+
+
+def test_a_helper_that_is_marked_as_a_model_makes_no_run():
+    assert (
+        assemble([span(1, "LLM", as_json({"input.value": {"memory": "Memory(size=3)"}}))]) is None
+    )
 
 
 def test_a_resources_fields_alone_make_no_run():

@@ -92,6 +92,7 @@ TABLE = [
         POST /settings, GET /settings/alerts, POST /settings/alerts/destinations,
         POST /settings/alerts/destinations/delete, POST /settings/alerts/destinations/test,
         POST /settings/alerts/rules, POST /settings/alerts/rules/delete, GET /settings/detection,
+        GET /settings/arrivals,
         POST /settings/detection, POST /settings/detection/redetect, POST /settings/erase,
         GET /settings/keys, POST /settings/keys, POST /settings/keys/revoke, GET /settings/privacy,
         POST /settings/privacy, POST /settings/retention, GET /settings/gate, POST /settings/gate

@@ -100,6 +100,11 @@ def _questions(fields: dict[str, Any]) -> Iterator[str | None]:
     yield from (question_in(fields.get(key)) for key in _WRAPPERS)
     if len(others := [name for name in fields if name not in _ASIDES]) == 1:
         yield question_in(fields[others[0]])
+    # Under a name of the program's own, beside ids and options.
+    phrases = [text for name in others if isinstance(text := fields[name], str) and " " in text]
+    asking = [text for text in phrases if text.rstrip().endswith("?")] or phrases
+    if len(asking) == 1 and "\n" not in asking[0]:
+        yield _words(asking[0])
 
 
 def reply_in(value: Any) -> Message | None:
@@ -117,6 +122,17 @@ def reply_in(value: Any) -> Message | None:
     keys = [*_ANSWER_KEYS, *filter(_ANSWER_LIKE.search, value), *_RESULT_KEYS]
     known = [value[key] for key in dict.fromkeys(keys) if value.get(key)]
     return next(filter(None, map(reply_in, known or _only(value))), None)
+
+
+def last_statement(state: Any) -> str | None:
+    """In a state whose names are the program's own, the last field that ends as a sentence does."""
+    fields = state if isinstance(state, dict) else {}
+    own = [value for name, value in fields.items() if name not in (*_ASIDES, *_QUESTION_KEYS)]
+    return next((text for text in reversed(own) if is_statement(text) and _words(text)), None)
+
+
+def is_statement(value: Any) -> bool:
+    return isinstance(value, str) and value.rstrip().endswith((".", "!", "。"))
 
 
 def structured_text(value: Any) -> str | None:

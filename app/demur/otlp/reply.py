@@ -73,7 +73,7 @@ def output_fields(trace: Trace, closing: SpanText, found_nothing: bool) -> dict[
     reply = _told([node for node in path if not node.is_model])
     if reply and closing.is_model and reply.text != closing.said and _is_graders(trace, reply):
         reply = None
-    told = reply.text if reply else None
+    told = reply.text if reply else _left_in_state(path[0], closing)
     said = closing.said if closing.is_model else ""
     if tripped := _tripped_guardrail(trace, closing):
         held = said or _structured_reply(trace, closing)
@@ -122,6 +122,16 @@ def output_call(trace: Trace, closing: SpanText) -> ToolCall | None:
 def _structured_reply(trace: Trace, closing: SpanText) -> str | None:
     call = output_call(trace, closing)
     return payloads.structured_text(call.arguments) if call else None
+
+
+def _left_in_state(root: SpanText, closing: SpanText) -> str | None:
+    """A graph's stock reply, where no model spoke, or one only graded or reworded the question."""
+    if root.is_model or not isinstance(state := root.output, dict):
+        return None
+    is_step = closing.said in state.values() and not payloads.is_statement(closing.said)
+    if closing.is_model and not (_gives_verdict(closing) or (closing.said and is_step)):
+        return None
+    return payloads.last_statement({k: v for k, v in state.items() if v != root.question})
 
 
 def _told(outer: Sequence[SpanText]) -> Message | None:

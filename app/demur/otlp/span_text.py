@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from demur.formats import payloads
-from demur.otlp.conventions import INPUTS, OUTPUTS, SpanKind, first, kind_of
+from demur.otlp.conventions import INPUTS, OUTPUTS, SpanKind, first, kind_of, name_of
 from demur.otlp.messages import (
     as_text,
     event_messages,
@@ -48,8 +48,22 @@ class SpanText:
     def prompt(self) -> list[Message]:
         """A span holds 128 attributes, so the flattened messages can lack some of its input."""
         listed, whole = self._listed_prompt, payloads.messages_in(self._input)
+        if self.span.dropped and (whole or self.is_cut_short):
+            return whole
         asked = [sum(m.role == "user" and bool(m.text) for m in each) for each in (listed, whole)]
         return whole if asked[1] > asked[0] or not listed else listed
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the limit took both the input and the output, and so the latest messages."""
+        is_flat = any(name.startswith("llm.input_messages.") for name in self.span.attributes)
+        return bool(self.span.dropped) and is_flat and self._input is None and not self.completion
+
+    @property
+    def is_helper(self) -> bool:
+        """LlamaIndex marks as a model some functions that call none."""
+        has_arguments = isinstance(self._input, dict) and not self.question
+        return has_arguments and not self.said and not name_of(self.span, "model")
 
     @cached_property
     def completion(self) -> Message | None:
@@ -75,6 +89,8 @@ class SpanText:
             return messages[-1:] if self.response is None or "role" in self.response else []
         if self.response is not None:
             return []
+        if isinstance(self.output, dict) and "openinference.span.kind" not in self.span.attributes:
+            return [Message("assistant", payloads.structured_text(self.output) or "")]
         told = payloads.reply_in(self.output)
         text = told.text.removeprefix("assistant: ") if told else ""  # As LlamaIndex prints it.
         return [Message("assistant", text)] if text.strip() else []

@@ -136,8 +136,10 @@ def _tags(spans: Sequence[Span]) -> list[str]:
 
 
 def _metadata(trace: Trace) -> dict[str, Any]:
-    tokens: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     for model in trace.model_calls:
-        tokens.update(read.tokens_of(model.span))
+        counts.update(read.tokens_of(model.span))
+    if dropped := sum(model.span.dropped for model in trace.model_calls):
+        counts["dropped_attributes"] = dropped
     given = (unpacked(span.attributes.get("metadata")) for span in trace.outermost_first)
-    return dict(tokens) | next((each for each in given if isinstance(each, dict)), {})
+    return dict(counts) | next((each for each in given if isinstance(each, dict)), {})

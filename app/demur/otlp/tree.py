@@ -49,10 +49,17 @@ class Trace:
             model
             for model in models
             if model.span.span_id not in wrappers
-            and (model.prompt or model.said or model.finish_reason or model.span.failed)
+            and (
+                model.prompt
+                or model.said
+                or model.finish_reason
+                or model.span.failed
+                or model.is_cut_short
+            )
         ]
         outer = {model.span.span_id for model in calls if model.prompt or model.said}
-        return [model for model in calls if model.span.parent_id not in outer] or models
+        innermost = [model for model in calls if model.span.parent_id not in outer]
+        return innermost or [model for model in models if not model.is_helper]
 
     def of_kind(self, *kinds: SpanKind) -> list[SpanText]:
         return [node for node in self.nodes if node.kind in kinds]

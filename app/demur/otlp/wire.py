@@ -45,6 +45,8 @@ class Span:
     attributes: dict[str, Any] = field(default_factory=dict)
     events: list[dict[str, Any]] = field(default_factory=list)
     resource: dict[str, Any] = field(default_factory=dict)
+    # How many attributes the sender left out, past its limit.
+    dropped: int = 0
 
 
 @dataclass
@@ -171,6 +173,7 @@ def _from_protobuf(body: bytes) -> Iterator[dict[str, Any]]:
                     for event in span.events
                 ],
                 "resource": resource,
+                "dropped": span.dropped_attributes_count,
             }
 
 
@@ -218,6 +221,7 @@ def _json_span(span: dict[str, Any]) -> dict[str, Any]:
         "failed": status.get("code") in _FAILED,
         "status_message": _get(status, "message", str),
         "attributes": _json_pairs(span, "attributes"),
+        "dropped": _integer(span, "droppedAttributesCount"),
         "events": [
             {"name": _get(event, "name", str), "attributes": _json_pairs(event, "attributes")}
             for event in _objects(span, "events")

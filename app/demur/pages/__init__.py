@@ -5,6 +5,7 @@ from fastapi import APIRouter
 from demur.pages import (
     alerts,
     api_docs,
+    arrivals,
     compare,
     detection,
     findings,
@@ -41,6 +42,7 @@ for _screen in (
     thresholds,
     settings,
     detection,
+    arrivals,
     alerts,
     prompts,
     knowledge_gaps,

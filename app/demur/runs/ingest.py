@@ -170,11 +170,20 @@ def _differences(tx: Tx, earlier: StoredBody, prepared: PreparedRun) -> list[str
     posted = without_text(prepared.body) if is_dropped else prepared.body
     if stored == posted:
         return []
+    if "trace_url" in posted.keys() - stored.keys() and "trace_url" in stored.get("metadata", ()):
+        stored = _with_trace_url(stored)
     # Redaction may have been turned on or off since the run was first posted.
     redactor = tx.project.redactor() | stored_redactor(redaction)
     if redactor.run(stored) == redactor.run(posted):
         return []
     return [name for name in stored | posted if stored.get(name) != posted.get(name)]
+
+
+def _with_trace_url(body: dict[str, Any]) -> dict[str, Any]:
+    """A run that was stored before `trace_url` was a field, as it would be stored now."""
+    metadata = dict(body["metadata"])
+    moved = body | {"trace_url": metadata.pop("trace_url"), "metadata": metadata}
+    return {name: value for name, value in moved.items() if name != "metadata" or metadata}
 
 
 def revise_runs(tx: Tx, by_key: Mapping[int, PreparedRun]) -> None:

@@ -32,6 +32,10 @@ NO_REPLY = Notice(
     "Post the reply as `output`. In a trace, make all of a turn's calls inside one span, or set "
     "the attribute demur.output on it.",
 )
+CUT_SHORT = Notice(
+    "The sender dropped some of the trace's text, at its limit on a span's attributes.",
+    "Set OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT=4096 where the agent runs.",
+)
 UNKNOWN_RESPONSE = Notice(
     "demur cannot read the shape of `response`.",
     "Post the provider's body as it came, or post the reply's text as `output`.",
@@ -51,6 +55,9 @@ def notices_of(run: Mapping[str, Any]) -> list[Notice]:
     if messages and not any(m.role and (m.text or m.calls or m.results) for m in messages):
         notices.append(UNKNOWN_MESSAGES)
     has_reply = bool((run.get("output") or "").strip())
+    is_whole = has_reply and run.get("input") != NOT_RECORDED
+    if not is_whole and (run.get("metadata") or {}).get("dropped_attributes"):
+        return [*notices, CUT_SHORT]
     if run.get("input") == NOT_RECORDED:
         # A guardrail's span has no text, whatever is set.
         records_text = has_reply or run.get("stop_reason") == "guardrail_intervened"
