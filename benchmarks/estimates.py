@@ -57,13 +57,21 @@ class World:
         self._clock = EPOCH
 
     def traffic(
-        self, agent: str, refusals: int, false: float, missed: float = 0.05, golden: bool = False
+        self,
+        agent: str,
+        refusals: int,
+        false: float,
+        missed: float = 0.05,
+        golden: bool = False,
+        answers_each: int = 3,
     ) -> None:
         answers = (Verdict.MISSED_REFUSAL, Verdict.WRONG_ANSWER, Verdict.CORRECT_ANSWER)
         truths = self.rng.choices(
             (Verdict.FALSE_REFUSAL, Verdict.TRUE_REFUSAL), (false, 1 - false), k=refusals
         )
-        truths += self.rng.choices(answers, (missed, 0.05, 0.95 - missed), k=3 * refusals)
+        truths += self.rng.choices(
+            answers, (missed, 0.05, 0.95 - missed), k=answers_each * refusals
+        )
         first = len(self.runs) + 1
         for n, truth in enumerate(truths):
             side = Side.REFUSALS if n < refusals else Side.ANSWERS
@@ -129,15 +137,21 @@ class StoredWorld(World):
 
     def __init__(self, rng: random.Random, http: TestClient) -> None:
         super().__init__(rng)
-        self._http, self._project = http, http.app.state.store.project()  # type: ignore[attr-defined]
+        self._http, self.project = http, http.app.state.store.project()  # type: ignore[attr-defined]
         self._names: dict[int, str] = {}
         random.seed(rng.random())  # For the queue.
 
     def traffic(
-        self, agent: str, refusals: int, false: float, missed: float = 0.05, golden: bool = False
+        self,
+        agent: str,
+        refusals: int,
+        false: float,
+        missed: float = 0.05,
+        golden: bool = False,
+        answers_each: int = 3,
     ) -> None:
         first = len(self.runs)
-        super().traffic(agent, refusals, false, missed, golden)
+        super().traffic(agent, refusals, false, missed, golden, answers_each)
         posted, items = [], []
         for n, run in enumerate(self.runs[first:], first):
             self._names[id(run)] = str(n)
@@ -154,12 +168,12 @@ class StoredWorld(World):
         self._http.post("/api/v1/runs", json=posted).raise_for_status()
 
     def estimates(self) -> dict[str, Estimate | None]:
-        with self._project.read() as tx:
+        with self.project.read() as tx:
             return dict(FigureTable(tx, RunFilters()).fields()["estimates"])
 
     def _drawn_from(self, pool: list[Run], count: int, agent: str | None) -> list[Run]:
         drawn = []
-        with self._project.write() as tx:
+        with self.project.write() as tx:
             for _ in range(count):
                 filters = RunFilters(agent=[agent] if agent else [])
                 queue = Queue(tx, _REVIEWER.name, Kind(pool[0].side), filters)
@@ -170,7 +184,7 @@ class StoredWorld(World):
 
     def _pick(self, runs: list[Run]) -> None:
         super()._pick(runs)
-        with self._project.write() as tx:
+        with self.project.write() as tx:
             for run in runs:
                 add_label(tx, self._names[id(run)], _label(run), _REVIEWER)
 

@@ -86,6 +86,14 @@ class Figures(MeasuredFigures):
         return Reading(rate.value, rate.low, rate.high, rate.sample_size, False, incomplete, rate)
 
 
+@dataclass(frozen=True)
+class LabelsWorth:
+    """Without the suggestions, it would take `worth` labels to give as narrow an interval."""
+
+    labels: int
+    worth: int
+
+
 class FigureTable:
     """The fields of `Figures` for any period and group, whether it has runs or not."""
 
@@ -106,6 +114,14 @@ class FigureTable:
         # Labelling moves runs in and out of these filters, so under them no sample is random.
         usable = incomplete and not filters.reason_code and not filters.selects_by_verdict
         self._strata = read_strata(tx, filters, by, edges, self._tallies) if usable else {}
+
+    def labels_worth(self, cell: Cell = (0,)) -> LabelsWorth | None:
+        """None unless suggestions sharpen the estimate of refusal accuracy."""
+        refusals = self._strata[cell].sides[Side.REFUSALS] if cell in self._strata else None
+        if not (refusals and refusals.is_sampled and refusals.stratified) or refusals.needs_audit:
+            return None
+        labels = len(refusals.drawn)
+        return LabelsWorth(labels, round(labels * refusals.stratified.accuracy_gain))
 
     def fields(self, cell: Cell = (0,)) -> dict[str, Any]:
         counted = self._tallies[cell]

@@ -6,15 +6,19 @@ from dataclasses import dataclass, replace
 import sqlalchemy as sa
 
 from demur.metrics.estimates.inclusion import SAMPLED_POOLS
-from demur.metrics.figures import Figures, FigureTable
+from demur.metrics.figures import Figures, FigureTable, LabelsWorth
+from demur.metrics.provisional import Provisional, read_provisional
 from demur.queries.conditions import run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.health import Health, HealthWarning, assess, find_warnings
 from demur.rules.rates import RETRIEVAL_MISS
-from demur.rules.support import Counts
+from demur.rules.support import Counts, Side
 from demur.rules.vocabulary import UNSURE, VerdictSource
 from demur.storage.store import Tx
 from demur.storage.tables import DrawState, draws, labels, retractions, runs, second_reviews
+
+# It gives a likely range of about ten points either way.
+LABELS_FOR_A_FIGURE = 50
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,18 @@ class Metrics(Figures):
     awaiting_second_review: int
     # The answers whose verdict is the judge's.
     judge_graded: int
+    provisional: Provisional | None = None
+    labels_worth: LabelsWorth | None = None
+
+    @property
+    def labels_to_first_figure(self) -> int:
+        wanted = LABELS_FOR_A_FIGURE - self.refusal_accuracy.denominator
+        return max(min(wanted, self.unjudged(Side.REFUSALS)), 0)
 
 
 def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
-    fields = FigureTable(tx, filters).fields()
+    table = FigureTable(tx, filters)
+    fields = table.fields()
     figures = Figures(**fields)
     accuracy = figures.reading("refusal_accuracy")
     health = assess(
@@ -54,6 +66,8 @@ def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
         sample=_read_sample(tx, filters),
         awaiting_second_review=sealed,
         judge_graded=count_judge_graded(tx, filters),
+        provisional=read_provisional(tx, filters, figures),
+        labels_worth=table.labels_worth(),
     )
 
 

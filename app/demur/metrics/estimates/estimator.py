@@ -10,8 +10,9 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
+from demur.metrics.estimates.post_stratification import DrawnRun, PostStratified, post_stratify
 from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, WORST_CASES, Z_95, Formula, Rate, wilson
 from demur.rules.support import Side, sides_bearing_on
 from demur.rules.vocabulary import Verdict
@@ -52,24 +53,32 @@ class Stratum:
     # For runs with π > 0: how many the sample represents, and the sum of their 1/π.
     reached: float = 0
     design_variance: float = 0
-    drawn: list[tuple[str, float]] = field(default_factory=list)
+    drawn: list[DrawnRun] = field(default_factory=list)
     judged: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    # The reached runs by their suggestion, and the variance of those shares over p(1 - p).
+    suggested: defaultdict[str | None, float] = field(default_factory=lambda: defaultdict(float))
+    suggested_variance: float = 0
 
-    def add_unjudged(self, count: float, probability: float) -> None:
+    def add_unjudged(self, count: float, probability: float, suggestion: str | None = None) -> None:
         self.size += count
         self.unjudged += count
         if probability:
-            self._reach(count, probability)
+            self._reach(count, probability, suggestion)
         else:
             self.unsampled += count
 
-    def add_drawn(self, verdict: str, probability: float) -> None:
+    def add_drawn(self, verdict: str, probability: float, suggestion: str | None = None) -> None:
         self._judge(verdict, 1)
-        self._reach(1, probability)
-        self.drawn.append((verdict, 1 / probability))
+        self._reach(1, probability, suggestion)
+        self.drawn.append(DrawnRun(verdict, 1 / probability, suggestion))
 
     def add_known(
-        self, verdict: str, count: int, probability: float = 0, probability_since: float = 0
+        self,
+        verdict: str,
+        count: int,
+        probability: float = 0,
+        probability_since: float = 0,
+        suggestion: str | None = None,
     ) -> None:
         """Add runs that were judged without being drawn.
 
@@ -80,7 +89,7 @@ class Stratum:
         self._judge(verdict, count)
         self.known[verdict] += count * weight
         if probability:
-            self._reach(count * (1 - weight), probability)
+            self._reach(count * (1 - weight), probability, suggestion)
 
     @property
     def is_sampled(self) -> bool:
@@ -97,14 +106,23 @@ class Stratum:
     @property
     def sample_size(self) -> float:
         """Kish's effective sample size, or the design's if that is smaller (some π are tiny)."""
-        weights = [weight for _, weight in self.drawn]
+        weights = [run.weight for run in self.drawn]
         by_sample = sum(weights) ** 2 / sum(weight**2 for weight in weights)
         return min(by_sample, self.reached**2 / self.design_variance)
 
+    @cached_property
+    def stratified(self) -> PostStratified | None:
+        """Read this only once every run has been added."""
+        return post_stratify(self.drawn, self.suggested, self.suggested_variance)
+
+    def gain(self, scores: Counts) -> float:
+        return self.stratified.gain(scores) if self.stratified else 1
+
     def projected(self) -> Counts:
-        scale = self.reached / sum(weight for _, weight in self.drawn)
+        drawn = self.stratified.reweighted if self.stratified else self.drawn
+        scale = self.reached / sum(run.weight for run in drawn)
         counts: defaultdict[str, float] = defaultdict(float)
-        for verdict, weight in self.drawn:
+        for verdict, weight, _ in drawn:
             counts[verdict] += weight * scale
         return counts
 
@@ -112,8 +130,10 @@ class Stratum:
         self.size += count
         self.judged[verdict] += count
 
-    def _reach(self, count: float, probability: float) -> None:
+    def _reach(self, count: float, probability: float, suggestion: str | None) -> None:
         self.reached += count
+        if count:
+            self.suggested[suggestion] += count
         self.design_variance += count / probability
 
 
@@ -246,11 +266,15 @@ def _sampling_shifts(
     can_hit, can_miss, can_be_outside = _possibilities(side, formula)
     inside = min(part.total / stratum.reached, 1)
     if can_hit and can_miss:
-        yield from _interval_shifts(part, sample_size * inside, _corrected_wilson)
+        # A ratio varies as the mean of hit - share does, over the runs in its denominator.
+        share = part.share if part.total else 0
+        gain = stratum.gain({v: (v in formula.numerator) - share for v in formula.denominator})
+        yield from _interval_shifts(part, sample_size * inside * gain, _corrected_wilson)
     if can_be_outside and (can_hit or can_miss):
         # Even a sample with no missed refusal in it leaves room for some.
         share = part.share if part.total else float(not can_miss)
-        for end in _corrected_wilson(inside, sample_size):
+        gain = stratum.gain(dict.fromkeys(formula.denominator, 1))
+        for end in _corrected_wilson(inside, sample_size * gain):
             yield _Part.split(stratum.reached * end, share) - part
 
 

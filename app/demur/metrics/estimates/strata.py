@@ -15,6 +15,8 @@ from demur.metrics.estimates.inclusion import (
     InclusionProbabilities,
     read_inclusion,
 )
+from demur.metrics.estimates.links import read_link_times
+from demur.metrics.estimates.suggestions import suggestion_column
 from demur.metrics.estimates.unjudged_runs import (
     DIMENSION_VALUES,
     WeightedRun,
@@ -38,6 +40,7 @@ from demur.rules.vocabulary import (
     Source,
     Verdict,
 )
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx, cached_per_transaction
 from demur.storage.tables import Pool, labels, runs
 from demur.storage.tables.review import results
@@ -63,13 +66,16 @@ _IS_REVIEWED = sa.and_(
     & ~sa.exists().where(results.c.run_id == runs.c.id),
 )
 
+# Unjudged runs, counted by inclusion probability and suggestion.
+_Waiting = Mapping[tuple[float, str | None], float]
+
 
 class _Reviewed(NamedTuple):
     run: WeightedRun
     # The pool of the run's reported outcome, before any label corrected it.
     pool: Pool
     kind: str
-    # None if drawn. If picked by hand, its inclusion probability in the draws after its label.
+    # None if drawn. If picked by hand, its inclusion probability in the draws since then.
     probability_since: float | None
 
 
@@ -124,7 +130,7 @@ def read_strata(
         if cell := cells.of(each.run):
             reviewed[cell].append(each)
     strata = {cell: _strata(tallies[cell], its) for cell, its in reviewed.items()}
-    probabilities: defaultdict[Cell, dict[Pool, Mapping[float, float]]] = defaultdict(dict)
+    probabilities: defaultdict[Cell, dict[Pool, _Waiting]] = defaultdict(dict)
     for pool in inclusion.draws:
         sampled = {c: _of_pool(its, pool) for c, its in strata.items() if _of_pool(its, pool).drawn}
         if sampled:
@@ -154,9 +160,11 @@ def _strata(counted: Tally, reviewed: Sequence[_Reviewed]) -> Strata:
     for each in reviewed:
         stratum = _of_pool(strata, each.pool)
         if each.probability_since is None:
-            stratum.add_drawn(each.kind, each.run.probability)
+            stratum.add_drawn(each.kind, each.run.probability, each.run.suggestion)
         else:
-            stratum.add_known(each.kind, 1, each.run.probability, each.probability_since)
+            stratum.add_known(
+                each.kind, 1, each.run.probability, each.probability_since, each.run.suggestion
+            )
     placed = Counter(each.kind for each in reviewed if each.pool in SAMPLED_POOLS)
     for side, stratum in strata.sides.items():
         for kind in side.kinds:
@@ -164,12 +172,11 @@ def _strata(counted: Tally, reviewed: Sequence[_Reviewed]) -> Strata:
     return strata
 
 
-def _add_unjudged(
-    strata: Strata, counted: Tally, probabilities: Mapping[Pool, Mapping[float, float]]
-) -> Strata:
+def _add_unjudged(strata: Strata, counted: Tally, probabilities: Mapping[Pool, _Waiting]) -> Strata:
     for pool in (*SAMPLED_POOLS, Pool.UNGRADED_ANSWERS):
-        for probability, count in probabilities.get(pool, {0: _waiting(counted, pool)}).items():
-            _of_pool(strata, pool).add_unjudged(count, probability)
+        waiting = probabilities.get(pool, {(0, None): _waiting(counted, pool)})
+        for (probability, suggestion), count in waiting.items():
+            _of_pool(strata, pool).add_unjudged(count, probability, suggestion)
     return strata
 
 
@@ -181,14 +188,14 @@ def _read_probabilities(
     sampled: Mapping[Cell, Stratum],
     waiting: Mapping[Cell, int],
     inclusion: InclusionProbabilities,
-) -> dict[Cell, dict[float, float]]:
-    """For each cell, how many of its unjudged runs have each inclusion probability."""
+) -> dict[Cell, _Waiting]:
+    """For each cell, how many of its unjudged runs have each probability and suggestion."""
     total = sum(waiting.values())
-    step = step_for(pool, total, inclusion)
-    read: defaultdict[Cell | None, Counter[float]] = defaultdict(Counter)
+    step = step_for(tx, pool, total, inclusion)
+    read: defaultdict[Cell | None, Counter[tuple[float, str | None]]] = defaultdict(Counter)
     for run in read_waiting(tx, filters, pool, step, total > _MOST_COUNTED, inclusion):
-        read[cells.of(run)][run.probability] += 1
-    unreached = {c: round(waiting[c] * read[c][0] / max(read[c].total(), 1)) for c in sampled}
+        read[cells.of(run)][run.probability, run.suggestion if run.probability else None] += 1
+    unreached = {c: round(waiting[c] * read[c][0, None] / max(read[c].total(), 1)) for c in sampled}
     if step > 1 and (
         unsure := [
             cell
@@ -200,15 +207,15 @@ def _read_probabilities(
         found = read_unreached(tx, filters, pool, cells.spans(unsure), inclusion)
         exact = Counter(map(cells.of, found))
         unreached |= {cell: exact[cell] for cell in unsure}
-    probabilities = {}
+    probabilities: dict[Cell, _Waiting] = {}
     for cell, stratum in sampled.items():
-        del read[cell][0]
+        del read[cell][0, None]
         # If no unjudged run was read, use the probabilities of the drawn runs.
-        like = read[cell] or Counter(1 / weight for _, weight in stratum.drawn)
-        scale = (waiting[cell] - unreached[cell]) / like.total()
-        probabilities[cell] = {0.0: unreached[cell]} | {
-            probability: n * scale for probability, n in like.items()
-        }
+        like = read[cell] or Counter((1 / run.weight, None) for run in stratum.drawn)
+        reached = waiting[cell] - unreached[cell]
+        counts = {alike: n * reached / like.total() for alike, n in like.items()}
+        probabilities[cell] = {(0.0, None): unreached[cell], **counts}
+        stratum.suggested_variance = max(1 / max(read[cell].total(), 1) - 1 / max(reached, 1), 0)
     return probabilities
 
 
@@ -216,25 +223,32 @@ def _read_probabilities(
 def _read_reviewed(
     tx: Tx, filters: RunFilters, inclusion: InclusionProbabilities
 ) -> list[_Reviewed]:
-    """The runs that only a reviewer has judged, or has graded."""
+    """The runs that only a reviewer has judged or graded, by a label or by a link."""
     standing = runs.c["verdict", "reason_code", "reported_outcome"]
     earlier = (_WAS_UNJUDGED, _WAS_UNGRADED, _FIRST_LABELLED)
-    query = sa.select(*inclusion.columns, *DIMENSION_VALUES, *standing, *earlier)
-    query = query.where(_IS_REVIEWED, *run_conditions(tx, filters))
+    query = sa.select(
+        *inclusion.columns, *DIMENSION_VALUES, suggestion_column(tx), *standing, *earlier
+    )
+    query = query.where(*run_conditions(tx, filters))
+    rows = tx.rows(query.where(_IS_REVIEWED), project=tx.project.id)
+    link_times = read_link_times(tx)
+    if others := link_times.keys() - {row[0] for row in rows}:
+        rows += tx.rows(query.where(in_list(tx.session, runs.c.id, others), runs.c.verdict != ""))
     found = []
-    for row in tx.rows(query, project=tx.project.id):
-        verdict, reason, outcome, was_unjudged, was_ungraded, labelled_at = row[-6:]
+    for row in rows:
+        suggestion, verdict, reason, outcome, was_unjudged, was_ungraded, labelled_at = row[-7:]
+        judged_at = min(filter(None, (labelled_at, link_times.get(row[0]))), default=None)
         drawn_from = inclusion.drawn_runs.get(row[0])
         pool = Pool.UNJUDGED if outcome in REFUSALS else Pool.UNJUDGED_ANSWERS
         # A run that a reviewer linked to its golden item has been in both pools of answers.
         is_graded = was_ungraded and verdict != Verdict.UNGRADED_ANSWER
         if is_graded and (not was_unjudged or drawn_from == Pool.UNGRADED_ANSWERS):
             pool = Pool.UNGRADED_ANSWERS
-        run = WeightedRun(row[1], row[4:], inclusion.probability(pool, row))
+        run = WeightedRun(row[1], row[4:], inclusion.probability(pool, row), suggestion)
         since = (
             None
             if drawn_from == pool and run.probability
-            else inclusion.probability(pool, row, labelled_at)
+            else inclusion.probability(pool, row, judged_at)
         )
         kind = RETRIEVAL_MISS if is_retrieval_miss(verdict, reason) else verdict
         found.append(_Reviewed(run, pool, kind, since))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from demur.metrics.estimates.inclusion import InclusionProbabilities
+from demur.metrics.estimates.suggestions import latest_judge, suggestion_column
 from demur.queries.conditions import Condition, run_conditions
 from demur.queries.ranges import TimeRange, within
 from demur.queries.sampling import every_nth, in_sample, prime_from
@@ -21,6 +22,8 @@ DIMENSION_VALUES = [sa.type_coerce(runs.c[name], sa.String) for name in DIMENSIO
 _MOST_READ = 2000
 # Read this many for each draw, so that this sample adds little error to that of the labels.
 _READ_FOR_A_DRAW = 8
+# Suggestions help only if their shares are known far better than the labels' are.
+_TIMES_MORE_FOR_SUGGESTIONS = 4
 
 _OUTCOMES_AND_VERDICT = {
     Pool.UNJUDGED: (REFUSALS, ""),
@@ -33,11 +36,14 @@ class WeightedRun(NamedTuple):
     started_at: int
     groups: Sequence[str]
     probability: float
+    suggestion: str | None
 
 
-def step_for(pool: Pool, waiting: int, inclusion: InclusionProbabilities) -> int:
+def step_for(tx: Tx, pool: Pool, waiting: int, inclusion: InclusionProbabilities) -> int:
     """The sampling interval: one in this many waiting runs is read."""
     most = max(_MOST_READ, _READ_FOR_A_DRAW * inclusion.draws[pool])
+    if pool == Pool.UNJUDGED and latest_judge(tx):
+        most *= _TIMES_MORE_FOR_SUGGESTIONS
     return 1 if waiting <= most else prime_from(4 * waiting // most)
 
 
@@ -82,8 +88,10 @@ def _waiting(tx: Tx, filters: RunFilters, pool: Pool) -> list[Condition]:
 def _read(
     tx: Tx, pool: Pool, inclusion: InclusionProbabilities, conditions: Sequence[Condition]
 ) -> list[WeightedRun]:
-    query = sa.select(*inclusion.columns, *DIMENSION_VALUES).where(*conditions)
+    query = sa.select(*inclusion.columns, *DIMENSION_VALUES, suggestion_column(tx)).where(
+        *conditions
+    )
     if pool == Pool.UNGRADED_ANSWERS:
         query = query.where(runs.c.verdict_source == VerdictSource.GOLDEN.value)
     rows = tx.rows(query)
-    return [WeightedRun(row[1], row[4:], inclusion.probability(pool, row)) for row in rows]
+    return [WeightedRun(row[1], row[4:], inclusion.probability(pool, row), row[-1]) for row in rows]

@@ -108,6 +108,7 @@ class Run(SQLModel, table=True):
 
     # A reviewer's own choice of golden item.
     linked_item_id: int | None = Field(default=None, foreign_key="golden_item.id", sa_type=Key)
+    linked_at: datetime | None = Field(default=None, sa_type=Instant)
 
     checked: bool = False
     check_failed: bool = False
