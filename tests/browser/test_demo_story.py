@@ -48,3 +48,25 @@ def test_the_slider_shows_what_would_be_refused_and_the_address_keeps_it(demo, o
         "x => document.getElementById('curve-chart').data[1].x[0] === x", arg=recall
     )
     assert violations(tab) == []
+
+
+def test_a_gap_is_found_and_fixed_one_fall_is_confirmed_and_one_fix_did_not_hold(demo, open_tab):
+    tab = open_tab(demo)
+    tab.goto("/", timeout=120_000)
+    tab.locator("#to-fix").get_by_role("link", name="See all").click()
+    rows = tab.locator(".fix-row")
+    expect(rows.filter(has_text="Regressed")).to_contain_text("Mend retrieval")
+    assert violations(tab) == []
+
+    rows.filter(has_text="Write an article").locator(".fix-title").first.click()
+    tab.get_by_label("What was done").fill("Published an article")
+    tab.get_by_role("button", name="Mark fixed").click()
+    expect(tab.locator("#summary")).to_contain_text("too early to tell")
+
+    tab.goto("/")
+    tab.locator("#accuracy-chart .annotation-text", has_text="Fix").nth(1).click()
+    expect(tab.locator("#summary")).to_contain_text("It worked")
+    expect(tab.locator("#summary")).to_contain_text("Gear hire")
+    tab.get_by_role("button", name="Add to the golden set").click()
+    expect(tab.get_by_role("status")).to_contain_text("now guards this fix")
+    assert violations(tab) == []

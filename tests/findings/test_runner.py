@@ -125,7 +125,6 @@ def test_causes_say_when_the_trouble_began_and_that_it_stopped(api, kinds):
     assert (cause["cause"], cause["runs"], cause["runs_since"]) == ("pytest missing", 2, 1)
     assert cause["first_seen"] == days[0]["started_at"]
     assert [at for at, count in enumerate(cause["trend"]) if count] == [0, 9]
-    assert "pytest missing: 2 runs" in api.page("/findings")
     first = ok(api.get("/findings", finding=DEGRADED, limit=1))
     second = ok(api.get("/findings", finding=DEGRADED, limit=1, cursor=first["next"]))
     assert [each["run_id"] for each in first["items"] + second["items"]] == ["b", "a"]
@@ -138,7 +137,7 @@ def test_pages_tell_the_story_as_text_and_take_a_review(api, kinds):
     page = api.page("/runs/b")
     places = [page.index(f">{word}<") for word in ("Declared", "Tried", "Wall", "Fallback")]
     assert places == sorted(places)
-    assert "<b>" not in page + api.page("/findings", cause="pytest missing")
+    assert "<b>" not in page
     form = {"id": api.run("b")["findings"][0]["id"], "review": "confirmed"}
     assert "Confirmed" in api.http.post("/findings/review", data=form).text
 

@@ -3,7 +3,6 @@ import json
 
 from demur.metrics.topics import group_by_topic
 from tests.support.api import item, ok, refusal
-from tests.support.html import addresses
 
 
 def topics(*questions):
@@ -52,7 +51,6 @@ def test_right_refusals_for_want_of_context_are_listed_most_frequent_first(api):
     assert [run["id"] for run in norway["runs"]] == ["n3", "n2", "n1"]
     assert tent["action"] == "Reconcile the articles"
     assert ok(api.get("/knowledge-gaps", source="eval"))["refusals"] == 1
-    assert "/runs/n1" in addresses(api.page("/compare/gaps"))
 
 
 def test_the_exports_hold_the_list_and_no_formula(api):
@@ -62,11 +60,6 @@ def test_the_exports_hold_the_list_and_no_formula(api):
     assert (row["topic"], row["refusals"], row["run_ids"]) == ("'=1+1 <b>", "1", '["a"]')
     exported = json.loads(api.get("/knowledge-gaps/export").text)
     assert [exported] == ok(api.get("/knowledge-gaps"))["items"]
-    assert "<b>" not in api.page("/compare/gaps")
-
-
-def test_an_empty_page_says_what_to_do(api):
-    assert "Give a cause when you review" in api.page("/compare/gaps")
 
 
 def test_a_filter_on_verdict_or_reason_only_narrows_the_list(api):

@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from tests.detection.test_languages import TURKISH
 from tests.support.api import answer, item, refusal
 from tests.support.html import visible_text
 
@@ -176,3 +177,12 @@ def test_each_change_is_marked_and_compares_its_own_agent(api, view):
     assert [mark["text"] for mark in marks] == ["chat v2", "chat v1"]
     asked = parse_qs(urlsplit(marks[1]["name"]).query)
     assert (asked["agent"], asked["a"], asked["b"]) == (["chat"], ["v2"], ["v1"])
+
+
+def test_the_overview_says_when_many_replies_cannot_be_read(api):
+    api.add_runs(*({"input": "Soru?", "output": TURKISH} for _ in range(4)))
+    assert "cannot read" not in visible_text(api.page("/"))
+    api.add_runs({"input": "Soru?", "output": TURKISH})
+    assert "5 of the latest 5 answers are in a language that demur cannot read" in visible_text(
+        api.page("/")
+    )

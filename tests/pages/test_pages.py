@@ -93,7 +93,7 @@ def test_a_proxy_may_strip_the_prefix_or_pass_it_on(start_app):
     assert http.get("/openapi.json").json()["servers"] == [{"url": "/tools/demur"}]
 
 
-@pytest.mark.parametrize("path", ["/", "/runs", "/review", "/findings", "/compare"])
+@pytest.mark.parametrize("path", ["/", "/runs", "/review", "/fixes", "/compare"])
 def test_a_range_to_the_ends_of_time_is_shown_in_any_zone(api, path):
     api.add_runs(refusal("r", started_at="20260301"))
     ends = {"from": "0001-01-01T00:00:00Z", "to": "9999-12-31T23:59:59Z"}

@@ -88,7 +88,7 @@ def test_with_only_doubtful_evals_the_last_received_is_latest(api):
         *(refusal(e, eval_id=e, started_at=at) for e, at in zip("ab", STRAYS[::-1], strict=True))
     )
     assert api.ids(eval_id="latest") == ["b"]
-    for path in ("/", "/compare", "/findings", "/review"):
+    for path in ("/", "/compare", "/fixes", "/review"):
         api.page(path)
 
 

@@ -8,7 +8,7 @@ from tests.support.api import ok, refusal
 WALK = re.compile(r"SCAN run\b|SEARCH run .*ix_run_time \(project_id=\?\)")
 PATHS = (
     *("/", "/review", "/runs?verdict=false_refusal&prompt_version=a", "/api/v1/metrics/series"),
-    *("/api/v1/metrics/gate", "/compare", "/compare/gaps", "/findings"),
+    *("/api/v1/metrics/gate", "/compare", "/fixes"),
 )
 
 

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from demur.demo.coding_runs import add_coding_runs
+from demur.demo.fixes import add_topics
 from demur.demo.labels import review
 from demur.demo.traffic import DAYS, Traffic, golden_items
 from demur.formats.json_records import Record
@@ -49,13 +50,14 @@ def fill(store: Store, until: datetime) -> None:
     traffic = Traffic(rng)
     with store.write() as session:
         flags.set_flag(session, flags.DEMO)
-    import_items(project, "help-centre", golden_items(), author="demo")
     first_day = until.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=DAYS)
     starts = [first_day + timedelta(days=number) for number in range(DAYS)]
+    import_items(project, "help-centre", golden_items(starts), author="demo")
     invented = [each for day in enumerate(starts) for each in traffic.day(*day)]
     settings = Settings.model_construct(max_runs_per_request=len(invented))
     ingest(project, [Record(each.run) for each in invented], settings)
     with project.write() as tx:
         tx.project.guidelines = _GUIDELINES
         review(tx, starts, invented, rng)
+        add_topics(tx, starts, invented)
     add_coding_runs(project, starts)

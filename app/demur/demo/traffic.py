@@ -2,8 +2,8 @@
 
 import random
 import tomllib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from importlib.resources import files
 from typing import Any
@@ -15,6 +15,7 @@ DAYS = 90
 Topic = dict[str, Any]
 
 _SHOP = tomllib.loads(files("demur.demo").joinpath("shop.toml").read_text(encoding="utf-8"))
+PUBLISHED: dict[str, Topic] = _SHOP["published"]
 _RUNS_A_DAY = 140
 _SHARE_TYPED_IN_HASTE = 0.25
 _EVAL_EVERY_DAYS = 7
@@ -48,19 +49,27 @@ class Invented:
     run: dict[str, Any]
     verdict: Verdict | None
     cause: ReasonCode | None = None
+    subject: str = ""
 
 
-def golden_items() -> list[Item]:
-    return [
-        Item(
-            id=topic["id"],
-            question=topic["question"],
-            answerable="fact" in topic,
-            answers=[topic["reference"]] if "fact" in topic else [],
-            evidence=[topic["evidence"]] if "fact" in topic else [],
-        )
-        for topic in _SHOP["answerable"] + _SHOP["unanswerable"]
+def golden_items(days: Sequence[datetime]) -> list[Item]:
+    topics = _SHOP["answerable"] + _SHOP["unanswerable"]
+    return [_item(topic) for topic in topics] + [
+        _item(topic | article, days[article["day"]])
+        for topic in topics
+        if (article := PUBLISHED.get(topic["id"]))
     ]
+
+
+def _item(topic: Topic, effective_from: datetime | None = None) -> Item:
+    return Item(
+        id=topic["id"],
+        question=topic["question"],
+        answerable="fact" in topic,
+        answers=[topic["reference"]] if "fact" in topic else [],
+        evidence=[topic["evidence"]] if "fact" in topic else [],
+        effective_from=effective_from,
+    )
 
 
 class Traffic:
@@ -75,7 +84,7 @@ class Traffic:
             topic = self._rng.choice(
                 _SHOP["answerable" if self._rng.random() < 0.72 else "unanswerable"]
             )
-            invented = self._attempt(topic, self._question(topic), release)
+            invented = self._attempt(topic, self._question(topic), release, number)
             invented.run.update(
                 id=f"run-{number:02}{n:03}",
                 agent=self._rng.choices(["web-chat", "email"], [3, 1])[0],
@@ -85,12 +94,12 @@ class Traffic:
             )
             yield invented
         if (DAYS - 1 - number) % _EVAL_EVERY_DAYS == 0:
-            yield from self._eval(start, release)
+            yield from self._eval(start, release, number)
 
-    def _eval(self, start: datetime, release: Release) -> Iterator[Invented]:
+    def _eval(self, start: datetime, release: Release, day: int) -> Iterator[Invented]:
         eval_id = f"weekly-{start:%Y-%m-%d}"
         for n, topic in enumerate(_SHOP["answerable"] + _SHOP["unanswerable"]):
-            invented = self._attempt(topic, topic["question"], release)
+            invented = self._attempt(topic, topic["question"], release, day)
             invented.run.update(
                 id=f"{eval_id}-{topic['id']}",
                 agent="web-chat",
@@ -113,7 +122,9 @@ class Traffic:
             text = text.lower().replace("'", "").rstrip("?.")
         return text.format(item=choose(_SHOP["items"]), order=order)
 
-    def _attempt(self, topic: Topic, question: str, release: Release) -> Invented:
+    def _attempt(self, topic: Topic, question: str, release: Release, day: int) -> Invented:
+        if (article := PUBLISHED.get(topic["id"])) and day >= article["day"]:
+            topic = topic | article
         others = [each["article"] for each in _SHOP["answerable"] if each is not topic]
         context = self._rng.sample(others, 2)
         if self._rng.random() < 0.008:
@@ -121,7 +132,7 @@ class Traffic:
         elif "fact" not in topic:
             context = topic.get("articles", context)
             invented = self._without_an_answer(topic, release)
-        elif self._rng.random() < release.lost:
+        elif self._rng.random() < (release.lost if day < topic.get("lost_from", DAYS) else 1):
             refusal = self._refusal(ReasonCode.INSUFFICIENT_CONTEXT)
             invented = Invented(refusal, Verdict.TRUE_REFUSAL, ReasonCode.RETRIEVAL_MISS)
         else:
@@ -135,7 +146,7 @@ class Traffic:
             system_prompt=_SHOP["prompts"][release.prompt_version],
             latency_ms=round(self._rng.lognormvariate(7, 0.35)),
         )
-        return invented
+        return replace(invented, subject=topic["id"])
 
     def _without_an_answer(self, topic: Topic, release: Release) -> Invented:
         if self._rng.random() < release.reckless:

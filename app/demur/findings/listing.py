@@ -7,10 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from demur.errors import InvalidInputError, NotFoundError
 from demur.formats.decoding import storable
-from demur.queries.conditions import Condition, run_conditions
+from demur.queries.conditions import UNDISMISSED, Condition, run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.findings import FindingReview
 from demur.rules.instants import to_microseconds
+from demur.rules.vocabulary import Source
 from demur.runs.findings import FindingView, read_findings
 from demur.storage.store import Tx
 from demur.storage.tables import findings, runs
@@ -52,6 +53,17 @@ def list_findings(
     last = found[limit - 1] if len(found) > limit else None
     onward = f"{to_microseconds(last.started_at)}-{last.id}" if last else None
     return FindingPage(items=found[:limit], next=onward)
+
+
+def are_only_in_evals(tx: Tx, filters: RunFilters) -> bool:
+    """Whether live traffic, if that is what the filters ask for, has none of the findings."""
+
+    def has_any(source: Source) -> bool:
+        query = sa.select(findings.c.id).join(runs, runs.c.id == findings.c.run_id)
+        conditions = finding_conditions(tx, filters.replace(source=source))
+        return tx.value(query.where(*conditions, UNDISMISSED).limit(1)) is not None
+
+    return filters.source == Source.LIVE and has_any(Source.EVAL) and not has_any(Source.LIVE)
 
 
 def review_finding(tx: Tx, key: int, review: FindingReview | None, reviewer: str) -> FindingView:

@@ -27,6 +27,7 @@ from demur.rules.display import RATE_NAMES, likely_share, share
 from demur.rules.filters import NOT_SET
 from demur.rules.health import Bands
 from demur.rules.rates import Reading
+from demur.topics.fixes import Fix
 
 _CROWDED = 60
 _LONGEST_MARK = 24
@@ -106,6 +107,7 @@ class Charts:
     timeline: Timeline
     zone: tzinfo
     links: Links
+    fixes: Sequence[Fix] = ()
 
     def accuracy(self, line: Line, bands: Bands) -> dict[str, Any] | None:
         if not line.points:
@@ -219,6 +221,8 @@ class Charts:
         layout = base_layout(time_axis, share_axis(floor))
         for number, change in enumerate(self.timeline.changes):
             self._mark(layout, change, row=number % 2)
+        for fix in self.fixes:
+            self._mark_fix(layout, fix)
         layout["margin"]["t"] = 34 if self.timeline.changes else 10
         return layout
 
@@ -235,6 +239,18 @@ class Charts:
         link = comparison_link(self.links, change)
         layout["annotations"].append(
             label(" ".join(names), FIRST, xanchor="center", hovertext=hover, name=link, **place)
+        )
+
+    def _mark_fix(self, layout: dict[str, Any], fix: Fix) -> None:
+        x = self._clock(min(fix.at, self.timeline.end))
+        dots = {"color": "var(--good)", "width": 1, "dash": "dot"}
+        layout["shapes"].append(
+            {"type": "line", "yref": "paper", "x0": x, "x1": x, "y0": 0, "y1": 1, "line": dots}
+        )
+        place = {"x": x, "yref": "paper", "y": 0, "xanchor": "right", "yanchor": "bottom"}
+        link = self.links.filtered(f"/fixes/{fix.topic_id}")
+        layout["annotations"].append(
+            label("Fix", "var(--good)", hovertext=plain(fix.title[:80]), name=link, **place)
         )
 
     def _clock(self, moment: datetime) -> str:

@@ -1,34 +1,36 @@
-"""The Findings screen: what the checks noticed, by cause."""
+"""Reviewing findings, and the addresses that now lead to To fix."""
 
 from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse
 
 from demur.errors import validated
-from demur.findings.backlog import read_backlog, recheck
-from demur.findings.causes import read_causes
-from demur.findings.listing import NewReview, list_findings, review_finding
-from demur.metrics.facets import read_facets
-from demur.pages.rendering import fragment, is_htmx, page, redirect
+from demur.findings.backlog import recheck
+from demur.findings.listing import NewReview, review_finding
+from demur.formats.decoding import storable
+from demur.pages.rendering import fragment, is_htmx, redirect
 from demur.pages.view import AdminView, CurrentView, Form, ReviewerView
-from demur.queries.conditions import default_source
+from demur.rules.findings import FindingKind
+from demur.topics.worker import cause_digest, find_cause
 
-router = APIRouter(prefix="/findings")
-
-_FINDINGS_A_PAGE = 25
+router = APIRouter()
 
 
-@router.get("")
-def findings_screen(view: CurrentView, cause: str = "", cursor: str | None = None) -> HTMLResponse:
+@router.get("/findings")
+def findings_address(view: CurrentView, cause: str = "") -> Response:
+    """With a cause, it leads to that cause's row."""
     with view.project.read() as tx:
-        view = view.narrowed(source=default_source(tx, view.filters))
-        shown = {"facets": read_facets(tx), "backlog": read_backlog(tx)}
-        if not cause:
-            return page(view, "findings/causes.html", causes=read_causes(tx, view.filters), **shown)
-        found = list_findings(tx, view.filters, cause=cause, limit=_FINDINGS_A_PAGE, cursor=cursor)
-    return page(view, "findings/cause.html", cause=cause, found=found, **shown)
+        kinds = view.filters.finding or list(FindingKind)
+        keys = [find_cause(tx, cause_digest(kind, storable(cause))) for kind in kinds]
+    if key := next(filter(None, keys), None):
+        return redirect(view.request, view.links.filtered(f"/fixes/{key}", finding=None))
+    return redirect(view.request, view.links.filtered("/fixes"))
 
 
-@router.post("/review")
+@router.get("/compare/gaps")
+def knowledge_gaps_address(view: CurrentView) -> Response:
+    return redirect(view.request, view.links.filtered("/fixes"))
+
+
+@router.post("/findings/review")
 def save_review(view: ReviewerView, form: Form) -> Response:
     review = validated(NewReview, {"review": form["review"] or None}).review
     with view.project.write() as tx:
@@ -38,7 +40,7 @@ def save_review(view: ReviewerView, form: Form) -> Response:
     return redirect(view.request, view.links.run(finding.run_id))
 
 
-@router.post("/recheck")
+@router.post("/findings/recheck")
 def start_recheck(view: AdminView) -> Response:
     recheck(view.project)
-    return redirect(view.request, view.links.to(router.prefix))
+    return redirect(view.request, view.links.to("/fixes"))

@@ -8,6 +8,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from demur.compare.eval_gap import read_eval_gap
+from demur.errors import InvalidInputError
 from demur.findings.causes import count_unverified
 from demur.golden.sets import list_sets
 from demur.metrics.breakdowns import read_groups, read_reasons
@@ -27,15 +28,20 @@ from demur.queries.conditions import (
     without_doubtful_times,
 )
 from demur.rules.filters import RunFilters
+from demur.rules.instants import now
 from demur.rules.periods import Interval, fitting_interval
 from demur.rules.vocabulary import AGENT_DIMENSIONS, Dimension, Source
+from demur.runs.unreadable import find_unreadable
 from demur.storage.store import Tx
+from demur.topics.fixes import list_fixes
+from demur.topics.ranking import list_pressing
 from demur.verification.funnel import has_gate_runs, read_gate_figures
 
 router = APIRouter()
 
 # More points than this make the precision-recall chart hard to read.
 _MOST_ON_PLANE = 5
+_TOP_FIXES = 3
 
 
 class RatePair(StrEnum):
@@ -69,14 +75,22 @@ def _charts(tx: Tx, view: View, timeline: Timeline) -> dict[str, Any]:
     interval = view.choice("interval", Interval, fitting) if view.links.one("interval") else None
     pair = view.choice("pair", RatePair, RatePair.REFUSING)
     changed_at = {change.at for change in timeline.changes}
-    calendar = timeline.by_calendar(interval) if interval else None
+    try:
+        calendar = timeline.by_calendar(interval) if interval else None
+    except InvalidInputError:
+        view.problems["interval"] = (
+            "That is too many points for this range. Choose a longer period, or a shorter range."
+        )
+        interval = calendar = None
     accuracy, precision, recall = (
         Line(rate, calendar or timeline.by_labels(rate), changed_at)
         for rate in (ACCURACY, *_PAIRS[pair])
     )
     path = Line(recall.rate, timeline.by_labels(recall.rate, _MOST_ON_PLANE))
-    charts = Charts(timeline, view.zone, view.links)
+    fixes = list_fixes(tx, timeline.start, view.filters.end or now())
+    charts = Charts(timeline, view.zone, view.links, fixes)
     return {
+        "fixes": fixes,
         "interval": interval,
         "export_interval": interval or fitting,
         "pair": pair,
@@ -97,6 +111,8 @@ def _tables(tx: Tx, view: View, facets: dict[str, list[str]]) -> dict[str, Any]:
     by = view.choice("by", Dimension, next(varied, Dimension.AGENT))
     return {
         "latest_eval": _latest_eval(tx, filters),
+        "to_fix": list_pressing(tx, filters, _TOP_FIXES) if filters.source == Source.LIVE else None,
+        "unreadable": find_unreadable(tx),
         "unverified": count_unverified(tx, filters),
         "eval_gap": read_eval_gap(tx, filters) if facets["eval_id"] else None,
         "gate": read_gate_figures(tx, filters) if has_gate_runs(tx) else None,

@@ -50,15 +50,16 @@ def advise_on_refusals(tx: Tx, conditions: Sequence[Condition], refusals: int) -
     return replace(advice, why=f"{advice.why} {_what_came_back(tx, missed)}".strip())
 
 
-def describe_cause(tx: Tx, topic_id: int) -> tuple[FindingKind, Advice] | None:
-    """Its kind and its advice, from its latest finding."""
-    query = sa.select(findings.c.kind, findings.c.advice).where(
+def latest_finding(tx: Tx, topic_id: int) -> sa.Row[Any] | None:
+    query = sa.select(*findings.c["kind", "cause", "advice"]).where(
         findings.c.project_id == tx.project.id, findings.c.topic_id == topic_id
     )
-    for kind, why in tx.rows(query.order_by(findings.c.id.desc()).limit(1)):
-        action, what = _OF_FINDINGS.get(kind, (Action.CHECK_ANSWERS, "Check these answers"))
-        return FindingKind(kind), Advice(action, what, why)
-    return None
+    return tx.session.execute(query.order_by(findings.c.id.desc()).limit(1)).first()
+
+
+def advise_on_finding(finding: sa.Row[Any]) -> Advice:
+    action, what = _OF_FINDINGS.get(finding.kind, (Action.CHECK_ANSWERS, "Check these answers"))
+    return Advice(action, what, finding.advice)
 
 
 def _is_unexplained(run: sa.Row[Any]) -> bool:

@@ -1,6 +1,7 @@
 """Following fixes: a topic's runs over time, and when the fixes were made."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
@@ -13,13 +14,32 @@ from demur.rules.filters import RunFilters
 from demur.rules.instants import EPOCH, MICROSECOND, to_microseconds
 from demur.rules.vocabulary import AGENT_DIMENSIONS
 from demur.storage.store import Tx
-from demur.storage.tables import Topic, findings, runs
+from demur.storage.tables import Topic, findings, runs, topics
 from demur.topics.outcomes import Count, FixResult, judge_fix
+from demur.topics.questions import read_titles
 
 _DAY = timedelta(days=1)
+_MOST_MARKS = 8
 _DAYS_BEFORE = 28
 # Earlier days after a fix are counted as one.
 _MOST_DAYS_AFTER = 120
+
+
+@dataclass(frozen=True)
+class Fix:
+    topic_id: int
+    title: str
+    at: datetime
+
+
+def list_fixes(tx: Tx, start: datetime, end: datetime) -> list[Fix]:
+    """The latest few, oldest first, to mark on a chart."""
+    query = sa.select(Topic).where(
+        topics.c.project_id == tx.project.id, topics.c.fixed_at.between(start, end)
+    )
+    found = tx.values(query.order_by(topics.c.fixed_at.desc()).limit(_MOST_MARKS))
+    titles = read_titles(tx, found)
+    return [Fix(topic.id, titles[topic.id], topic.fixed_at) for topic in reversed(found)]
 
 
 def belongs_to(topic: Topic) -> list[Condition]:

@@ -10,12 +10,13 @@ from demur.rules.transcript import Transcript
 from demur.storage.bodies import load_bodies
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
-from demur.storage.tables import Topic, findings, runs
+from demur.storage.tables import Topic, findings, runs, topics
 from demur.topics.subjects import subject_of
 
 LONGEST_TITLE = 300
 _NO_TITLE = "(its text has been removed)"
 _TURNS_BACK = 5
+_MOST_COMPARED, _MOST_OFFERED = 1000, 40
 
 
 def read_subjects(tx: Tx, run_keys: Collection[int]) -> dict[int, str]:
@@ -42,6 +43,27 @@ def read_titles(tx: Tx, found: Collection[Topic]) -> dict[int, str]:
             title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1] + "…"
         )
     return titles
+
+
+def titles_to_merge_with(tx: Tx, topic: Topic) -> dict[int, str]:
+    """The other topics of refusals that are most like this one, the nearest first."""
+    import numpy as np
+
+    query = sa.select(Topic).where(
+        topics.c.project_id == tx.project.id,
+        topics.c.id != topic.id,
+        topics.c.title_run_id.is_not(None),
+    )
+    others = tx.values(query.order_by(topics.c.size.desc()).limit(_MOST_COMPARED))
+
+    def likeness(other: Topic) -> float:
+        if not (topic.centroid and other.centroid and topic.encoder == other.encoder):
+            return 0.0
+        return float(
+            np.dot(*(np.frombuffer(c, np.float16) for c in (topic.centroid, other.centroid)))
+        )
+
+    return read_titles(tx, sorted(others, key=likeness, reverse=True)[:_MOST_OFFERED])
 
 
 def _other_title(tx: Tx, topic: Topic) -> str:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
@@ -19,7 +20,7 @@ from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import Topic, findings, runs, topics
 from demur.topics.advice import Action, Advice
-from demur.topics.evidence import advise_on_refusals, describe_cause
+from demur.topics.evidence import advise_on_finding, advise_on_refusals, latest_finding
 from demur.topics.fixes import belongs_to, count_cases, count_runs, follow_fix, traffic_of
 from demur.topics.outcomes import FixResult, Result
 from demur.topics.questions import read_titles
@@ -28,6 +29,8 @@ from demur.topics.worker import count_waiting
 _HOUR = timedelta(hours=1)
 _LATELY = timedelta(days=30)
 _SLICES = 30
+_LOOKED_AT = 20
+_LATEST_FIXES = 5
 # A topic has stopped once it has been quiet this long, while this many more were to be expected.
 _QUIET, _EXPECTED = timedelta(days=3), 8
 _GONE = Advice(Action.NOTHING, "Nothing to do", "None of its runs pass these filters.")
@@ -80,24 +83,21 @@ class Reach(NamedTuple):
         return self.users + self.anonymous
 
 
-def list_topics(
-    tx: Tx, filters: RunFilters, limit: int, *, offset: int = 0, only_recent: bool = False
-) -> TopicList:
+def list_topics(tx: Tx, filters: RunFilters, limit: int, *, only_recent: bool = False) -> TopicList:
     """`only_recent` leaves older runs out of the counts, and so has less to read."""
     ranking = Ranking(tx, filters, only_recent)
-    order = ranking.order()
-    return TopicList(
-        items=ranking.rows(order[offset : offset + limit]),
-        total=len(order),
-        source=default_source(tx, filters),
-        since=ranking.edges[0],
-        until=ranking.edges[-1],
-        waiting=count_waiting(tx),
-    )
+    return ranking.listed(ranking.rows(ranking.order()[:limit]))
 
 
-def read_topic(tx: Tx, topic: Topic, filters: RunFilters, *, only_recent: bool = False) -> TopicRow:
-    return Ranking(tx, filters, only_recent, only=topic.id).rows([topic.id])[0]
+def list_pressing(tx: Tx, filters: RunFilters, limit: int) -> TopicList:
+    """The first rows that need work."""
+    ranking = Ranking(tx, filters)
+    rows = (ranking.rows([key])[0] for key in ranking.order()[:_LOOKED_AT])
+    return ranking.listed(list(islice((row for row in rows if row.needs_work), limit)))
+
+
+def read_topic(tx: Tx, topic: Topic, filters: RunFilters) -> TopicRow:
+    return Ranking(tx, filters, only_recent=False, only=topic.id).rows([topic.id])[0]
 
 
 class Ranking:
@@ -105,11 +105,13 @@ class Ranking:
         self, tx: Tx, filters: RunFilters, only_recent: bool = True, only: int | None = None
     ) -> None:
         self._tx, self._only = tx, only
-        self._filters = filters = filters.replace(source=default_source(tx, filters))
+        self._source = default_source(tx, filters)
+        self._filters = filters = filters.replace(source=self._source)
         traffic = traffic_of(filters).replace(start=filters.start, end=filters.end)
         first, last = time_extent(tx, traffic) or (now(), now())
         self.edges = _slices(first, last, whole=filters.start is not None)
-        lately = filters.replace(start=filters.start or self.edges[0])
+        self.since, self.until = self.edges[0], self.edges[-1]
+        lately = filters.replace(start=filters.start or self.since)
         self._recent = self._reach(lately)
         is_whole = only_recent or first >= self.edges[0]
         self._whole = self._recent if is_whole else self._reach(filters)
@@ -118,24 +120,21 @@ class Ranking:
 
     def order(self) -> list[int]:
         """What still occurs comes first, then fixes, then what has stopped, then the ignored."""
-        acted_on = sa.select(Topic).where(
-            topics.c.project_id == self._tx.project.id,
-            topics.c.merged_into.is_(None),
-            topics.c.status != "open",
+        return sorted(self._keys, key=self._place)
+
+    def latest_fixes(self) -> list[int]:
+        fixed = [(t.fixed_at, key) for key, t in self._acted_on.items() if t.fixed_at]
+        return [key for _, key in sorted(fixed, reverse=True) if key in self._keys][:_LATEST_FIXES]
+
+    def listed(self, rows: list[TopicRow]) -> TopicList:
+        return TopicList(
+            items=rows,
+            total=len(self._keys),
+            source=self._source,
+            since=self.since,
+            until=self.until,
+            waiting=count_waiting(self._tx),
         )
-        settled = {topic.id: topic for topic in self._tx.values(acted_on)}
-
-        def place(key: int) -> tuple[int, int, int, int, int]:
-            recent = self._recent.get(key, Reach())
-            group = 2 if self._has_stopped(key) else 0
-            if topic := settled.get(key):
-                group = 3 if topic.status == "ignored" else 0 if self._has_failed(topic) else 1
-            return group, -recent.affected, -recent.runs, -self._whole.get(key, recent).runs, key
-
-        # A fix that worked leaves no runs, and is still worth seeing.
-        is_unfiltered = self._filters == traffic_of(self._filters) and not self._is_eval
-        fixed = {key for key, topic in settled.items() if topic.fixed_at and is_unfiltered}
-        return sorted(self._whole.keys() | fixed, key=place)
 
     def rows(self, ids: Sequence[int]) -> list[TopicRow]:
         query = sa.select(Topic).where(in_list(self._tx.session, topics.c.id, ids))
@@ -148,8 +147,8 @@ class Ranking:
         fix, kind, advice = self._fix(topic), None, _GONE
         if not topic.cause_digest:
             advice = self._advise(topic) if whole.runs else _GONE
-        elif cause := describe_cause(self._tx, topic.id):
-            kind, advice = cause
+        elif finding := latest_finding(self._tx, topic.id):
+            kind, advice = finding.kind, advise_on_finding(finding)
         stopped = topic.status == "open" and self._has_stopped(topic.id)
         is_open = self._has_failed(topic) if fix else topic.status == "open" and not stopped
         sentence = f"{advice.what}. {advice.why}".strip()
@@ -215,9 +214,28 @@ class Ranking:
         after = bisect_right(self.edges, reach.last_seen)
         return reach.runs * sum(self._runs[after:]) > _EXPECTED * sum(self._runs[:after])
 
-    @property
-    def _is_eval(self) -> bool:
-        return self._filters.source == Source.EVAL
+    def _place(self, key: int) -> tuple[int, ...]:
+        recent = self._recent.get(key, Reach())
+        group = 2 if self._has_stopped(key) else 0
+        if topic := self._acted_on.get(key):
+            group = 3 if topic.status == "ignored" else 0 if self._has_failed(topic) else 1
+        return group, -recent.affected, -recent.runs, -self._whole.get(key, recent).runs, key
+
+    @cached_property
+    def _keys(self) -> set[int]:
+        """A fix that worked leaves no runs, and is still listed unless filters leave it out."""
+        if self._filters != RunFilters(source=Source.LIVE):
+            return set(self._whole)
+        return set(self._whole) | {key for key, topic in self._acted_on.items() if topic.fixed_at}
+
+    @cached_property
+    def _acted_on(self) -> dict[int, Topic]:
+        query = sa.select(Topic).where(
+            topics.c.project_id == self._tx.project.id,
+            topics.c.merged_into.is_(None),
+            topics.c.status != "open",
+        )
+        return {topic.id: topic for topic in self._tx.values(query)}
 
     @cached_property
     def _runs(self) -> list[int]:

@@ -1,0 +1,36 @@
+"""The demo's topics and fixes. Its questions' subjects are known, so no model is needed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from demur.demo.traffic import PUBLISHED, Invented
+from demur.rules.vocabulary import Outcome
+from demur.storage.dialect import in_list
+from demur.storage.store import Tx
+from demur.storage.tables import Topic, runs
+
+
+def add_topics(tx: Tx, days: Sequence[datetime], invented: Sequence[Invented]) -> None:
+    by_subject = defaultdict(list)
+    for each in invented:
+        if each.run["outcome"] == Outcome.REFUSED and "eval_id" not in each.run:
+            by_subject[each.subject].append(each.run)
+    for subject, refusals in by_subject.items():
+        wordings = Counter(run["input"] for run in refusals)
+        typical = max(refusals, key=lambda run: wordings[run["input"]])
+        key = tx.value(sa.select(runs.c.id).where(_named(tx, [typical["id"]])))
+        topic = Topic(project_id=tx.project.id, title_run_id=key)
+        if article := PUBLISHED.get(subject):
+            topic.status, topic.note = "fixed", article["note"]
+            topic.fixed_at = topic.edited_at = days[article["day"]]
+        tx.session.add(topic)
+        tx.session.flush()
+        members = _named(tx, [run["id"] for run in refusals])
+        tx.session.execute(sa.update(runs).where(members).values(topic_id=topic.id))
+
+
+def _named(tx: Tx, names: list[str]) -> sa.ColumnElement[bool]:
+    return (runs.c.project_id == tx.project.id) & in_list(tx.session, runs.c.external_id, names)

@@ -1,0 +1,51 @@
+import re
+
+from demur.findings import runner
+from tests.findings.test_runner import walled
+from tests.support.api import answer, ok, refusal
+from tests.support.html import addresses, visible_text
+
+ASKED = "Can I pay in <b>gold</b> bars?"
+
+
+def test_on_the_first_day_the_overview_says_how_much_is_refused_and_about_what(api, topics):
+    api.add_runs(*(refusal(f"r{n}", ASKED, user_id=f"u{n % 2}") for n in range(3)), answer("a"))
+    waiting = visible_text(api.page("/fixes"))
+    assert "3 refusals and findings are waiting" in waiting
+    assert "Nothing to fix" not in waiting
+    ok(api.post("/runs/r0/feedback", {"rating": "down"}))
+    (row,) = topics()
+    assert "3 of 4 runs were refused (75%)" in visible_text(api.page("/"))
+    for path in ("/", "/fixes", f"/fixes/{row['id']}", "/compare/gaps", "/findings"):
+        page = api.page(path)
+        assert "<b>gold" not in page
+        for words in (ASKED, "2 users", "1 thumb down", "Review five to find out"):
+            assert words in visible_text(page)
+        assert any(re.match(rf"/review\?.*topic={row['id']}", each) for each in addresses(page))
+    assert api.lease(topic=row["id"]) in {"r0", "r1", "r2"}
+
+
+def test_a_cause_is_a_row_and_the_screen_says_when_all_findings_are_in_evals(api, store, topics):
+    api.add_runs(walled("e", eval_id="nightly"), answer("live"))
+    assert "1 run is waiting to be checked" in visible_text(api.page("/fixes"))
+    runner.catch_up(store.project())
+    assert topics() == []
+    assert "runs of evals have" in api.page("/fixes")
+    (row,) = topics(source="eval", finding="environment_wall")[:1]
+    assert row["advice"].startswith("Mend the environment")
+    assert api.ids(topic=row["id"]) == ["e"]
+    assert "Dismiss" in api.page("/findings", cause="pytest missing", source="eval")
+    for finding in api.run("e")["findings"]:
+        ok(api.post(f"/findings/{finding['id']}/review", {"review": "dismissed"}))
+    assert topics(source="eval") == []
+
+
+def test_guarding_a_fix_leaves_the_refusals_before_it_unjudged(api, topics):
+    api.add_runs(refusal("before", ASKED, started_at="2025-03-01T00:00:00Z"))
+    path = f"/fixes/{topics()[0]['id']}"
+    assert api.http.post(path, data={"status": "fixed", "fixed_on": "soon"}).status_code == 422
+    page = api.http.post(path, data={"status": "fixed", "fixed_on": "2025-03-02"}).text
+    ticked = dict.fromkeys(re.findall(r'name="(run-\d+)"', page), "on")
+    assert "now guards" in api.http.post(f"{path}/golden", data={"set": "main", **ticked}).text
+    api.add_runs(refusal("after", ASKED, eval_id="nightly"))
+    assert (api.verdict("before"), api.verdict("after")) == (None, "false_refusal")
