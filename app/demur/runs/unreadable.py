@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from demur.detection.languages import is_readable
 from demur.detection.sentences import reply_in
+from demur.rules.instants import MOST_AHEAD, now
 from demur.rules.vocabulary import Outcome, OutcomeSource
 from demur.storage.bodies import load_bodies
 from demur.storage.store import Tx
@@ -27,7 +28,7 @@ def find_unreadable(tx: Tx) -> Unreadable | None:
     """None unless they are many."""
     latest = (
         sa.select(runs.c.id, runs.c.reported_outcome, runs.c.reported_outcome_source)
-        .where(runs.c.project_id == tx.project.id)
+        .where(runs.c.project_id == tx.project.id, runs.c.started_at <= now() + MOST_AHEAD)
         .order_by(runs.c.started_at.desc(), runs.c.id.desc())
         .limit(_LATEST_RUNS)
     )
