@@ -14,6 +14,6 @@ document.addEventListener("htmx:after:settle", () => {
 // One choice answers every open question in its list.
 document.addEventListener("click", ({ target }) => {
   if (!target.matches("[data-answers-all]")) return;
-  const radios = `.open-questions input[value="${target.dataset.answersAll}"]`;
+  const radios = `.open-questions input[value^="${target.dataset.answersAll}"]`;
   for (const radio of target.form.querySelectorAll(radios)) radio.checked = true;
 });

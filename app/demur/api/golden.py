@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Body, Query
 from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, ConfigDict, Field
 
 from demur.api import openapi
-from demur.api.parameters import Cursor, Limit
+from demur.api.parameters import FILTER_PARAMETERS, Cursor, Filters, Limit
+from demur.embeddings.encoders import current_encoder
 from demur.formats.cells import DateOrder
 from demur.formats.columns import parse_overrides
 from demur.golden import edits, items, sets
 from demur.golden.files import ReadOptions, read_golden, write_csv, write_jsonl
+from demur.review import from_labels
 from demur.rules.fields import Slug
 from demur.web.access import CallerName, ProjectToAdminister, ProjectToRead, ProjectToReview
 from demur.web.dependencies import CurrentSettings
@@ -31,6 +34,38 @@ class SetList:
 @dataclass(frozen=True)
 class History:
     items: list[items.Version]
+
+
+class FromLabels(BaseModel):
+    # A misspelt `preview`, or a filter in the wrong place, must not store anything.
+    model_config = ConfigDict(extra="forbid")
+
+    answerable: dict[str, bool] = Field(
+        default={}, description="By run id, for the questions that the labels leave `undecided`."
+    )
+    merge: bool = Field(default=True, description="Make one item of questions that mean the same.")
+    preview: bool = Field(default=False, description="Store nothing.")
+
+
+class DraftItem(BaseModel):
+    id: str | None
+    question: str
+    wordings: list[str]
+    answerable: bool | None
+    run_ids: list[str]
+
+    @classmethod
+    def of(cls, draft: from_labels.Draft) -> "DraftItem":
+        words = draft.item().model_dump(include={"question", "wordings"})
+        return cls(id=draft.id, answerable=draft.answerable, run_ids=draft.run_ids, **words)
+
+
+@dataclass(frozen=True)
+class MadeFromLabels:
+    created: int
+    items: list[DraftItem]
+    undecided: list[DraftItem]
+    left_out: from_labels.LeftOut
 
 
 @router.get("")
@@ -71,6 +106,32 @@ def post_golden_items(
         answerable,
     )
     return edits.import_items(project, name, file.checked_items(), author)
+
+
+@router.post("/{name}/from-labels", openapi_extra=FILTER_PARAMETERS)
+def make_items_from_labels(
+    project: ProjectToReview,
+    settings: CurrentSettings,
+    author: CallerName,
+    name: Slug,
+    filters: Filters,
+    asked: Annotated[FromLabels | None, Body(examples=[{"preview": True}])] = None,
+    preview: Annotated[bool, Query(description="Store nothing.")] = False,
+) -> MadeFromLabels:
+    """Turn labelled runs into items. Questions that the labels do not settle are only listed."""
+    asked = asked or FromLabels()
+    encoder = current_encoder(settings) if asked.merge else None
+    found = from_labels.draft_items(project, filters, encoder)
+    drafts = from_labels.decide(found.drafts, asked.answerable)
+    made = [draft for draft in drafts if draft.answerable is not None]
+    if not (preview or asked.preview):
+        made = from_labels.make_items(project, name, made, author)
+    return MadeFromLabels(
+        created=sum(draft.id is not None for draft in made),
+        items=list(map(DraftItem.of, made)),
+        undecided=[DraftItem.of(draft) for draft in drafts if draft.answerable is None],
+        left_out=found.left_out,
+    )
 
 
 @router.get("/{name}/items")

@@ -148,13 +148,9 @@ def write_timelines(
 
 def delete_item(project: ProjectStore, set_name: str, item_id: str, author: str) -> None:
     with project.write() as tx:
-        remove_item(tx, set_name, item_id, author)
+        find_item(tx, set_name, item_id)
+        _delete(tx, find_set(tx, set_name).id, golden_items.c.external_id == item_id, author)
     grading.catch_up(project)
-
-
-def remove_item(tx: Tx, set_name: str, item_id: str, author: str) -> None:
-    find_item(tx, set_name, item_id)
-    _delete(tx, find_set(tx, set_name).id, golden_items.c.external_id == item_id, author)
 
 
 def delete_set(project: ProjectStore, set_name: str, author: str) -> None:
