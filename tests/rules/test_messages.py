@@ -119,6 +119,7 @@ def test_each_providers_body_gives_its_text(body):
         (SAID | {"amazon-bedrock-guardrailAction": "INTERVENED"}, "refused"),
         ({"results": [{"outputText": "", "completionReason": "CONTENT_FILTERED"}]}, "refused"),
         ({"type": "response.failed", "response": {"status": "failed", "output": [SAID]}}, "error"),
+        ({"stop_reason": "refusal"}, "refused"),
         ({"custom_id": "1", "result": {"type": "expired"}}, "error"),
         ({"type": "error", "code": "server_error", "message": "It broke."}, "error"),
     ],

@@ -134,7 +134,7 @@ def _read_shape(body: Mapping[str, Any]) -> Reply | None:
     if "stopReason" in body or _part(_part(body, "output"), "message"):
         message = read_message(_part(_part(body, "output"), "message"), "assistant")
         return _said(message, stop_signal("stopReason", body.get("stopReason")))
-    if body.get("type") == "message" or ("stop_reason" in body and "content" in body):
+    if body.get("type") == "message" or {"stop_reason", "content"} <= body.keys():
         return _anthropic(body)
     if is_message(body) and (message := read_message(body)).role == "assistant":
         return _said(message)
@@ -150,19 +150,16 @@ def _read_shape(body: Mapping[str, Any]) -> Reply | None:
 def _completion(body: Mapping[str, Any]) -> Reply | None:
     """Plain text under a key. The key beside it tells the provider's body from anyone's JSON."""
     first = _first(body, "results") or _first(body, "outputs") or body
-    for text, marks in (
+    stops = [name for name in ("completionReason", "finish_reason", "stop_reason") if name in first]
+    marked = (
         (_word(_part(body, "output"), "text"), {"citations", "sessionId", "guardrailAction"}),
         (_word(body, "response"), {"done", "done_reason"}),
+        (_word(first, "text", "generation", "completion"), {"generation_id", *stops}),
         (_word(first, "outputText"), {"outputText"}),
-        (_word(first, "text"), {"generation_id", "finish_reason", "stop_reason"}),
-        (_word(body, "generation", "completion"), {"stop_reason"}),
-        ("", {"stop_reason", "completionReason"}),
-    ):
-        if marks & first.keys() and (text or "completionReason" in marks):
-            name = next((n for n in ("completionReason", "finish_reason") if n in first), "")
-            signal = stop_signal(name or "stop_reason", first.get(name or "stop_reason"))
-            return Reply(without_reasoning(text), signal=signal)
-    return None
+    )
+    text = next((text for text, marks in marked if text and marks & first.keys()), "")
+    signal = stop_signal(stops[0], first[stops[0]]) if stops else None
+    return Reply(without_reasoning(text), signal=signal) if text or signal else None
 
 
 def _said(message: Message, signal: StopSignal | None = None) -> Reply:
@@ -218,8 +215,8 @@ def _error_in(body: Mapping[str, Any]) -> Mapping[str, Any]:
     if error := body.get("error") or body.get("Error"):
         return error if isinstance(error, dict) else {"message": error}
     # The OpenAI SDK's exceptions hold the error without its wrapper.
-    is_bare = _word(body, "message") and body.keys() & {"param", "innererror", "__type"}
-    is_bare = is_bare or body.get("type") == "error"
+    has_marks = body.get("type") == "error" or body.keys() & {"param", "innererror", "__type"}
+    is_bare = _word(body, "message") and has_marks
     return body if is_bare or _word(body, "code").lower() in _POLICY_CODES else {}
 
 
