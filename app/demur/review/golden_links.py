@@ -17,6 +17,7 @@ from demur.grading.regrade import load_runs
 from demur.grading.rows import RunRow
 from demur.grading.wordings import forget_wordings, runs_asking
 from demur.rules.golden_item import Item
+from demur.rules.instants import now
 from demur.rules.transcript import read_transcript
 from demur.runs.lookup import find_run
 from demur.runs.ownership import owner_of
@@ -115,7 +116,8 @@ def _run_keys(tx: Tx, run_ids: Sequence[str]) -> list[int]:
 def _set_links(tx: Tx, keys: Sequence[int], item: int | None) -> set[int]:
     """Returns the runs to re-grade."""
     chosen = in_list(tx.session, runs.c.id, keys)
-    tx.session.execute(sa.update(runs).where(chosen).values(linked_item_id=item))
+    link = {"linked_item_id": item, "linked_at": None if item is None else now()}
+    tx.session.execute(sa.update(runs).where(chosen).values(link))
     return {*keys, *forget_wordings(tx, keys)}
 
 
