@@ -49,6 +49,16 @@ def test_a_list_of_questions_is_asked_about_and_imported_at_the_first_click(api,
     expect(tab.get_by_role("status")).to_contain_text("2 added")
     assert ok(api.get("/golden-sets"))["items"] == [{"name": "mine", "items": 2, "answerable": 0}]
 
+    tab = visit("/golden?name=mine")
+    tab.get_by_label("File").set_input_files(file)
+    tab.get_by_label("Answer them").check()
+    expect(tab.locator("#preview")).to_contain_text("2 changed")
+    api.add_items(item(None, "One?", answerable=False, tags=["theirs"]), to="mine")
+    press(tab, "Import 2 items into mine")
+    expect(tab.get_by_role("status")).to_contain_text("Not imported yet")
+    press(tab, "Import 2 items into mine")
+    expect(tab.get_by_role("status")).to_contain_text("2 updated")
+
 
 def test_labels_become_a_set_that_grades_the_next_repeat(api, visit):
     api.add_runs(refusal("a/b:c"), refusal("bare", "Gift wrap?"))

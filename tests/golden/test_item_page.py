@@ -1,7 +1,9 @@
 import re
 
 import pytest
+import sqlalchemy as sa
 
+from demur.storage.tables import golden_versions
 from tests.support.api import item, ok, refusal
 from tests.support.html import visible_text
 
@@ -72,6 +74,15 @@ def test_a_deleted_item_comes_back_with_the_periods_that_it_had(api, months):
     assert months() == "-ft"
 
 
+def test_so_does_one_whose_deletion_recorded_only_its_last_period(api, store, months):
+    ok(api.delete("/golden-sets/main/items/g"))
+    earlier = golden_versions.c.deleted & golden_versions.c.effective_to.is_not(None)
+    with store.write() as session:
+        session.execute(sa.delete(golden_versions).where(earlier))
+    confirm(api, "restore", form(api))
+    assert months() == "tft"
+
+
 def test_a_stale_form_or_a_date_past_the_next_period_changes_nothing(api, months):
     assert send(api, "edit", form(api, period=MARCH, begins="2026-04-01")).status_code == 422
     stale = form(api, period=MARCH, begins="2026-03-01")
@@ -106,3 +117,18 @@ def test_an_upload_warns_of_the_periods_and_verdicts_that_it_would_replace(api, 
     said = visible_text(api.http.post("/golden/preview", files=file).text)
     assert "dated periods of 1 item: g" in said
     assert "2 verdicts will change" in said
+
+
+def test_an_upload_replaces_only_what_its_preview_described(api, months):
+    file = {"file": ("main.csv", "id,question,answerable\ng,Can I pay in gold?,yes\n")}
+
+    def upload(after):
+        seen = {"replacing": re.search(r'name="replacing" value="(\w+)"', after.text)[1]}
+        return api.http.post("/golden", files=file, data=seen)
+
+    preview = api.http.post("/golden/preview", files=file)
+    api.add_items(item("g", answers=["Yes"], effective_from="2026-03-01"))
+    redrawn = upload(preview)
+    assert ("Not imported yet" in redrawn.text, months()) == (True, "tft")
+    upload(redrawn)
+    assert months() == "fff"

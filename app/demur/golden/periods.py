@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from itertools import takewhile
 
 from demur import grading
 from demur.errors import ConflictError
@@ -27,11 +28,21 @@ class Periods:
     @property
     def timeline(self) -> Timeline:
         """The periods in force or, for a deleted item, those that it had."""
-        last = self.history[0].edited_at
-        versions = [v for v in self.history if v.active] or [
-            v for v in self.history if v.deleted and v.edited_at == last
-        ]
+        versions = [v for v in self.history if v.active] or self._at_deletion()
         return in_order({v.effective_from: _plain(v) for v in versions})
+
+    def _at_deletion(self) -> list[Version]:
+        last = self.history[0].edited_at
+        found = [v for v in self.history if v.deleted and v.edited_at == last]
+        if len(found) == 1:
+            # Earlier releases recorded only the last period. Each other ends where the next begins.
+            ending = {
+                version.effective_to: version
+                for version in reversed(list(takewhile(lambda v: not v.deleted, self.history[1:])))
+            }
+            while (start := found[-1].effective_from) and start in ending:
+                found.append(ending[start])
+        return found
 
     @property
     def stamp(self) -> str:
@@ -69,8 +80,8 @@ def change_periods(
     grading.catch_up(project)
 
 
-def digest(timeline: Timeline) -> str:
-    said = "\n".join(item.model_dump_json() for item in timeline.values())
+def digest(*timelines: Timeline) -> str:
+    said = "\n".join(item.model_dump_json() for each in timelines for item in each.values())
     return hashlib.blake2b(said.encode(), digest_size=8).hexdigest()
 
 

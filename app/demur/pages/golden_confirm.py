@@ -22,7 +22,7 @@ def ask_first(
     forgetting: int | None = None,
 ) -> HTMLResponse | None:
     """The question to show. None if this very edit was confirmed, or there is nothing to say."""
-    edit = "".join(map(digest, timelines.values())) + action
+    edit = digest(*timelines.values()) + action + warning
     token = hashlib.blake2b(edit.encode(), digest_size=8).hexdigest()
     if form["confirmed"] == token:
         return None

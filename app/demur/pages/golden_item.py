@@ -106,6 +106,8 @@ def remove_period(
         if question := ask_first(view, form, name, {item_id: after}, "Remove the period", warning):
             return question
         change_periods(view.project, name, item_id, after, periods.stamp, author)
+    elif periods.is_deleted or not _was_just_removed(periods, form["period"]):
+        raise _period_is_gone()
     return _show(view, name, item_id, saved="removed")
 
 
@@ -173,6 +175,11 @@ def _chosen(timeline: Timeline, form: Submitted) -> Item | None:
     return next(
         (it for start, it in timeline.items() if period_name(start) == form["period"]), None
     )
+
+
+def _was_just_removed(periods: Periods, period: str) -> bool:
+    last = periods.history[0]
+    return last.deleted and period_name(last.effective_from) == period
 
 
 def _period_is_gone() -> ConflictError:

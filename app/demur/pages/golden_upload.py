@@ -8,12 +8,13 @@ from fastapi.responses import HTMLResponse
 from demur.errors import validated
 from demur.formats.compression import unpack
 from demur.golden.columns import ALIASES
-from demur.golden.edits import import_items, plan_import
+from demur.golden.edits import Plan, import_items, plan_import
 from demur.golden.files import GoldenFile, read_golden
 from demur.golden.impact import impact_of
+from demur.golden.periods import digest
 from demur.pages.rendering import fragment, redirect
 from demur.pages.uploads import read_options, uploaded
-from demur.pages.view import Form, ReviewerView, Submitted
+from demur.pages.view import Form, ReviewerView, Submitted, View
 from demur.rules.fields import Named
 from demur.settings import Settings
 from demur.web.access import CallerName
@@ -26,22 +27,40 @@ router = APIRouter(prefix="/golden")
 def preview_upload(view: ReviewerView, settings: CurrentSettings, form: Form) -> HTMLResponse:
     if "file" not in form.files:
         return HTMLResponse("")
-    file, name = _read(form, settings), _set_name(form)
-    with view.project.read() as tx:
-        plan = plan_import(tx, name, [] if file.problems or file.undecided else file.items)
-        impact = impact_of(tx, name, plan.changed)
-    values = {"file": file, "name": name, "plan": plan, "form": form, "fields": ALIASES}
-    return fragment(view, "golden/preview.html", impact=impact, **values)
+    return _preview(view, form, _read(form, settings), _set_name(form))
 
 
 @router.post("")
 def upload(
     view: ReviewerView, settings: CurrentSettings, author: CallerName, form: Form
 ) -> Response:
-    items, name = _read(form, settings).checked_items(), _set_name(form)
+    file, name = _read(form, settings), _set_name(form)
+    items = file.checked_items()
+    with view.project.read() as tx:
+        plan = plan_import(tx, name, items)
+    if plan.summary.updated and form["replacing"] != _replaced(plan):
+        redrawn = _preview(view, form, file, name, is_stale=True)
+        redrawn.headers.update({"HX-Retarget": "#preview", "HX-Reswap": "innerMorph"})
+        return redrawn
     done = import_items(view.project, name, items, author)
     counts = {"added": done.created, "updated": done.updated, "unchanged": done.unchanged}
     return redirect(view.request, view.links.to("/golden/{}", name, **counts))
+
+
+def _preview(
+    view: View, form: Submitted, file: GoldenFile, name: str, *, is_stale: bool = False
+) -> HTMLResponse:
+    with view.project.read() as tx:
+        plan = plan_import(tx, name, [] if file.problems or file.undecided else file.items)
+        impact = impact_of(tx, name, plan.changed)
+    values = {"file": file, "name": name, "plan": plan, "form": form, "fields": ALIASES}
+    checks = {"impact": impact, "replacing": _replaced(plan), "is_stale": is_stale}
+    return fragment(view, "golden/preview.html", **values, **checks)
+
+
+def _replaced(plan: Plan) -> str:
+    """Stands for what an import would overwrite, which must be what its preview described."""
+    return digest(*(plan.before.get(item_id, {}) for item_id in plan.changed))
 
 
 def _read(form: Submitted, settings: Settings) -> GoldenFile:
