@@ -18,3 +18,4 @@ def test_a_file_is_mapped_and_its_good_rows_are_imported_only_on_a_click(api, vi
     tab.get_by_role("button", name="Delete the runs").click()
     expect(tab.locator("#past")).to_have_text("1 run deleted.")
     assert api.ids() == ["earlier"]
+    expect(tab.locator("#preview h2")).to_have_text("Read as CSV")

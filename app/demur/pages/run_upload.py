@@ -65,7 +65,10 @@ def upload_runs(view: AdminView, settings: CurrentSettings, form: Form) -> HTMLR
 def undo(view: AdminView, import_id: int, form: Form) -> HTMLResponse:
     labelled = form.number("labelled") if form["labelled"] else 0
     undone = history.undo_import(view.project, import_id, most_labelled=labelled)
-    return fragment(view, "import/past.html", past=_past(view), undone=undone)
+    reply = fragment(view, "import/past.html", past=_past(view), undone=undone)
+    # A preview beside it may count those runs as duplicates.
+    reply.headers["HX-Trigger"] = "undone"
+    return reply
 
 
 def _said(summary: Summary) -> dict[str, Any]:
