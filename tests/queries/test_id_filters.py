@@ -1,4 +1,5 @@
 from tests.support.api import ok, refusal
+from tests.support.fixes import place, topic_of
 
 
 def test_runs_are_filtered_by_user_even_where_the_id_was_redacted(api):
@@ -21,6 +22,11 @@ def test_search_finds_a_run_by_its_id_user_or_conversation_and_still_by_its_word
     assert api.ids(q="run-7", outcome="answered") == []
 
 
-def test_an_unknown_topic_matches_no_run(api):
-    api.add_runs(refusal("a"))
-    assert api.ids(topic="7") == api.ids(topic="seven") == []
+def test_runs_are_filtered_by_topic_and_a_page_names_it(api):
+    api.add_runs(refusal("a", "I forgot my passcode"), refusal("b", "Where is my parcel?"))
+    place(api)
+    topic = topic_of(api, "Where is my parcel?")
+    assert (api.ids(topic=topic), api.lease(topic=topic)) == (["b"], "b")
+    assert "Topic: Where is my parcel?" in api.page("/runs", topic=topic)
+    assert "Topic: seven" in api.page("/runs", topic="seven")
+    assert api.ids(topic="7000000") == api.ids(topic="seven") == []

@@ -9,7 +9,13 @@ import jinja2
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 
-from demur.errors import DemurError, ForbiddenError, UnauthenticatedError, UnknownProjectError
+from demur.errors import (
+    DemurError,
+    ForbiddenError,
+    NotFoundError,
+    UnauthenticatedError,
+    UnknownProjectError,
+)
 from demur.pages import names
 from demur.pages.links import FILTER_NAMES, Links
 from demur.pages.messages import plain
@@ -19,6 +25,8 @@ from demur.rules import display, vocabulary
 from demur.rules.filters import NOT_SET
 from demur.settings import TEMPLATES
 from demur.storage import flags
+from demur.topics.edits import find_topic
+from demur.topics.questions import read_titles
 
 
 @jinja2.pass_context
@@ -35,6 +43,15 @@ def _pretty(value: object) -> str:
 def as_text(value: str | list[str] | None) -> str:
     """The text for a text box, with one list entry on each line."""
     return (value if isinstance(value, str) else "\n".join(value or ())).replace("\r\n", "\n")
+
+
+def _topic_title(view: View, topic_id: str) -> str:
+    try:
+        with view.project.read() as tx:
+            [title] = read_titles(tx, [find_topic(tx, topic_id)]).values()
+    except NotFoundError:
+        return topic_id
+    return title
 
 
 _templates = jinja2.Environment(
@@ -56,6 +73,7 @@ _templates.filters.update(
 )
 _templates.globals.update(
     names=names,
+    topic_title=_topic_title,
     display=display,
     vocabulary=vocabulary,
     FILTER_NAMES=FILTER_NAMES,
