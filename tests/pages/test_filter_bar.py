@@ -47,3 +47,9 @@ def test_clear_keeps_the_source_and_the_pages_own_choices(api):
     assert cleared("/review", kind="answers") == "/review?source=eval&kind=answers"
     assert cleared("/compare/thresholds", percent=90).endswith("?source=eval&percent=90")
     assert cleared("/runs") == "/runs"
+
+
+def test_too_fine_a_period_is_explained_beside_its_switch(api):
+    api.add_runs(refusal("a", started_at="2020-01-01"), refusal("b", started_at="2021-04-01"))
+    api.label("a", "true_refusal")
+    assert 'role="alert">That is too many points' in api.page("/", interval="hour")
