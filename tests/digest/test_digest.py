@@ -3,6 +3,7 @@ from click.testing import CliRunner
 from demur.cli import main
 from tests.support.api import refusal
 from tests.support.fixes import add_days, mark_fixed, topic_of
+from tests.support.html import visible_text
 from tests.support.server import serving
 
 PASSCODE, PARCEL = "I forgot my passcode", "Where is my [parcel](//x) <b>delivery</b>?"
@@ -24,6 +25,7 @@ def test_the_digest_tells_health_what_to_fix_and_what_a_fix_did(api):
     assert PASSCODE not in to_fix
     assert PASSCODE in fixes
     assert "It worked" in fixes
+    assert PARCEL in visible_text(api.page("/digest"))
 
 
 def test_an_empty_project_has_a_digest_from_its_database_and_from_its_server(sqlite):

@@ -3,8 +3,8 @@
 import random
 
 import pytest
-from benchmarks.suggestions import arithmetic_trial, results, store_suggestions
 
+from benchmarks.suggestions import arithmetic_trial, results, store_suggestions
 from tests.support.api import item, ok, refusal
 from tests.support.needs import sqlite_unless_thorough
 
