@@ -50,10 +50,11 @@ def change_topic(tx: Tx, topic_id: int | str, changes: TopicChanges) -> Topic:
         status = "open"
     topic.status, topic.edited_at = status, now()
     topic.fixed_at = (changes.fixed_at or topic.fixed_at or now()) if status == "fixed" else None
+    redact = tx.project.redactor().value
     if "title" in given:
-        topic.title = changes.title
+        topic.title = redact(changes.title)
     if "note" in given:
-        topic.note = changes.note or None
+        topic.note = redact(changes.note) or None
     tx.session.flush()
     return topic
 
