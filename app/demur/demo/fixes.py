@@ -1,6 +1,6 @@
 """The demo's topics and fixes. Its questions' subjects are known, so no model is needed."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -19,8 +19,7 @@ def add_topics(tx: Tx, days: Sequence[datetime], invented: Sequence[Invented]) -
         if each.run["outcome"] == Outcome.REFUSED and "eval_id" not in each.run:
             by_subject[each.subject].append(each.run)
     for subject, refusals in by_subject.items():
-        wordings = Counter(run["input"] for run in refusals)
-        typical = max(refusals, key=lambda run: wordings[run["input"]])
+        typical = min(refusals, key=lambda run: (run["input"].islower(), len(run["input"])))
         key = tx.value(sa.select(runs.c.id).where(_named(tx, [typical["id"]])))
         topic = Topic(project_id=tx.project.id, title_run_id=key)
         if article := PUBLISHED.get(subject):

@@ -4,7 +4,7 @@ For unit vectors, the mean cosine between two clusters is the dot product of the
 cluster's mean and size stand for all its members.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,10 @@ Vectors = NDArray[np.float32]
 Numbers = NDArray[np.int64]
 
 # Questions on one narrow subject all resemble each other, so the cut rises with the mean cosine.
-_CUT_BASE, _CUT_SLOPE, _HIGHEST_CUT = 0.24, 1.1, 0.48
+_MEAN_COSINES, _PLAIN_CUTS, _CENTRED_CUTS = (0.0, 0.2), (0.24, 0.47), (0.24, 0.38)
+_SLACK = 0.06
+# No cluster has more than a tenth of the say in what is common, or it would be subtracted itself.
+_MOST_WEIGHT, _LEAST_WEIGHT = 15, 150
 _SHARED_WORDS_CUT = 0.25
 _APART = -1.0
 # From this size on, a topic is never merged into another except by a person.
@@ -29,26 +32,47 @@ class Clusters:
     lasting: NDArray[np.bool_]
 
 
-def choose_cut(known: Clusters, new: Vectors, *, by_meaning: bool) -> float:
-    """The mean cosine from which two clusters are one."""
+def cluster_questions(
+    known: Clusters, new: Vectors, *, by_meaning: bool
+) -> tuple[Numbers, Numbers]:
+    """As `cluster`, with a cut that suits the questions.
+
+    What a project's questions have in common, such as a bank's cards, draws the vaguest of them
+    into one large cluster. Once there are enough subjects to tell what that is, it is subtracted.
+    """
     if not by_meaning:
-        return _SHARED_WORDS_CUT
+        return cluster(known, new, _SHARED_WORDS_CUT)
     mean = (known.sizes @ known.means + new.sum(axis=0)) / (known.sizes.sum() + len(new))
-    return min(_CUT_BASE + _CUT_SLOPE * float(mean @ mean), _HIGHEST_CUT)
+    plain = cluster(known, new, float(np.interp(mean @ mean, _MEAN_COSINES, _PLAIN_CUTS)))
+    labels, sizes = np.concatenate(plain), np.concatenate([known.sizes, np.ones(len(new))])
+    weights = sizes * np.minimum(_MOST_WEIGHT / np.bincount(labels, sizes)[labels], 1)
+    if weights.sum() < _LEAST_WEIGHT:
+        return plain
+    common = np.average(np.concatenate([known.means, new]), axis=0, weights=weights)
+    centred = replace(known, means=_without(common, known.means))
+    cut = float(np.interp(mean @ mean, _MEAN_COSINES, _CENTRED_CUTS))
+    return cluster(centred, _without(common, new), cut, _SLACK)
 
 
-def cluster(known: Clusters, new: Vectors, cut: float) -> tuple[Numbers, Numbers]:
+def _without(common: Vectors, means: Vectors) -> Vectors:
+    """Scaled so that a cluster's members have, on average, a length of 1 again."""
+    squares = np.maximum(1 - 2 * means @ common + common @ common, 1e-6)
+    return np.asarray((means - common) / np.sqrt(squares)[:, None], np.float32)
+
+
+def cluster(known: Clusters, new: Vectors, cut: float, slack: float = 0) -> tuple[Numbers, Numbers]:
     """A label for each known cluster and each new vector.
 
-    A label is the position of a known cluster, or a higher number for a new cluster.
+    A label is the position of a known cluster, or a higher number for a new cluster. A vector
+    may move to a cluster that falls short of the cut by `slack`.
     """
     count = len(known.means)
-    near = np.flatnonzero((known.means @ new.T).max(axis=1) >= cut)
+    near = np.flatnonzero((known.means @ new.T).max(axis=1) >= cut - slack)
     means = np.concatenate([known.means[near], new])
     sizes = np.concatenate([known.sizes[near], np.ones(len(new), np.int64)])
     lasting = np.concatenate([known.lasting[near], np.zeros(len(new), bool)])
     joined = _link(means, sizes.copy(), lasting, len(near), cut)
-    joined[len(near) :] = _nearest(means, sizes, joined, len(near), cut)
+    joined[len(near) :] = _nearest(means, sizes, joined, len(near), cut - slack)
     names = np.concatenate([near, count + np.arange(len(new))])
     of_known = np.arange(count)
     of_known[near] = names[joined[: len(near)]]

@@ -30,7 +30,7 @@ class Action(StrEnum):
 _WORDS = {
     Action.WRITE_ARTICLE: ("Write an article", "no article held the answer"),
     Action.MEND_RETRIEVAL: ("Mend retrieval", "the answer existed, but the agent was not shown it"),
-    Action.RECONCILE_ARTICLES: ("Reconcile the articles", "they disagreed"),
+    Action.RECONCILE_ARTICLES: ("Reconcile the articles", "the articles disagreed"),
     Action.LOOSEN_PROMPT: ("Loosen the prompt", "the agent should have answered"),
     Action.LOOSEN_VERIFIER: ("Loosen the verifier", "a check held back a fair answer"),
     Action.MEND_ENVIRONMENT: ("Mend the environment", "a tool or a permission was missing"),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from demur.embeddings.clustering import LASTING_SIZE, Clusters, Vectors, choose_cut, cluster
+from demur.embeddings.clustering import LASTING_SIZE, Clusters, Vectors, cluster_questions
 from demur.embeddings.encoders import Encoder
 from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Tx
@@ -66,8 +66,7 @@ def _place(tx: Tx, encoder: Encoder, keys: np.ndarray, vectors: Vectors) -> None
         np.array([row.size for row in rows], np.int64),
         np.array([row.lasting for row in rows], bool),
     )
-    cut = choose_cut(known, vectors, by_meaning=encoder.is_model)
-    of_known, of_new = cluster(known, vectors, cut)
+    of_known, of_new = cluster_questions(known, vectors, by_meaning=encoder.is_model)
     absorbing = of_known[of_known != np.arange(len(rows))]
     for label in np.union1d(of_new, absorbing):
         parts, new = np.flatnonzero(of_known == label), of_new == label
