@@ -51,12 +51,19 @@ document.addEventListener("htmx:before:response", ({ detail: { ctx } }) => {
 document.addEventListener("htmx:after:settle", restoreDrafts);
 restoreDrafts();
 
+// Once more is typed, "Saved." is no longer true of the page.
+document.addEventListener("input", () => document.getElementById("saved")?.remove());
+
 // A form that also holds harmless settings asks only when one that destroys data was changed.
-document.addEventListener("input", ({ target: { form } }) => {
-  if (!form?.dataset.confirm) return;
-  const changed = [...form.querySelectorAll("[data-destroys]")].some(
-    (field) => Number(field.value) > 0 && field.value !== field.defaultValue,
-  );
-  if (changed) form.setAttribute("hx-confirm", form.dataset.confirm);
-  else form.removeAttribute("hx-confirm");
-});
+document.addEventListener(
+  "submit",
+  ({ target: form }) => {
+    if (!form.dataset.confirm) return;
+    const changed = [...form.querySelectorAll("[data-destroys]")].some(
+      (field) => Number(field.value) > 0 && field.value !== field.defaultValue,
+    );
+    if (changed) form.setAttribute("hx-confirm", form.dataset.confirm);
+    else form.removeAttribute("hx-confirm");
+  },
+  true,
+);

@@ -21,6 +21,7 @@ def test_no_form_discards_what_was_typed_beside_it(api, visit):
     expect(tab.get_by_label("The id")).to_have_value("u-1")
 
     tab.get_by_label("Phone numbers").check()
+    expect(tab.get_by_text("Saved.", exact=True)).to_be_hidden()
     tab.get_by_role("button", name="Erase").click()
     expect(tab.locator("#erased")).to_contain_text("No run or golden item")
     expect(tab.get_by_label("Phone numbers")).to_be_checked()

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from demur.privacy.text_removal import drop_text
 from demur.review.golden_links import link
-from demur.storage.tables import findings, runs
+from demur.storage.tables import Topic, findings, runs
 from demur.storage.tables.judge import suggestions
 from tests.exports.test_export import lines, restore
 from tests.support.api import answer, item, ok, refusal
@@ -127,3 +127,54 @@ def test_the_overview_s_jsonl_holds_evals_as_well_as_live_runs(api):
     [address] = re.findall(r'href="([^"]*/export/runs\?format=jsonl[^"]*)', api.page("/"))
     every = map(json.loads, api.http.get(html.unescape(address)).text.splitlines())
     assert [line["posted"]["id"] for line in every if "posted" in line] == ["live", "tested"]
+
+
+def add_topic(store, *run_ids, **fields):
+    with store.project().write() as tx:
+        tx.session.add(topic := Topic(project_id=tx.project.id, edited_at=THEN, **fields))
+        tx.session.flush()
+        theirs = runs.c.external_id.in_(run_ids)
+        tx.session.execute(sa.update(runs).where(theirs).values(topic_id=topic.id))
+        return topic.id
+
+
+def test_edited_topics_are_restored_once_with_their_runs(api, store, monkeypatch):
+    monkeypatch.setattr("demur.exports.scope._ROWS_AT_ONCE", 1)
+    api.add_runs(refusal("a"), refusal("b"), refusal("c"))
+    add_topic(store, "a", "b", title="Gold", status="fixed", fixed_at=THEN)
+    add_topic(store, cause_digest="0" * 32, status="ignored")
+    every = lines(api)
+    assert [line["run_ids"] for line in lines(api, of="topic")] == [["a"], ["b"], []]
+    wipe(store)
+    for line in every:
+        ok(restore(api, [line]))
+    assert counts(restore(api, every)) == {"duplicates": 3}
+    assert lines(api) == every
+
+
+def test_a_draw_from_a_topic_does_not_stand_for_whichever_topic_has_its_id_here(api, store):
+    api.add_runs(refusal("a"), refusal("b"))
+    api.label(api.lease(topic=add_topic(store, "a", "b")), "true_refusal")
+    every = lines(api)
+    wipe(store)
+    ok(restore(api, every))
+    assert lines(api, of="draw")[0]["filters"]["topic"] == ["(not restored)"]
+    assert api.metrics()["estimates"]["refusal_accuracy"] is None
+
+
+def test_erasure_takes_a_topic_s_words_where_they_are_the_user_s(api, store):
+    api.add_runs(*(refusal(n, "My wombat?", user_id="u") for n in "ab"), refusal("c"))
+    add_topic(store, "a", title="Wombats", note="About a wombat")
+    add_topic(store, "b", "c", title="My wombat?", note="Kept")
+    ok(api.post("/erasures", {"user_id": "u"}))
+    with store.read() as session:
+        left = session.execute(sa.select(Topic.title, Topic.note).order_by(Topic.id)).all()
+    assert left == [(None, None), (None, "Kept")]
+
+
+def test_a_run_whose_trace_url_was_redacted_can_be_restored(api, store):
+    ok(api.patch("/settings", {"redact_patterns": [r"https://\S+"]}))
+    api.add_runs(refusal("r", trace_url="https://traces.example.com/1"))
+    every = lines(api)
+    wipe(store)
+    assert counts(restore(api, every)) == {"accepted": 1}

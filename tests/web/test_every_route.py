@@ -93,9 +93,9 @@ TABLE = [
         POST /settings/alerts/destinations/delete, POST /settings/alerts/destinations/test,
         POST /settings/alerts/rules, POST /settings/alerts/rules/delete, GET /settings/detection,
         GET /settings/arrivals,
-        POST /settings/detection, POST /settings/detection/redetect, POST /settings/erase,
+        POST /settings/detection, POST /settings/erase,
         GET /settings/keys, POST /settings/keys, POST /settings/keys/revoke, GET /settings/privacy,
-        POST /settings/privacy, POST /settings/retention, GET /settings/gate, POST /settings/gate
+        POST /settings/privacy, GET /settings/gate, POST /settings/gate
         """,
     ),
     (

@@ -169,6 +169,7 @@ class RedactionLine(BaseModel):
 
 class Link(ItemName):
     remember: bool = False
+    at: Moment | None = None
 
 
 class RunLine(BaseModel):
@@ -217,6 +218,17 @@ class LabelLine(NewLabel):
     retracted_by: Identifier | None = None
 
 
+class TopicLine(BaseModel):
+    created_at: Moment
+    cause_digest: Name | None = None
+    run_ids: list[Identifier] = []
+    title: str | None = None
+    status: Literal["open", "fixed", "ignored"]
+    note: str | None = None
+    fixed_at: Moment | None = None
+    edited_at: Moment
+
+
 # In the order in which they are written and restored: each can refer to those before it.
 LINES: dict[str, type[BaseModel]] = {
     "project": ProjectLine,
@@ -224,6 +236,7 @@ LINES: dict[str, type[BaseModel]] = {
     "run": RunLine,
     "draw": DrawLine,
     "label": LabelLine,
+    "topic": TopicLine,
 }
 
 

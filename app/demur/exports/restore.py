@@ -14,8 +14,17 @@ from demur.exports.assessments import missing_assessments, save_assessments
 from demur.exports.dropped import as_stored, dropped_arrival, restore_dropped
 from demur.exports.gate import restore_gates
 from demur.exports.grades import missing_grades, save_grades
-from demur.exports.lines import DrawLine, ItemLine, LabelLine, ProjectLine, RunLine, read_line
+from demur.exports.lines import (
+    DrawLine,
+    ItemLine,
+    LabelLine,
+    ProjectLine,
+    RunLine,
+    TopicLine,
+    read_line,
+)
 from demur.exports.redaction import restore_redaction
+from demur.exports.topics import count_topic_edits, restore_topics
 from demur.formats.export_lines import is_exported
 from demur.formats.json_records import Record
 from demur.golden.edits import save_items
@@ -77,6 +86,7 @@ def restore(
         _complete_runs(tx, lines[RunLine], stored, problems)
         draws = restore_review.restore_draws(tx, lines[DrawLine], problems)
         labels = restore_review.restore_labels(tx, lines[LabelLine], problems)
+        restore_topics(tx, [line for _, line in lines[TopicLine]])
         receipt = replace(stored, problems=problems + stored.problems).receipt(partial=partial)
     grading.catch_up(project)
     with project.read() as tx:
@@ -120,7 +130,7 @@ def _count_updates(tx: Tx, lines: _Lines) -> int:
         restore_review.missing_links(tx, here),
         restore_review.missing_retractions(tx, (line for _, line in lines[LabelLine])),
     ]
-    return sum(map(len, missing))
+    return sum(map(len, missing)) + count_topic_edits(tx, [line for _, line in lines[TopicLine]])
 
 
 def _complete_runs(

@@ -42,6 +42,10 @@ def restore_link(tx: Tx, record: Record, line: RunLine, problems: list[Problem])
     try:
         if its := line.link:
             link(tx, line.posted["id"], its.golden_set, its.id, remember=its.remember)
+            this = sa.update(runs).filter_by(
+                project_id=tx.project.id, external_id=line.posted["id"]
+            )
+            tx.session.execute(this.values(linked_at=its.at))
     except NotFoundError as error:
         problems.append(problem(record, str(error), "link"))
 
@@ -89,6 +93,9 @@ def restore_draws(tx: Tx, lines: Sequence[tuple[Record, DrawLine]], problems: li
             continue
         if (name := (its["run_id"], line.drawn_at)) not in known:
             new[name] = line.model_dump() | its | {"project_id": tx.project.id}
+            if line.filters.get("topic"):
+                # Here the id would name another topic, and the draw would stand for its runs.
+                new[name]["filters"] = line.filters | {"topic": ["(not restored)"]}
     tx.execute_many(sa.insert(draws), list(new.values()))
     return len(new)
 

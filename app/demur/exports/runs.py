@@ -14,10 +14,12 @@ from demur.exports.grades import grade_fields
 from demur.exports.labels import label_lines
 from demur.exports.lines import Detected, DrawLine, ProjectLine
 from demur.exports.scope import stream_batches, stream_rows, with_earlier_attempts
+from demur.exports.topics import topic_lines
 from demur.formats.export_lines import Format, export_line, export_table
 from demur.golden.items import item_fields, versions
 from demur.queries.conditions import Condition, run_conditions
 from demur.rules.filters import RunFilters
+from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import Source
 from demur.runs.posted import PostedRun
 from demur.storage.bodies import Body
@@ -100,6 +102,10 @@ def _derived(row: Any, posted: dict[str, Any]) -> dict[str, Any]:
 def _table_row(row: Any) -> dict[str, Any]:
     posted: dict[str, Any] = json.loads(row.posted)
     derived = {"received_at": row.received_at, **_derived(row, posted)}
+    context = posted.get("context")
+    if isinstance(context, list) and any(isinstance(entry, dict) for entry in context):
+        # The column is a list of texts, so a document's id and score are only in JSONL.
+        posted["context"] = read_transcript(posted).context
     return posted | {f"demur_{name}": value for name, value in derived.items()}
 
 
@@ -119,6 +125,7 @@ def _lines(tx: Tx, chosen: Condition) -> Iterator[str]:
             yield export_line("run", _run_fields(tx, row) | appraised)
     yield from _draw_lines(tx, chosen, last_run_ids)
     yield from label_lines(tx, chosen)
+    yield from topic_lines(tx, chosen)
 
 
 def _item_lines(tx: Tx) -> Iterator[str]:
@@ -138,7 +145,12 @@ def _item_lines(tx: Tx) -> Iterator[str]:
 
 def _run_fields(tx: Tx, row: Any) -> dict[str, Any]:
     posted = json.loads(row.posted)
-    link = {"golden_set": row.linked_set, "id": row.linked_id, "remember": row.is_wording}
+    link = {
+        "golden_set": row.linked_set,
+        "id": row.linked_id,
+        "remember": row.is_wording,
+        "at": row.linked_at,
+    }
     fields = {
         "posted": posted,
         "received_at": row.received_at,

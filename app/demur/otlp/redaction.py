@@ -39,7 +39,7 @@ def _attribute(name: str, value: Any, redactor: Redactor) -> Any:
     if name.endswith(_STRUCTURAL) and isinstance(value, str) and value.isidentifier():
         return value
     if (field := _FIELDS.get(name)) and (text := as_text(value)):
-        return redactor.run({field: text})[field]
+        return redactor.run({field: text}).get(field, "")
     if isinstance(value, str) and isinstance(unpacked(value), list | dict):
         return _inside_json(value, redactor)
     # The name is passed too, because it can be what marks the value as a secret.

@@ -1,9 +1,9 @@
 """Erasure by end user or by conversation."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -14,6 +14,7 @@ from demur.otlp.traces import erase_traces
 from demur.queries.conditions import Condition
 from demur.rules.fields import Identifier
 from demur.rules.redaction import pseudonym
+from demur.rules.text import question_key
 from demur.runs.ingest import delete_runs
 from demur.runs.ownership import read_runs, with_related
 from demur.storage.dialect import in_list
@@ -21,13 +22,16 @@ from demur.storage.secure_delete import purge_deleted
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import (
     Draw,
+    Topic,
     draws,
     golden_items,
     golden_sets,
     golden_versions,
     runs,
     spans,
+    topics,
 )
+from demur.topics.questions import members_of
 
 _RUNS_AT_ONCE = 500
 _NAMING_FILTERS = ("user_id", "conversation_id", "q")
@@ -75,6 +79,7 @@ def erase(project: ProjectStore, subject: Subject) -> Erased:
         items = set(tx.values(in_sets.where(golden_sets.c.project_id == tx.project.id, made)))
         items |= _made_from_unnamed(tx, found)
         keys = sorted(found)
+        _forget_in_topics(tx, found)
         for at in range(0, len(keys), _RUNS_AT_ONCE):
             delete_runs(tx, keys[at : at + _RUNS_AT_ONCE])
         traced = erase_traces(tx, users, conversations, took_part)
@@ -124,6 +129,19 @@ def _spellings(tx: Tx, field: str, identifier: str | None) -> set[str]:
         )
         spellings.update(n for n in tx.values(padded.distinct()) if _PADDING.sub("", n) == bare)
     return spellings
+
+
+def _forget_in_topics(tx: Tx, erased: Mapping[int, Any]) -> None:
+    """What people wrote of a topic goes if it is their question, or if no other run is in it."""
+    theirs = in_list(tx.session, runs.c.id, erased)
+    questions = {run.question_key for run in erased.values()}
+    touched = sa.select(Topic).where(topics.c.id.in_(sa.select(runs.c.topic_id).where(theirs)))
+    for topic in tx.values(touched.where(topics.c.edited_at.is_not(None))):
+        if not tx.value(sa.select(sa.exists().where(*members_of(tx, topic.id), ~theirs))):
+            topic.title = topic.note = None
+        elif topic.title and question_key(topic.title) in questions:
+            topic.title = None
+    tx.session.flush()
 
 
 def _forget_in_draws(tx: Tx, erased: set[str]) -> None:

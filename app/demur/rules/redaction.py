@@ -73,7 +73,11 @@ class Redactor:
     def run(self, body: dict[str, Any]) -> dict[str, Any]:
         if not self:
             return body
-        return {name: self._field(name, value) for name, value in body.items()}
+        redacted = {name: self._field(name, value) for name, value in body.items()}
+        if redacted.get("trace_url") != body.get("trace_url"):
+            # With a part taken out it leads nowhere, and may not even be an address.
+            del redacted["trace_url"]
+        return redacted
 
     def _field(self, name: str, value: Any) -> Any:
         if name in _PERSONAL_IDS:
