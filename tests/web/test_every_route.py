@@ -52,7 +52,7 @@ TABLE = [
         GET /compare/runs, GET /compare/thresholds/runs,
         POST /compare/prompts, GET /compare/thresholds, GET /docs, GET /findings, GET /golden,
         GET /golden/{name}, GET /golden/{name}/items/{item_id}, GET /review/quality, GET /runs,
-        GET /runs/{run_id}, GET /suggestions/{run_id}, GET /api/v1/digest,
+        GET /runs/{run_id}, GET /suggestions/{run_id}, GET /api/v1/digest, GET /digest,
         GET /api/v1/metrics/gate, GET /metrics
         """,
     ),
