@@ -7,6 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 from demur.embeddings.encoders import SHARED_WORDS, load_encoder, model_loader
+from demur.embeddings.priority import LowPriority
 from demur.embeddings.worker import EmbeddingTask
 from demur.golden.neighbours import best_items
 from demur.privacy.text_removal import drop_text
@@ -117,6 +118,16 @@ def test_erasure_and_retention_take_the_vectors_at_once(api, embed, store):
     assert stored(store, run_vectors) == []
     assert embed()["waiting"] == 0
     assert stored(store, run_vectors) == []
+
+
+def test_the_work_gives_way_to_a_burst_of_posts(api, store, endpoint):
+    loader = model_loader(Settings(embedding_model="first", embedding_url=endpoint.url))
+    task = LowPriority(store, EmbeddingTask(store, loader))
+    api.add_runs(answer("first"))
+    assert not task()
+    api.add_runs(*(refusal(n) for n in range(101)))
+    assert (task(), endpoint.requests) == (False, [])
+    assert task()
 
 
 def test_a_text_that_the_endpoint_rejects_holds_up_no_other(api, embed):

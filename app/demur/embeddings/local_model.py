@@ -96,6 +96,8 @@ def _fetch(name: str, *, local_files_only: bool) -> tuple[Path, Path]:
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     disable_progress_bars()
+    # It would warn of each retry. A failure is reported once, with what to do about it.
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     tokenizer = Path(hf_hub_download(name, _TOKENIZER, local_files_only=local_files_only))
     for weights in _WEIGHTS:
         with suppress(EntryNotFoundError):

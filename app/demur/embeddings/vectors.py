@@ -39,7 +39,7 @@ def run_vectors(tx: Tx, encoder: Encoder, run_keys: Iterable[int]) -> tuple[list
 
 def read_questions(tx: Tx, run_keys: Sequence[int]) -> dict[int, str]:
     """In the order given, without the runs that have no question."""
-    questions = {}
+    questions: dict[int, str | None] = {}
     for at in range(0, len(run_keys), _BODIES_AT_ONCE):
         bodies = load_bodies(tx, run_keys[at : at + _BODIES_AT_ONCE])
         questions |= {key: body.transcript.input for key, body in bodies.items()}

@@ -15,6 +15,7 @@ from demur.embeddings.backlog import (
     waiting_runs,
 )
 from demur.embeddings.encoders import EmbeddingError, Encoder, ModelLoader, model_loader
+from demur.embeddings.priority import LowPriority
 from demur.embeddings.vectors import pack, read_questions
 from demur.errors import UnknownProjectError
 from demur.settings import Settings
@@ -33,7 +34,7 @@ _REST_PER_SECOND_LOOKING = 30
 
 def tasks(store: Store, settings: Settings) -> dict[str, Task]:
     loader = model_loader(settings)
-    return {"embeddings": EmbeddingTask(store, loader)} if loader else {}
+    return {"embeddings": LowPriority(store, EmbeddingTask(store, loader))} if loader else {}
 
 
 class EmbeddingTask:
