@@ -22,6 +22,7 @@ from demur.api import health, traces
 from demur.api.errors import error_response
 from demur.api.openapi import describe_api
 from demur.embeddings import worker as embedding_worker
+from demur.embeddings.priority import LowPriority
 from demur.findings.runner import check_next
 from demur.judge import worker
 from demur.pages.rendering import error_page
@@ -103,7 +104,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 def _background_tasks(store: Store, settings: Settings) -> dict[str, Task]:
     return {
         "checks": partial(check_next, store),
-        "topics": partial(place_next, store, settings),
+        "topics": LowPriority(store, partial(place_next, store, settings)),
         "jobs": partial(do_next, store, {**grading.JOB_HANDLERS, **redetection.JOB_HANDLERS}),
         "alert rules": partial(evaluate_next, store, settings),
         "alert outbox": partial(deliver_next, store, Sender(settings.alert_networks)),
