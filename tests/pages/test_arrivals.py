@@ -21,7 +21,7 @@ def test_the_page_says_what_became_of_each_arrival_and_what_mends_it(api):
     assert "2 of 6. The trace holds no text.</strong> Set OTEL_INSTRUMENTATION_GENAI_" in page
     assert "1 of 6. The trace made no run: none of its spans" in page
     assert "1 of 6. The trace made no run: it has chains" in page
-    assert "1 of 6. demur cannot read the shape of `response`" in page
+    assert "1 of 6. demur cannot read the shape of “response”" in page
     assert "a trace of 1 span · billing" in page
     assert page.index("Silver?") < page.index("a trace of 2 spans") < page.index("Gold?")
     assert "<b>Gold" not in api.page("/settings/arrivals")

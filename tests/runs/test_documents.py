@@ -32,7 +32,7 @@ def test_only_a_web_address_is_a_link_to_a_trace(api):
 
 def test_a_response_that_cannot_be_read_is_said_so(api):
     [notice] = stored(api, response={"said": {"words": "No."}})["notices"]
-    assert notice["problem"] == "demur cannot read the shape of `response`."
+    assert notice["problem"] == "demur cannot read the shape of “response”."
 
 
 def test_a_run_that_holds_its_link_as_metadata_shows_it_and_can_be_posted_again(api):

@@ -29,7 +29,7 @@ NO_QUESTION = Notice(
 )
 NO_REPLY = Notice(
     "The run holds no reply.",
-    "Post the reply as `output`. In a trace, make all of a turn's calls inside one span, or set "
+    "Post the reply as “output”. In a trace, make all of a turn's calls inside one span, or set "
     "the attribute demur.output on it.",
 )
 CUT_SHORT = Notice(
@@ -37,12 +37,12 @@ CUT_SHORT = Notice(
     "Set OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT=4096 where the agent runs.",
 )
 UNKNOWN_RESPONSE = Notice(
-    "demur cannot read the shape of `response`.",
-    "Post the provider's body as it came, or post the reply's text as `output`.",
+    "demur cannot read the shape of “response”.",
+    "Post the provider's body as it came, or post the reply's text as “output”.",
 )
 UNKNOWN_MESSAGES = Notice(
-    "demur cannot read the shape of `messages`.",
-    "Give each message a `role` and a `content`.",
+    "demur cannot read the shape of “messages”.",
+    "Give each message a role and a content.",
 )
 
 
