@@ -111,7 +111,8 @@ def write_timelines(
 ) -> None:
     """Store what differs, and queue the re-grading. An empty timeline deletes its item."""
     keys, at = _ensure_items(tx, set_id, after), now()
-    retired, kept, added = [], [], []
+    retired, kept = [], []
+    added: list[dict[str, Any]] = []
     for name, timeline in after.items():
         old, ends = before.get(name, {}), period_ends(timeline)
         for date, item in old.items():
@@ -181,9 +182,8 @@ def _plan(tx: Tx, set_id: int, items: Sequence[Item]) -> Plan:
     edits = defaultdict(list)
     for name, item in zip(names, items, strict=True):
         written = _written_wordings(item, before.get(name, {}), remembered[keys.get(name, 0)])
-        edits[name].append(
-            Item.model_construct(**_fields(item) | {"id": name, "wordings": written})
-        )
+        fields: dict[str, Any] = _fields(item) | {"id": name, "wordings": written}
+        edits[name].append(Item.model_construct(**fields))
     after = {name: revise(before.get(name, {}), edits[name]) for name in edits}
     changed = {name: timeline for name, timeline in after.items() if timeline != before.get(name)}
     created = len(changed.keys() - before.keys())

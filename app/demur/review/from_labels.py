@@ -24,7 +24,7 @@ from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import runs
 
-# As many as one page can show, and one request can wait for.
+# As many as one page can show.
 MOST_RUNS = 1000
 # Few enough that a label or a batch of runs never waits long for the write lock.
 _ITEMS_AT_ONCE = 20
