@@ -38,7 +38,7 @@ TABLE = [
     (
         READERS,
         """
-        GET /api/v1/topics, GET /api/v1/topics/{id},
+        GET /api/v1/topics, GET /api/v1/topics/{id}, GET /fixes, GET /fixes/{topic_id},
         GET /api/v1/agreement, GET /api/v1/check, GET /api/v1/checks, GET /api/v1/compare,
         GET /api/v1/detection, GET /api/v1/export/series, GET /api/v1/findings,
         GET /api/v1/embeddings, GET /api/v1/runs/{id}/similar-items,
@@ -60,6 +60,7 @@ TABLE = [
         REVIEWERS,
         """
         PATCH /api/v1/topics/{id}, POST /api/v1/topics/{id}/merge,
+        POST /fixes/{topic_id}, POST /fixes/{topic_id}/golden, POST /fixes/{topic_id}/merge,
         POST /api/v1/bulk-labels, DELETE /api/v1/bulk-labels/{id},
         POST /api/v1/findings/{id}/review, POST /api/v1/golden-sets/{name}/items,
         PUT /api/v1/runs/{id}/golden-item, DELETE /api/v1/runs/{id}/golden-item,
