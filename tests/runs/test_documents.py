@@ -19,6 +19,8 @@ def test_documents_come_back_beside_a_context_of_strings(api):
         bare | {"text": "Cash.", "title": "Tills"},
         bare | {"text": "Cheques."},
     ]
+    page = api.page("/runs/r")
+    assert ["Tills" in page, "Open the trace" in page, "javascript:" in page] == [True, True, False]
 
 
 def test_only_a_web_address_is_a_link_to_a_trace(api):
@@ -33,6 +35,7 @@ def test_only_a_web_address_is_a_link_to_a_trace(api):
 def test_a_response_that_cannot_be_read_is_said_so(api):
     [notice] = stored(api, response={"said": {"words": "No."}})["notices"]
     assert notice["problem"] == "demur cannot read the shape of “response”."
+    assert notice["problem"] in api.page("/runs/r")
 
 
 def test_a_run_that_holds_its_link_as_metadata_shows_it_and_can_be_posted_again(api):
