@@ -29,8 +29,8 @@ server_round_robin = 1
 
 
 def test_a_sqlite_that_is_too_old_is_named_before_a_file_is_made(tmp_path, monkeypatch):
-    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
-    with pytest.raises(DemurError, match=r"SQLite 3\.35 or later"):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 35, 5))
+    with pytest.raises(DemurError, match=r"SQLite 3\.37 or later"):
         Store.open(f"sqlite:///{tmp_path}/old.db")
     assert not (tmp_path / "old.db").exists()
 

@@ -11,8 +11,8 @@ import sqlalchemy as sa
 
 from demur.errors import DemurError, InvalidInputError
 
-# The first with RETURNING.
-_OLDEST_SQLITE = (3, 35)
+# Before it, group_concat ends at a zero byte, and so would cut the rollups' packed marks short.
+_OLDEST_SQLITE = (3, 37)
 _BUSY_SECONDS = 30
 _CONNECT_SECONDS = "10"
 _WRITER_CACHE_BYTES, _LOG_BYTES = 24 * 2**20, 64 * 2**20
