@@ -199,7 +199,7 @@ def world_of(seed: int, stored: bool) -> Iterator[World]:
         yield World(random.Random(seed))
         return
     with tempfile.TemporaryDirectory() as folder:
-        app = create_app(Settings(database=f"sqlite:///{folder}/demur.db"))
+        app = create_app(Settings(database=f"sqlite:///{folder}/demur.db", embedding_model="none"))
         with TestClient(app, base_url="http://localhost") as http:
             yield StoredWorld(random.Random(seed), http)
 
