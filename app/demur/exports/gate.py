@@ -18,7 +18,7 @@ _CHEAPEST_FIRST = list(GateCheck)
 def gate_fields(tx: Tx, run_keys: Sequence[int]) -> dict[int, dict[str, Any]]:
     """`gate`, for the lines of those runs that have one."""
     calls = _rows(tx, gate_calls, _CALL_FIELDS, run_keys)
-    gates = {key: call | {"checks": []} for key, call in calls}
+    gates: dict[int, dict[str, Any]] = {key: call | {"checks": []} for key, call in calls}
     checks = _rows(tx, gate_results, list(GateCheckLine.model_fields), list(gates))
     for key, check in sorted(checks, key=lambda found: _CHEAPEST_FIRST.index(found[1]["name"])):
         gates[key]["checks"].append(check)

@@ -91,7 +91,12 @@ def restore(
     grading.catch_up(project)
     with project.read() as tx:
         matched = count_matched(tx, receipt.ids)
-    counts = {"golden_items": items, "draws": draws, "labels": labels, "updates": updates}
+    counts: dict[str, Any] = {
+        "golden_items": items,
+        "draws": draws,
+        "labels": labels,
+        "updates": updates,
+    }
     return Restored(**vars(receipt), **counts, matched=matched)
 
 
@@ -108,7 +113,7 @@ def _preview(
         with project.read() as tx:
             existing = stored_bodies(tx, [run.id for run in prepared_runs])
             new, ids, conflicts = deduplicate(tx, as_stored(tx, prepared_runs), existing)
-            counts = {
+            counts: dict[str, Any] = {
                 "golden_items": len(_new_items(tx, lines[ItemLine], problems)),
                 "draws": restore_review.count_new_draws(tx, lines[DrawLine]),
                 "labels": restore_review.count_new_labels(tx, lines[LabelLine]),
