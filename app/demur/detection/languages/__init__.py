@@ -40,6 +40,7 @@ _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _SAMPLE = 240
 # In running text, common words are a fifth or more. Neighbouring languages share a few.
 _LEAST_COMMON, _FEWEST_WORDS = 0.14, 8
+_SHORTEST_SENTENCE = 3
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ def all_languages() -> list[Language]:
 def likely_languages(reply: str) -> list[Language]:
     """Those that the reply may be in. A short reply can fit several, and English fits none."""
     words = _words(reply)
-    least = max(len(_ENGLISH.intersection(words)), 1)
+    # A sentence with no common word of any language may be in any of them.
+    least = len(_ENGLISH.intersection(words)) or int(len(words) < _SHORTEST_SENTENCE)
     return [
         language
         for language in all_languages()
