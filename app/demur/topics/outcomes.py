@@ -52,10 +52,10 @@ def judge_fix(
     before, after = _total(days_before[first:]), _total(days_after)
     rates = f"{_shown(before)} {noun} per thousand runs before the fix, {_shown(after)} after"
     result = Result.TOO_EARLY
-    if not before.runs:
-        sentence = "It cannot be told: there are no runs from before the fix to compare with."
-    elif not after.runs:
+    if not after.runs:
         sentence = "It is too early to tell: no run has come since the fix."
+    elif not before.runs:
+        sentence = "It cannot be told: there are no runs from before the fix to compare with."
     elif split := _relapse(before, days_after):
         low, since = _total(days_after[:split]), _total(days_after[split:])
         result = Result.REGRESSED
