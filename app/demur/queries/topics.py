@@ -10,7 +10,7 @@ from demur.storage.store import Tx
 from demur.storage.tables import findings, runs, topics
 
 # Written exactly as in the partial index, or SQLite would not use that index.
-HAS_TOPIC = sa.literal_column("run.topic_id > 0", sa.types.NullType())
+HAS_TOPIC: sa.ColumnElement[bool] = sa.literal_column("run.topic_id > 0")
 # A run keeps its topic when a label makes it an answer, since the label may be undone.
 REFUSED = runs.c.outcome.in_([Outcome.REFUSED.value, Outcome.PARTIAL.value])
 

@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from enum import StrEnum
 from functools import cached_property
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
@@ -37,10 +38,17 @@ _GONE = Advice(Action.NOTHING, "Nothing to do", "None of its runs pass these fil
 _NO_WORK = (Action.NOTHING, Action.GIVE_CAUSE)
 
 
+class TopicStatus(StrEnum):
+    OPEN = "open"
+    FIXED = "fixed"
+    IGNORED = "ignored"
+    REGRESSED = "regressed"
+
+
 class TopicRow(BaseModel):
     id: int
     title: str
-    status: Literal["open", "fixed", "ignored", "regressed"]
+    status: TopicStatus
     refusals: int = Field(description="Those that pass the filters. For a cause, its runs.")
     users: int = Field(description="The distinct `user_id`s among them.")
     advice: str
@@ -159,7 +167,9 @@ class Ranking:
         return TopicRow(
             id=topic.id,
             title=title,
-            status="regressed" if fix and fix.result == Result.REGRESSED else topic.status,
+            status=TopicStatus(
+                "regressed" if fix and fix.result == Result.REGRESSED else topic.status
+            ),
             refusals=whole.runs,
             users=whole.users,
             advice=sentence,
@@ -176,8 +186,8 @@ class Ranking:
             note=topic.note,
             fixed_at=topic.fixed_at,
             fix=fix,
-            before=fix and fix.before,
-            after=fix and fix.after,
+            before=fix.before if fix else None,
+            after=fix.after if fix else None,
         )
 
     def _advise(self, topic: Topic) -> Advice:
