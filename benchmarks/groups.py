@@ -16,7 +16,7 @@ from fastapi.testclient import TestClient
 from demur.server import create_app
 from demur.settings import Settings
 
-INTENTS, WORDINGS, SEEDS = 25, 3, (11, 12)
+INTENTS, WORDINGS, SEED = 25, 3, 11
 Questions = dict[str, list[str]]
 
 
@@ -48,8 +48,8 @@ def _report(http: TestClient, title: str, intent_of: dict[str, str]) -> None:
     )
 
 
-def measure(train: Questions, test: Questions, seed: int, model: str) -> None:
-    rng = random.Random(seed)
+def measure(train: Questions, test: Questions, model: str) -> None:
+    rng = random.Random(SEED)
     intents = rng.sample(sorted(test), INTENTS)
     asked = [(intent, text) for intent in intents for text in test[intent]]
     rng.shuffle(asked)
@@ -63,13 +63,12 @@ def measure(train: Questions, test: Questions, seed: int, model: str) -> None:
         settings = Settings(database=f"sqlite:///{folder}/demur.db", embedding_model=model)
         with TestClient(create_app(settings), base_url="http://localhost") as http:
             http.post("/api/v1/runs", json=runs).raise_for_status()
-            _report(http, f"{model}, seed {seed}, no golden set", intent_of)
+            _report(http, f"{model}, no golden set", intent_of)
             http.post("/api/v1/golden-sets/main/items", json=items).raise_for_status()
-            _report(http, f"{model}, seed {seed}, an item an intent", intent_of)
+            _report(http, f"{model}, an item an intent", intent_of)
 
 
 if __name__ == "__main__":
     data = Path(sys.argv[1]) / "banking77"
     for each_model in (Settings().embedding_model, "none"):
-        for each_seed in SEEDS:
-            measure(_read(data / "train.csv"), _read(data / "test.csv"), each_seed, each_model)
+        measure(_read(data / "train.csv"), _read(data / "test.csv"), each_model)

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
+from demur.metrics.summary import LABELS_FOR_A_FIGURE
 from demur.queries.conditions import resolve_latest, run_conditions
 from demur.review import daily, pools
 from demur.review.pools import TIERS, Kind, Tier
@@ -25,7 +26,6 @@ _SESSION_LENGTH = timedelta(hours=12)
 _SAMPLED = frozenset((Pool.UNJUDGED, Pool.UNJUDGED_ANSWERS))
 # A run may be posted this long after it started, and still be drawn with the recent ones.
 _OVERLAP = timedelta(days=2)
-LABELS_FOR_A_FIGURE = 50
 
 
 @dataclass(frozen=True)
