@@ -39,6 +39,10 @@ def numbers_conflict(text: str, other: str) -> bool:
     return bool(mine - theirs and theirs - mine)
 
 
+def without_identifiers(text: str) -> str:
+    return _IDENTIFIER.sub(" ", text)
+
+
 def _meaning(found: regex.Match[str]) -> str:
     if not found["number"]:
         return _NEGATION

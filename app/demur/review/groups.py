@@ -12,6 +12,7 @@ from demur.embeddings.vectors import read_questions, run_vectors
 from demur.golden.neighbours import Nearest, best_items
 from demur.queries.conditions import run_conditions
 from demur.review import pools
+from demur.review.differences import without_identifiers
 from demur.review.pools import MEMBERS
 from demur.rules.filters import RunFilters
 from demur.storage.dialect import in_list
@@ -58,7 +59,7 @@ def find_groups(tx: Tx, encoder: Encoder, reviewer: str, filters: RunFilters) ->
             .limit(MOST_GROUPED)
         )
     )
-    keys, vectors = run_vectors(tx, encoder, names)
+    keys, vectors = _vectors(tx, encoder, list(names))
     if not keys:
         return []
     cut = _CUT_BY_MODEL if encoder.is_model else _CUT_BY_WORDS
@@ -82,6 +83,14 @@ def still_waiting(tx: Tx, run_ids: Sequence[str], reviewer: str) -> list[str]:
     )
     waiting = set(tx.values(query))
     return [name for name in run_ids if name in waiting]
+
+
+def _vectors(tx: Tx, encoder: Encoder, keys: list[int]) -> tuple[list[int], Vectors]:
+    if encoder.is_model:
+        return run_vectors(tx, encoder, keys)
+    # Counted as a word, an order number would set two like questions apart.
+    questions = read_questions(tx, keys)
+    return list(questions), encoder.embed([without_identifiers(q) for q in questions.values()])
 
 
 def _group(
