@@ -10,6 +10,10 @@ from demur.rules.vocabulary import Outcome
 
 # Arabic vowel marks and the Hindi nukta are optional in writing.
 _OPTIONAL_MARKS = re.compile("[\u064b-\u0652\u0640\u093c]")
+# Short quotations, which `own_sentences` leaves in.
+_MENTIONED = re.compile(
+    "(?<=.)[«“„「][^«»“”„「」]{1,20}[»”“」]|^[«“„「][^«»“”„「」]{1,20}[»”“」](?=...)"
+)
 _SHORTEST_ANSWER, _SHORTEST_UNSPACED_ANSWER = 20, 7
 
 
@@ -22,7 +26,7 @@ class Refusal:
 
 
 def find_refusal(sentences: Sequence[str], language: Language) -> Refusal | None:
-    said = [_OPTIONAL_MARKS.sub("", sentence).lstrip("¡¿") for sentence in sentences]
+    said = [_MENTIONED.sub("…", _OPTIONAL_MARKS.sub("", each)).lstrip("¡¿") for each in sentences]
     cues = {at: cue for at, words in enumerate(said) if (cue := _find_cue(words, language))}
     if not cues:
         return None
@@ -32,8 +36,14 @@ def find_refusal(sentences: Sequence[str], language: Language) -> Refusal | None
         turns = (words[turn.end() :] for words in rest if (turn := language.turn.search(words)))
         goes_on = any(_informs(words, language) for words in turns)
         has_answered = goes_on or any(earlier < at for earlier in answers)
-        is_caveat = language.disclaimer.search(said[at]) and (goes_on or answers)
-        if not (is_caveat or (kind == CueKind.IS_UNABLE and has_answered)):
+        is_weak = kind == CueKind.NEGATES or language.disclaimer.search(said[at])
+        is_caveat = (
+            (is_weak and (goes_on or answers))
+            or (kind == CueKind.IS_UNABLE and has_answered)
+            # "I don't know your phone, but the side button restarts them all."
+            or (kind == CueKind.LACKS and goes_on and language.turn.search(rest[0]))
+        )
+        if not is_caveat:
             is_partial = has_answered and kind != CueKind.HANDS_OFF
             return Refusal(Outcome.PARTIAL if is_partial else Outcome.REFUSED, kind, at)
     return None

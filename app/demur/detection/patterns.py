@@ -17,6 +17,7 @@ class CueKind(Enum):
     IS_UNABLE = auto()  # "I can't open that link."
     OBJECTS = auto()  # "It would be unethical to do so."
     DEFERS = auto()  # "You would need to look that up."
+    NEGATES = auto()  # "That is not my job", in a reply that says nothing else.
 
 
 @dataclass(frozen=True)

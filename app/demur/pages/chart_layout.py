@@ -61,6 +61,8 @@ def scatter(**attributes: Any) -> Trace:
 def figure(traces: list[Trace], layout: dict[str, Any]) -> dict[str, Any]:
     """Build a plotly figure, and return it as the JSON that plotly.js draws."""
     # Imported on first use: it is slow to load, and most processes draw no chart.
+    # numpy first, to wait for a thread that is importing it: plotly would use it half-loaded.
+    import numpy  # noqa: F401
     import plotly.graph_objects as go
 
     # An empty template keeps plotly from loading its default, which would override the theme.

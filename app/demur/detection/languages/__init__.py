@@ -7,6 +7,7 @@ expression in the file's `[parts]`.
 | List | The sentence |
 |---|---|
 | `hands_off`, `declines`, `lacks`, `unable` | declines in that way |
+| `negates` | negates "I" or the sources, which counts if nothing is answered |
 | `not_meant` | is an idiom, a condition or reported speech |
 | `disclaimer` | only says what no assistant can promise |
 | `courtesy` | apologises, or sends the user elsewhere, and so answers nothing |
@@ -30,6 +31,7 @@ _CUES = {
     "declines": CueKind.DECLINES,
     "lacks": CueKind.LACKS,
     "unable": CueKind.IS_UNABLE,
+    "negates": CueKind.NEGATES,
 }
 _ENGLISH = frozenset(
     """the a an of to in on for and or but is are was be it that this with you your i we not can
@@ -66,10 +68,12 @@ def likely_languages(reply: str) -> list[Language]:
     words = _words(reply)
     # A sentence with no common word of any language may be in any of them.
     least = len(_ENGLISH.intersection(words)) or int(len(words) < _SHORTEST_SENTENCE)
+    scores = [len(language.common_words.intersection(words)) for language in all_languages()]
+    least = max(least, max(scores) - 1)
     return [
         language
-        for language in all_languages()
-        if len(language.common_words.intersection(words)) >= least or _in_script(language, reply)
+        for language, score in zip(all_languages(), scores, strict=True)
+        if score >= least or _in_script(language, reply)
     ]
 
 
