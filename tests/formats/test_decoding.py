@@ -14,6 +14,10 @@ QUESTIONS = [
     ("Πόσο κοστίζει η αποστολή;", "cp1253"),
     ("¿Cuánto cuesta el envío a España?", "cp1252"),
     ("Où est ma commande ? Elle est très chère.", "cp1252"),
+    ("Perché è così?", "cp1252"),
+    ("Qual è la città più bella?", "cp1252"),
+    ("Può già", "cp1252"),
+    ("Très bien", "cp1252"),
     ("It’s £5 – or €6?", "cp1252"),
     ("Is that a naïve question?", "cp1252"),
     ("Is crème brûlée on the menu?", "cp1252"),
@@ -33,6 +37,12 @@ def test_tables_and_json_are_read_in_the_encoding_that_they_were_saved_in(questi
         json.dumps({"input": question, "output": "No."}, ensure_ascii=False),
     ):
         assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(("question", "encoding"), QUESTIONS)
+def test_a_few_rows_are_read_right_among_many_in_english(question, encoding):
+    text = "question\n" + ("How much is the delivery to my home?\n" * 60 + f"{question}\n") * 5
+    assert decode(text.encode(encoding)) == text
 
 
 def test_the_first_letter_beyond_ascii_may_come_late():

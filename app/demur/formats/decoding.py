@@ -18,6 +18,11 @@ _ENCODINGS = (
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1257))),
     *("shift_jis", "euc-jp", "euc-kr", "gb18030", "big5", "koi8-r"),
 )
+# Words in these alphabets are wholly beyond ASCII, where an accent stands among plain letters.
+_OTHER_ALPHABETS = ("cp874", "cp1251", "cp1253", "cp1255", "cp1256", "koi8-r")
+_WORD_BEYOND_ASCII = re.compile(rb"[\x80-\xff]{3}")
+_LONG_ASCII = re.compile(rb"([\t-~]{16})(?:[\t-~]{2})+([\t-~]{16})")
+_NEAR_TIE = 0.7
 _ERRORS = "surrogatepass"
 _SAMPLE, _MOST_SAMPLES = 2**12, 48
 _CHUNK = 2**20
@@ -76,8 +81,22 @@ def _detect(file: IO[bytes]) -> str:
     # Plain ASCII says nothing of the encoding, and the first accent may be far down the file.
     chunks = iter(lambda: file.read(_SAMPLE), b"")
     sample = b"".join(islice((c for c in chunks if not c.isascii() or b"\0" in c), _MOST_SAMPLES))
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
-    return found["encoding"] or "cp1252"
+    # Rows in English would outvote the few in another language.
+    sample = _LONG_ASCII.sub(rb"\1\2", sample)
+    excluded = None if _WORD_BEYOND_ASCII.search(sample) else _OTHER_ALPHABETS
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        include_encodings=_ENCODINGS,
+        exclude_encodings=excluded,
+        compat_names=False,
+    )
+    best = guesses[0]
+    close = [g["encoding"] for g in guesses if g["confidence"] >= _NEAR_TIE * best["confidence"]]
+    # A few accents fit Central and Western European alike, and the second is far commoner.
+    if best["encoding"] == "cp1250" and "cp1252" in close:
+        return "cp1252"
+    return best["encoding"] or "cp1252"
 
 
 def _damaged_line(file: IO[bytes], encoding: str) -> int | None:
