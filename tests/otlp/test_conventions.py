@@ -53,6 +53,13 @@ TRACES = {
         llm(2, FILLED, TOLD),
         llm(3, "Give a title", "Gold"),
     ],
+    "follow-up questions after the reply": [
+        llm(2, ASKED, TOLD),
+        llm(3, f"Suggest three follow-up questions. {TOLD}", '["Can I pay by card?"]'),
+    ],
+    "a title that no outer span rules out": [llm(2, ASKED, TOLD), llm(3, "Write a title", "Gold")],
+    "a status as the result": [chain(ASKED, {"status": "ok"}), llm(2, FILLED, TOLD)],
+    "an id as the result": [chain(ASKED, {"messageId": "m1"}), llm(2, FILLED, TOLD)],
     "an earlier turn's reply": [
         chain(ASKED, {"messages": [USER, AGENT | {"content": "Hello."}, USER]}),
         llm(2, ASKED, TOLD),

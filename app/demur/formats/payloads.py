@@ -35,6 +35,8 @@ _RESULT_KEYS = (
     *("content", "text", "message", "completion", "update"),
 )
 _ANSWER_LIKE = re.compile(r"(?:^|_)(?:answer|reply|response|output)(?:_text|_txt)?$")
+# What a handler returns when it has sent the reply some other way.
+_RECEIPT = re.compile(r"(?:^|_)(?:status|code|id|count|tokens)$|[a-z](?:Id|Code)$")
 _PROVIDER_KEYS = {"choices", "candidates", "generations", "stopReason", "object"}
 # A Python object's repr, or JSON that a limit on an attribute's length has cut short.
 _NOT_WORDS = re.compile(
@@ -151,11 +153,10 @@ def has_answer_field(value: Any) -> bool:
 
 
 def _only(fields: dict[str, Any]) -> list[Any]:
-    return (
-        list(fields.values())
-        if len(fields) == 1 and not fields.keys() & {*_QUESTION_KEYS, *_ASIDES}
-        else []
-    )
+    if len(fields) != 1:
+        return []
+    [(name, value)] = fields.items()
+    return [] if name in (*_QUESTION_KEYS, *_ASIDES) or _RECEIPT.search(name) else [value]
 
 
 def _told(text: str | None) -> Message | None:

@@ -24,6 +24,11 @@ _VERDICT = re.compile(
 )
 _VERDICT_KEY = re.compile("score|grade|verdict|grounded|relevan|hallucinat|passed", re.IGNORECASE)
 _GRADING = re.compile(r"\b(?:grade[rs]?|grading|judge|evaluator|classif\w+)\b", re.IGNORECASE)
+_EXTRAS = re.compile(
+    r"\b(?:suggest|generate|write|create|propose)\b[^.\n]{0,40}"
+    r"\b(?:(?:follow.?up|related|next) questions|title)\b",
+    re.IGNORECASE,
+)
 # The tools through which frameworks ask a model for its final, structured reply.
 _OUTPUT_TOOLS = ("final_result", "final_answer", "final_output", "set_model_response")
 # What LlamaIndex replies when it has no passage to show a model.
@@ -64,7 +69,19 @@ def closing_call(trace: Trace, speakers: Sequence[SpanText]) -> SpanText:
     authors = (
         m for m in latest_first if told and m.is_model and m.said.strip() == told.text.strip()
     )
-    return next(authors, latest_first[0])
+    last, *earlier = latest_first
+    return next(authors, earlier[0] if earlier and _adds_extras(last, earlier[0]) else last)
+
+
+def _adds_extras(model: SpanText, earlier: SpanText) -> bool:
+    """Whether it was asked for a title or for follow-up questions, once the reply was written."""
+
+    def is_asked(node: SpanText) -> bool:
+        prompts = (node.system_prompt, payloads.last_question(node.prompt))
+        return any(_EXTRAS.search(text[:120]) for text in prompts if text)
+
+    has_replied = earlier.is_model and payloads.is_statement(earlier.said)
+    return model.is_model and has_replied and is_asked(model) and not is_asked(earlier)
 
 
 def output_fields(trace: Trace, closing: SpanText, found_nothing: bool) -> dict[str, Any]:
