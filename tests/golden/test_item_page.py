@@ -132,3 +132,9 @@ def test_an_upload_replaces_only_what_its_preview_described(api, months):
     assert ("Not imported yet" in redrawn.text, months()) == (True, "tft")
     upload(redrawn)
     assert months() == "fff"
+
+
+def test_an_upload_with_no_known_header_points_to_the_choice_of_columns(api):
+    file = {"file": ("main.csv", "Frage,Antwort\nWie lange?,30 Tage\n")}
+    said = visible_text(api.http.post("/golden/preview", files=file).text)
+    assert "among Frage, Antwort: choose its column under Question" in said

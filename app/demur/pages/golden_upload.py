@@ -12,8 +12,9 @@ from demur.golden.edits import Plan, import_items, plan_import
 from demur.golden.files import GoldenFile, read_golden
 from demur.golden.impact import impact_of
 from demur.golden.periods import digest
+from demur.pages.messages import plain
 from demur.pages.rendering import fragment, redirect
-from demur.pages.uploads import read_options, uploaded
+from demur.pages.uploads import in_form_words, read_options, uploaded
 from demur.pages.view import Form, ReviewerView, Submitted, View
 from demur.rules.fields import Named
 from demur.settings import Settings
@@ -55,7 +56,8 @@ def _preview(
         impact = impact_of(tx, name, plan.changed)
     values = {"file": file, "name": name, "plan": plan, "form": form, "fields": ALIASES}
     checks = {"impact": impact, "replacing": _replaced(plan), "is_stale": is_stale}
-    return fragment(view, "golden/preview.html", **values, **checks)
+    problems = [in_form_words(plain(problem)) for problem in file.problems[:10]]
+    return fragment(view, "golden/preview.html", problems=problems, **values, **checks)
 
 
 def _replaced(plan: Plan) -> str:
