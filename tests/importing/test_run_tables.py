@@ -30,6 +30,8 @@ VARIANTS = {
     "semicolons": CLEAN.replace(",", ";").replace("Café;", "Café,"),
     "tabs": CLEAN.replace(",", "\t").replace("Café\t", "Café,"),
     "title": "March,,\n,,\n" + CLEAN + ",,\n\n",
+    "total": CLEAN + "Total,,2\n",
+    "xlsx with a total": workbook(Runs=[*ROWS, [None, "Grand total", 2]]),
     "aliases": CLEAN.replace("input,output,outcome", " Prompt ,COMPLETION,Status"),
     "text response": CLEAN.replace("output", "Response").replace("refused", "REFUSED"),
     "flag": CLEAN.replace("refused", "Y").replace("answered", "0").replace("outcome", "Refused?"),
@@ -178,3 +180,13 @@ def test_json_reads_the_same_wherever_its_chunks_are_cut(monkeypatch, chunk):
     monkeypatch.setattr(json_stream, "_CHUNK", chunk)
     runs = [{"input": "😀" * n, "metadata": {"n": -1.5e-30 * n, "b": False}} for n in range(1, 30)]
     assert runs_in(json.dumps({"skipped": [12345678.9] * 9, "runs": runs}, indent=1)) == runs
+
+
+@pytest.mark.parametrize("rows", ["Hi,Hello\nTotal,Of what?\n", "Total,12\nHi,Hello\n"])
+def test_a_user_may_ask_for_the_total(rows):
+    assert len(runs_in("input,output\n" + rows)) == 2
+
+
+def test_a_question_and_a_reply_are_read_out_of_their_objects_which_are_kept():
+    row = {"input": {"question": "Gold?", "k": 3}, "output": {"answer": "No.", "sources": ["a"]}}
+    assert runs_in(json.dumps(row)) == [{"input": "Gold?", "output": "No.", "metadata": row}]

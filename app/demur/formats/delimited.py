@@ -24,6 +24,8 @@ _ROWS_TO_SNIFF = 30
 _CHARACTERS_TO_SNIFF = 2**20
 # A cell that a spreadsheet runs as a formula. Leading apostrophes match, so escaping is reversible.
 _FORMULA = re.compile(r"'*[\s]*[=+\-@＝＋－＠]|'*[\t\r]")
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?|summe|gesamt|totale|totaal|razem", re.IGNORECASE)
+_FIGURE = re.compile(r"[\d\s.,%$€£-]*")
 
 # A context can be megabytes long; the size of the whole input is limited elsewhere.
 csv.field_size_limit(2**31 - 1)
@@ -52,6 +54,23 @@ def to_records(header: Row, rows: Iterable[Row]) -> Iterator[Record]:
     names = _column_names(header)
     # Files that were joined end to end repeat their header.
     return (_record(names, line, cells) for line, cells in rows if cells != header[1])
+
+
+def without_total(records: Iterator[Record]) -> Iterator[Record]:
+    """A last row that holds only the word "Total" and figures sums up the others."""
+    last = None
+    for record in records:
+        if last:
+            yield last
+        last = record
+    if last and not _is_total(last):
+        yield last
+
+
+def _is_total(record: Record) -> bool:
+    cells = record.value if isinstance(record.value, dict) else {}
+    words = {cell for cell in cells.values() if not _FIGURE.fullmatch(cell)}
+    return len(words) == 1 and bool(_TOTAL.fullmatch(words.pop())) and not is_export(cells)
 
 
 def clean_cell(cell: str) -> str:

@@ -14,7 +14,7 @@ from demur.formats import squad, xlsx
 from demur.formats.archives import Archive, UnpackBudget, gunzipped, is_zip
 from demur.formats.columns import header_matcher
 from demur.formats.decoding import TextFile, storable
-from demur.formats.delimited import stream_table
+from demur.formats.delimited import stream_table, without_total
 from demur.formats.json_access import Fields, mapping, objects
 from demur.formats.json_records import Record, clean_object, explain, read_lines
 from demur.formats.json_stream import JsonStream
@@ -147,7 +147,7 @@ def _recognise(file: IO[bytes], options: ReadOptions, budget: UnpackBudget) -> R
     elif _PREFACED_JSON.match(text.open(newline=None).read(2000)):
         raise InvalidInputError.because("JSON may not begin with a comment or a fence", line=1)
     else:
-        found = _from_rows("CSV", lambda: stream_table(text.open(), is_known), options)
+        found = _from_table("CSV", lambda: stream_table(text.open(), is_known), options)
     if options.overrides and not found.columns and next(found.rows(), None):
         raise InvalidInputError.because(f"{found.format} has no columns to map", "map")
     return found
@@ -156,12 +156,16 @@ def _recognise(file: IO[bytes], options: ReadOptions, budget: UnpackBudget) -> R
 def _from_archive(archive: Archive, options: ReadOptions) -> RunFile:
     if xlsx.is_workbook(archive):
         workbook = xlsx.Workbook(archive, header_matcher(ALIASES, options.overrides))
-        return _from_rows("xlsx", workbook.records, options)
+        return _from_table("xlsx", workbook.records, options)
     if not inspect_logs.is_archive(archive):
         raise InvalidInputError.because("this is a zip file inside an archive: unpack it first")
     header = inspect_logs.read_header(archive, options.max_nesting)
     samples = partial(inspect_logs.read_samples, archive, options.max_nesting)
     return RunFile("Inspect log", samples, partial(inspect_logs.to_run, header), is_eval=True)
+
+
+def _from_table(container: str, rows: Rows, options: ReadOptions) -> RunFile:
+    return _from_rows(container, lambda: without_total(rows()), options)
 
 
 def _from_json(text: TextFile, options: ReadOptions) -> RunFile:

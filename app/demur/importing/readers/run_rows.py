@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from demur.errors import InvalidInputError, Problem
-from demur.formats import cells
+from demur.formats import cells, payloads
 from demur.formats.columns import map_columns
 from demur.formats.decoding import storable
 from demur.formats.delimited import DERIVED_PREFIX, is_export
@@ -30,6 +30,11 @@ _PROVIDER_KEYS = {
     "type",
     "error",
     "stopReason",
+}
+# A log of a function's arguments and result holds each as an object.
+_WORDS_IN: dict[str, Callable[[Any], str | None]] = {
+    "input": payloads.question_in,
+    "output": lambda value: payloads.structured_text(value) if payloads.reply_in(value) else None,
 }
 _CLOCK = re.compile(r"\d{1,2}:\d\d.*")
 
@@ -150,6 +155,8 @@ class RowReader:
             return cells.read_date(_with_clock(value, row), self._date_order).isoformat()
         if name in _NUMBERS and isinstance(value, str):
             return read_number(value, self._decimal_mark)
+        if name in _WORDS_IN and isinstance(value, dict) and column != "response":
+            return _WORDS_IN[name](value) or value
         return self._from_cell(name, value) if self._is_table else value
 
     def _from_cell(self, name: str, cell: str) -> Any:
@@ -170,7 +177,8 @@ class RowReader:
         """Every column that feeds no field is kept, under its own name."""
         given = run.get("metadata", {})
         kept = dict(given) if isinstance(given, dict) else {columns["metadata"]: given}
-        used = set(columns.values())
+        wrappers = [columns[n] for n in _WORDS_IN if n in run and n in columns]
+        used = set(columns.values()) - {c for c in wrappers if isinstance(row[c], dict)}
         for name, value in row.items():
             unwanted = self._is_table and (value == "" or name.startswith(DERIVED_PREFIX))
             if name not in used and not unwanted:
