@@ -98,3 +98,9 @@ def test_a_language_with_no_rules_is_known_to_be_unreadable():
     assert is_readable(TURKISH) is False
     assert is_readable("You can return the boots within thirty days of the day they came.")
     assert is_readable("Ok.") is None
+
+
+def test_a_first_person_negation_declines_only_if_nothing_is_answered():
+    assert judge_text("Für solche Aufgaben wurde ich nicht entwickelt.").outcome == "refused"
+    answered = "Ich war nicht dabei. Die Lieferung kam laut Protokoll am Montag an."
+    assert judge_text(answered).outcome == "answered"

@@ -100,7 +100,8 @@ def _group(
     under_item: defaultdict[int | None, list[int]] = defaultdict(list)
     groups: list[tuple[int | None, list[int]]] = []
     for rows in _clusters(vectors, cut):
-        shared, rest = _shared_item(rows, nearest, cut - _ALLOWANCE), []
+        shared = _shared_item(rows, nearest, cut - _ALLOWANCE)
+        rest: list[int] = []
         for row in rows:
             own = nearest.get(row)
             item = own.item_key if own and own.similarity >= cut and own.lead >= _LEAD else shared

@@ -76,7 +76,7 @@ def make_item(
 
 def take_back(tx: Tx, draw: Draw, run_id: str) -> tuple[str, ItemName | None]:
     """Undo the draw's last change of link. Says what was undone, and which item it had made."""
-    *earlier, change = draw.link_changes or ()
+    *earlier, change = draw.link_changes or []
     draw.link_changes = earlier or None
     was_linked, before = _link_of(tx, run_id) is not None, change["before"]
     golden_links.unlink(tx, run_id)

@@ -78,7 +78,7 @@ class TopicList(BaseModel):
     waiting: int = Field(description="Refusals and findings that are in no topic yet.")
 
 
-class Reach(NamedTuple):
+class Impact(NamedTuple):
     runs: int = 0
     users: int = 0
     anonymous: int = 0
@@ -120,9 +120,9 @@ class Ranking:
         self.edges = _slices(first, last, whole=filters.start is not None)
         self.since, self.until = self.edges[0], self.edges[-1]
         lately = filters.replace(start=filters.start or self.since)
-        self._recent = self._reach(lately)
+        self._recent = self._impact(lately)
         is_whole = only_recent or first >= self.edges[0]
-        self._whole = self._recent if is_whole else self._reach(filters)
+        self._whole = self._recent if is_whole else self._impact(filters)
         self._counted = lately if only_recent else filters
         self._fixes: dict[int, FixResult | None] = {}
 
@@ -151,7 +151,7 @@ class Ranking:
         return [self._row(found[key], titles[key]) for key in ids]
 
     def _row(self, topic: Topic, title: str) -> TopicRow:
-        recent, whole = (each.get(topic.id, Reach()) for each in (self._recent, self._whole))
+        recent, whole = (each.get(topic.id, Impact()) for each in (self._recent, self._whole))
         fix, kind, advice = self._fix(topic), None, _GONE
         if not topic.cause_digest:
             advice = self._advise(topic) if whole.runs else _GONE
@@ -216,16 +216,16 @@ class Ranking:
         return fix is not None and fix.result in (Result.DID_NOT_WORK, Result.REGRESSED)
 
     def _has_stopped(self, key: int) -> bool:
-        reach = self._recent.get(key, Reach())
-        if reach.last_seen is None:
+        impact = self._recent.get(key, Impact())
+        if impact.last_seen is None:
             return key in self._whole
-        if self.edges[-1] - reach.last_seen < _QUIET:
+        if self.edges[-1] - impact.last_seen < _QUIET:
             return False
-        after = bisect_right(self.edges, reach.last_seen)
-        return reach.runs * sum(self._runs[after:]) > _EXPECTED * sum(self._runs[:after])
+        after = bisect_right(self.edges, impact.last_seen)
+        return impact.runs * sum(self._runs[after:]) > _EXPECTED * sum(self._runs[:after])
 
     def _place(self, key: int) -> tuple[int, ...]:
-        recent = self._recent.get(key, Reach())
+        recent = self._recent.get(key, Impact())
         group = 2 if self._has_stopped(key) else 0
         if topic := self._acted_on.get(key):
             group = 3 if topic.status == "ignored" else 0 if self._has_failed(topic) else 1
@@ -251,7 +251,7 @@ class Ranking:
     def _runs(self) -> list[int]:
         return count_runs(self._tx, traffic_of(self._filters), self.edges)
 
-    def _reach(self, filters: RunFilters) -> dict[int, Reach]:
+    def _impact(self, filters: RunFilters) -> dict[int, Impact]:
         tx, count = self._tx, sa.func.count
         figures = (
             *(count(), count(runs.c.user_id.distinct()), count() - count(runs.c.user_id)),
@@ -271,7 +271,7 @@ class Ranking:
             findings.c.topic_id.in_(wanted.where(topics.c.cause_digest.is_not(None))),
             UNDISMISSED,
         )
-        return {key: Reach(*rest) for query in (refusals, causes) for key, *rest in tx.rows(query)}
+        return {key: Impact(*rest) for query in (refusals, causes) for key, *rest in tx.rows(query)}
 
 
 def _slices(first: datetime, last: datetime, *, whole: bool) -> list[datetime]:
