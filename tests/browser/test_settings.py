@@ -34,6 +34,23 @@ def test_no_form_discards_what_was_typed_beside_it(api, visit):
     assert ok(api.get("/settings"))["refusal_phrases"] == ["front desk"]
 
 
+def test_back_shows_the_settings_that_stand_and_reverts_no_colleague(api, visit):
+    def save_target(tab, target):
+        tab.get_by_label("Labels a day").fill(target)
+        with tab.expect_navigation():
+            tab.get_by_role("button", name="Save").click()
+
+    tab = visit("/settings")
+    save_target(tab, "10")
+    save_target(visit("/settings"), "20")
+    tab.go_back()
+    tab.get_by_label("Shown beside every run").fill("Be kind")
+    tab.get_by_role("button", name="Save").click()
+    saved(tab)
+    settings = ok(api.get("/settings"))
+    assert (settings["daily_target"], settings["guidelines"]) == (20, "Be kind")
+
+
 def test_a_name_half_typed_outlasts_revoking_a_key(locked, open_tab):  # noqa: F811
     url, _, link = locked
     tab = join(open_tab(url), link, "owner@example.com")

@@ -11,7 +11,11 @@ from demur.storage.tables import Project
 
 
 def shown_settings(project: Project) -> str:
-    """For the form's hidden field, `shown`."""
+    """For the form's hidden field, `shown`.
+
+    The form needs `autocomplete="off"`. Otherwise Back refills it with old values beside a fresh
+    `shown`, and they pass for edits.
+    """
     return ProjectSettings.model_validate(project).model_dump_json()
 
 
