@@ -142,6 +142,23 @@ def test_pages_tell_the_story_as_text_and_take_a_review(api, kinds):
     assert "Confirmed" in api.http.post("/findings/review", data=form).text
 
 
+def test_a_page_that_is_out_of_date_leaves_the_review_that_stands(api, kinds):
+    api.add_runs(blocked(id="a"))
+    kinds("a")
+    key = api.run("a")["findings"][0]["id"]
+
+    def send(shown, review):
+        form = {"id": key, "shown": shown, "review": review}
+        reply = api.http.post("/findings/review", data=form, headers={"HX-Request": "true"})
+        stands = api.run("a")["findings"][0]["review"]
+        assert f'name="shown" value="{stands or ""}"' in reply.text
+        return stands, "Not saved" in reply.text
+
+    assert send("", "dismissed") == send("", "dismissed") == ("dismissed", False)
+    assert send("", "confirmed") == send("confirmed", "") == ("dismissed", True)
+    assert send("dismissed", "") == send("dismissed", "") == (None, False)
+
+
 def test_a_bad_review_is_refused(api):
     assert problems(api.post("/findings/1/review", {"review": "maybe"}))
     assert problems(api.post(f"/findings/{2**70}/review", {"review": None}))

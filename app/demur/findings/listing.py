@@ -70,6 +70,11 @@ def review_finding(tx: Tx, key: int, review: FindingReview | None, reviewer: str
     this = (findings.c.id == key) & (findings.c.project_id == tx.project.id)
     values = {"review": review and review.value, "reviewed_by": reviewer if review else None}
     tx.session.execute(sa.update(findings).where(this).values(values))
+    return read_finding(tx, key)
+
+
+def read_finding(tx: Tx, key: int) -> FindingView:
+    this = (findings.c.id == key) & (findings.c.project_id == tx.project.id)
     if not (found := read_findings(tx, this)):
         raise NotFoundError(f"There is no finding {key} in the project {tx.project.name!r}.")
     return found[0]

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from demur.errors import validated
 from demur.findings.backlog import recheck
-from demur.findings.listing import NewReview, review_finding
+from demur.findings.listing import NewReview, read_finding, review_finding
 from demur.formats.decoding import storable
 from demur.pages.rendering import fragment, is_htmx, redirect
 from demur.pages.view import AdminView, CurrentView, Form, ReviewerView
@@ -32,11 +32,15 @@ def knowledge_gaps_address(view: CurrentView) -> Response:
 
 @router.post("/findings/review")
 def save_review(view: ReviewerView, form: Form) -> Response:
+    """A page that is out of date changes nothing, and is shown the review that stands."""
     review = validated(NewReview, {"review": form["review"] or None}).review
     with view.project.write() as tx:
-        finding = review_finding(tx, form.number("id"), review, view.caller.name)
+        finding = read_finding(tx, form.number("id"))
+        is_stale = finding.review not in (form["shown"] or None, review)
+        if not is_stale and finding.review != review:
+            finding = review_finding(tx, finding.id, review, view.caller.name)
     if is_htmx(view.request):
-        return fragment(view, "findings/review.html", finding=finding)
+        return fragment(view, "findings/review.html", finding=finding, is_stale=is_stale)
     return redirect(view.request, view.links.run(finding.run_id))
 
 
