@@ -281,3 +281,12 @@ def test_the_gate_s_funnel_and_the_verdicts_of_tests_are_restored(api, store):
     every[-1]["results"] *= 2
     (problem,) = problems(restore(api, every, project="other"))
     assert "must not give a name twice" in problem
+
+
+@pytest.mark.parametrize("what", ["runs", "labels", "series"])
+def test_a_filtered_export_is_not_named_as_the_whole(api, what):
+    def disposition(**filters):
+        return api.get(f"/export/{what}", **filters).headers["content-disposition"]
+
+    assert f'"default-{what}.jsonl"' in disposition(agent="")
+    assert f'"default-{what}-filtered.jsonl"' in disposition(source="live")

@@ -12,6 +12,7 @@ from demur.exports.restore import Restored, restore
 from demur.formats.export_lines import Format, export_line
 from demur.formats.limits import SizeLimits, read_bounded_records
 from demur.metrics.series import read_series
+from demur.rules.filters import RunFilters
 from demur.rules.instants import parse_zone
 from demur.rules.periods import Interval
 from demur.rules.vocabulary import Dimension
@@ -31,7 +32,8 @@ def export_runs(
     project: ProjectToAdminister, filters: Filters, format: Format = Format.JSONL
 ) -> StreamingResponse:
     """The runs that pass the filters. As JSONL, with all the data behind their figures."""
-    return download(runs.export_runs(project, filters, format), f"{project.name}-runs", format)
+    lines = runs.export_runs(project, filters, format)
+    return download(lines, _file_name(project.name, "runs", filters), format)
 
 
 @router.get("/export/labels", response_class=StreamingResponse, openapi_extra=FILTER_PARAMETERS)
@@ -40,7 +42,7 @@ def export_labels(
 ) -> StreamingResponse:
     """The labels of the runs that pass the filters, the retracted among them."""
     lines = labels.export_labels(project, filters, format)
-    return download(lines, f"{project.name}-labels", format)
+    return download(lines, _file_name(project.name, "labels", filters), format)
 
 
 @router.get("/export/series", response_class=StreamingResponse, openapi_extra=FILTER_PARAMETERS)
@@ -55,7 +57,8 @@ def export_series(
     """The points of `/metrics/series`, one to a line."""
     with project.read() as tx:
         found = read_series(tx, filters, interval, parse_zone(tz), group_by)
-    return download(series.export_series(found, format), f"{project.name}-series", format)
+    lines = series.export_series(found, format)
+    return download(lines, _file_name(project.name, "series", filters), format)
 
 
 @router.post("/restore", openapi_extra={"requestBody": {"required": True, "content": _LINES}})
@@ -72,3 +75,8 @@ def restore_export(
     bounds = SizeLimits(settings.max_body_bytes)
     records = read_bounded_records(body, bounds, settings.max_nesting, by_line=True)
     return restore(project, records, settings, partial=partial, dry_run=dry_run)
+
+
+def _file_name(project: str, kind: str, filters: RunFilters) -> str:
+    """A part must not pass for the whole, which may be someone's backup."""
+    return f"{project}-{kind}-filtered" if filters.given() else f"{project}-{kind}"
