@@ -37,3 +37,8 @@ def test_an_empty_project_has_a_digest_from_its_database_and_from_its_server(sql
         assert digest("--server", server.url) == digest("--database", sqlite)
         server.api().add_runs(refusal("a"))
         assert f"]({server.url}/?project=default" in digest("--server", server.url)
+
+
+def test_refusals_that_have_no_topic_yet_are_not_called_nothing_to_fix(api):
+    api.add_runs(refusal("a", PASSCODE))
+    assert "still being sorted into topics" in api.get("/digest").text

@@ -19,6 +19,7 @@ from demur.rules.vocabulary import AGENT_DIMENSIONS, REFUSALS, Source
 from demur.storage.store import Tx
 from demur.storage.tables import topics
 from demur.topics.ranking import Ranking, TopicRow
+from demur.topics.worker import count_waiting
 
 _WEEK = timedelta(days=7)
 _MOST_TO_FIX, _MOST_FIXES = 5, 5
@@ -63,7 +64,9 @@ def read_digest(tx: Tx, filters: RunFilters, zone: tzinfo) -> Digest:
         Section(
             "What to fix",
             [_to_fix(tx, filters, row, since) for row in to_fix[:_MOST_TO_FIX]],
-            "Nothing is waiting to be fixed.",
+            "The refusals are still being sorted into topics."
+            if count_waiting(tx)
+            else "Nothing is waiting to be fixed.",
         ),
         Section(
             "What the last fixes did",

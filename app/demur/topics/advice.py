@@ -62,28 +62,43 @@ class Advice:
     why: str
 
 
-def advise(judged: Mapping[tuple[str, ReasonCode | None], int], refusals: int) -> Advice:
-    """`judged` counts a topic's refusals by verdict and cause."""
+def advise(
+    judged: Mapping[tuple[str, ReasonCode | None], int], refusals: int, doubtful: int = 0
+) -> Advice:
+    """`judged` counts a topic's refusals by verdict and cause.
+
+    `doubtful` counts the others, which a golden item calls false but may be retrieval misses.
+    """
     votes: Counter[Action] = Counter()
     for (verdict, cause), count in judged.items():
         votes[_action(verdict, cause)] += count
     total = votes.total()
-    if total < max(min(_ENOUGH_VERDICTS, refusals), 1):
+    has_enough = total >= max(min(_ENOUGH_VERDICTS, refusals), 1)
+    if doubtful and (not has_enough or votes[Action.NOTHING] + votes[Action.GIVE_CAUSE] == total):
+        return _review(
+            f"{counted(doubtful, 'refusal')} matched an answerable golden item, but nothing tells"
+            " whether the agent was shown the answer. The item’s evidence would."
+        )
+    if not has_enough:
         so_far = f"Only {total} of its {refusals:,} refusals" if total else "None of its refusals"
-        verb = "have" if total > 1 else "has"
-        return Advice(Action.REVIEW, "Review five to find out", f"{so_far} {verb} a verdict.")
+        return _review(f"{so_far} {'have' if total > 1 else 'has'} a verdict.")
     # A right refusal with no cause agrees with any cause of a right refusal, so it abstains.
+    explained = sum(n for (v, cause), n in judged.items() if v == Verdict.TRUE_REFUSAL and cause)
+    abstaining = votes.pop(Action.GIVE_CAUSE, 0) if explained >= _ENOUGH_VERDICTS else 0
+    total -= abstaining
     ranked = sorted(votes, key=lambda each: (each == Action.GIVE_CAUSE, -votes[each], each))
     action = next((each for each in ranked if votes[each] >= _LEAST_SHARE * total), None)
     if action is None:
-        return Advice(
-            Action.REVIEW,
-            "Review five to find out",
-            f"Its {total:,} verdicts point different ways.",
-        )
+        return _review(f"Its {total:,} verdicts point different ways.")
     what, shown = _WORDS[action]
     of = counted(total, "judged refusal")
+    if abstaining or doubtful:
+        of += " with a known cause"
     return Advice(action, what, f"In {votes[action]:,} of {of}, {shown}.")
+
+
+def _review(why: str) -> Advice:
+    return Advice(Action.REVIEW, "Review five to find out", why)
 
 
 def _action(verdict: str, cause: ReasonCode | None) -> Action:

@@ -29,8 +29,11 @@ _OF_FINDINGS = {
 _CAUSE_GIVEN = sa.exists().where(
     labels.c.run_id == runs.c.id, labels.c.reason_code == runs.c.reason_code
 )
-_JUDGED = sa.select(runs.c.id, runs.c.verdict, runs.c.reason_code, _CAUSE_GIVEN.label("given"))
+_JUDGED = sa.select(
+    *runs.c["id", "verdict", "reason_code", "maybe_retrieval_miss"], _CAUSE_GIVEN.label("given")
+)
 _MOST_VERDICTS = 200
+_VAGUE = (None, ReasonCode.INSUFFICIENT_CONTEXT)
 
 
 def advise_on_refusals(tx: Tx, conditions: Sequence[Condition], refusals: int) -> Advice:
@@ -41,9 +44,11 @@ def advise_on_refusals(tx: Tx, conditions: Sequence[Condition], refusals: int) -
     shown = [_shows_a_gap(body) for body in load_bodies(tx, unexplained[:_BODIES_READ]).values()]
     inferred = ReasonCode.INSUFFICIENT_CONTEXT if 2 * sum(shown) > len(shown) else None
     judged = Counter(
-        (row.verdict, inferred if _is_unexplained(row) else row.reason_code) for row in rows
+        (row.verdict, inferred if _is_unexplained(row) else row.reason_code)
+        for row in rows
+        if not _is_doubtful(row)
     )
-    advice = advise(judged, refusals)
+    advice = advise(judged, refusals, doubtful=len(rows) - judged.total())
     if advice.action != Action.MEND_RETRIEVAL:
         return advice
     missed = [row.id for row in rows if row.reason_code == ReasonCode.RETRIEVAL_MISS]
@@ -64,8 +69,12 @@ def advise_on_finding(finding: sa.Row[Any]) -> Advice:
 
 def _is_unexplained(run: sa.Row[Any]) -> bool:
     """An agent says "I found nothing on that" of an off-topic question too."""
-    is_vague = run.reason_code in (None, ReasonCode.INSUFFICIENT_CONTEXT)
-    return run.verdict == Verdict.TRUE_REFUSAL and is_vague and not run.given
+    return run.verdict == Verdict.TRUE_REFUSAL and run.reason_code in _VAGUE and not run.given
+
+
+def _is_doubtful(run: sa.Row[Any]) -> bool:
+    """Loosening the prompt of an agent that was not shown the answer would make it invent one."""
+    return bool(run.maybe_retrieval_miss) and run.reason_code in _VAGUE
 
 
 def _shows_a_gap(body: Body) -> bool:
