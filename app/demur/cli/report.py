@@ -45,7 +45,10 @@ def print_report(metrics: Metrics) -> None:
         why = display.warning_sentence(warning, counts_of(metrics))
         out.print(f"{display.WARNING_NAMES[warning]}: {why}", style="bold", soft_wrap=True)
     out.print(f"{status}: {sentence}", style="bold", soft_wrap=True)
-    if certainty := display.certainty_sentence(metrics.health, metrics.unjudged("refusals")):
+    unjudged = metrics.unjudged("refusals")
+    if certainty := display.certainty_sentence(
+        metrics.health, metrics.reading("refusal_accuracy"), unjudged
+    ):
         out.print(certainty)
     out.print(_rates_table(metrics))
     for title, counts in (("Outcomes", metrics.outcomes), ("Verdicts", metrics.verdicts)):

@@ -116,7 +116,9 @@ def _accuracy(status: Status) -> str:
         sentences.append(f"That is {way} from {percent(was.value, 0)} {_when(period)}.")
     elif accuracy.value is not None:
         sentences.append("No clear change has been seen.")
-    sentences.append(display.certainty_sentence(metrics.health, metrics.unjudged("refusals")))
+    sentences.append(
+        display.certainty_sentence(metrics.health, accuracy, metrics.unjudged("refusals"))
+    )
     return " ".join(filter(None, sentences))
 
 

@@ -116,8 +116,19 @@ def _indicator(rate: str, present: Period, line: Sequence[Period]) -> Indicator 
         return None
     previous = next((each for each in reversed(line) if each.end <= period.start), None)
     if previous and (was := previous.reading(rate)) and has_moved(was, reading):
-        return Indicator(period, reading, (previous, was))
+        is_alike = rate != ACCURACY or _are_measured_alike(previous, period)
+        return Indicator(period, reading, (previous, was) if is_alike else None)
     return Indicator(period, reading, None)
+
+
+def _are_measured_alike(*periods: Period) -> bool:
+    """Refusals that golden items grade differ from the rest, though the agent is the same."""
+    readings = [
+        (each.figures.reading(ACCURACY), each.figures.unjudged("refusals")) for each in periods
+    ]
+    return all(reading.partial for reading, _ in readings) or not any(
+        reading.leaves_most_out(unjudged) for reading, unjudged in readings
+    )
 
 
 def _since(tx: Tx, timeline: Timeline, start: datetime | None) -> Period | None:

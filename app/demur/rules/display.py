@@ -90,10 +90,12 @@ def accuracy_sentence(accuracy: Reading, when: str = "") -> str:
     return f"{right:,} of {refusals} {were_right} ({percent(accuracy.value)}, {interval})"
 
 
-def certainty_sentence(health: Health, unjudged: int) -> str:
+def certainty_sentence(health: Health, accuracy: Reading, unjudged: int) -> str:
     """`unjudged` is how many refusals are left to label."""
     if health.status == HealthStatus.NO_DATA:
         return ""
+    if health.confident and accuracy.leaves_most_out(unjudged):
+        return "The other refusals may differ: label a random sample of them to find out."
     if health.confident:
         return "Confident: the whole likely range lies in this band."
     if health.labels_to_settle is None:

@@ -107,6 +107,10 @@ class Reading:
         """For runs that are all judged."""
         return cls(rate.value, rate.low, rate.high, rate.sample_size, False, False, rate)
 
+    def leaves_most_out(self, unjudged: int) -> bool:
+        """Whether it speaks only for the judged runs, and they are the lesser part."""
+        return self.partial and unjudged > self.rate.denominator
+
 
 @dataclass
 class Tally:
