@@ -1,6 +1,9 @@
+import time
+
 from playwright.sync_api import expect
 
 from tests.support.api import answer, ok, refusal
+from tests.support.steps import blocked
 
 
 def test_dates_replace_a_recent_period_and_are_checked_in_place(api, visit):
@@ -49,3 +52,27 @@ def test_the_second_click_of_a_double_click_sends_nothing(api, visit):
     with tab.expect_navigation():
         tab.get_by_role("button", name="Add the rule").dblclick()
     assert (len(posted), len(ok(api.get("/alerts/rules"))["items"])) == (2, 1)
+
+
+def test_a_note_on_a_fix_outlasts_a_rename_and_a_colleagues_old_page(api, visit):
+    api.add_runs(blocked(id="r"))
+    tab = visit("/fixes")
+    deadline = time.monotonic() + 20
+    while not tab.get_by_text("pytest missing").count() and time.monotonic() < deadline:
+        tab.reload()
+    tab.get_by_role("link", name="pytest missing").click()
+    colleague = visit(tab.url.partition("?")[0])
+    tab.get_by_label("What was done").fill("Installed it")
+    tab.get_by_label("Title").fill("No pytest")
+    tab.get_by_role("button", name="Rename").click()
+    expect(tab.locator("h1")).to_contain_text("No pytest")
+    expect(tab.get_by_label("What was done")).to_have_value("Installed it")
+    tab.get_by_role("button", name="Mark fixed").click()
+    expect(tab.locator("#summary")).to_contain_text("Installed it")
+
+    colleague.get_by_role("button", name="Ignore").click()
+    expect(colleague.get_by_text("Someone changed this fix")).to_be_visible()
+    colleague.faults.clear()
+    tab.reload()
+    expect(tab.locator("#summary")).to_contain_text("Marked fixed")
+    expect(tab.locator("#summary")).to_contain_text("Installed it")

@@ -1,5 +1,6 @@
 """The To fix screen: one ranked list of topics and findings' causes, and a page for each."""
 
+import hashlib
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -9,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
 from demur import grading
-from demur.errors import InvalidInputError, validated
+from demur.errors import ConflictError, InvalidInputError, validated
 from demur.findings.backlog import read_backlog
 from demur.findings.listing import are_only_in_evals, list_findings
 from demur.golden.sets import set_names
@@ -18,7 +19,7 @@ from demur.pages.rendering import page, redirect
 from demur.pages.view import CurrentView, Form, ReviewerView
 from demur.queries.conditions import default_source
 from demur.rules.fields import Slug, read_cursor
-from demur.rules.instants import now, parse_instant
+from demur.rules.instants import now, parse_instant, to_microseconds
 from demur.storage.tables import Topic
 from demur.topics.edits import TopicChanges, change_topic, find_topic, merge_topics
 from demur.topics.evidence import latest_finding
@@ -75,7 +76,13 @@ def topic_screen(view: CurrentView, topic_id: str, cursor: str | None = None) ->
             values["found"] = list_findings(
                 tx, of_kind, cause=finding.cause, limit=_FINDINGS_A_PAGE, cursor=cursor
             )
-        values |= {"row": row, "period": ranking, "own_title": topic.title, "today": now()}
+        values |= {
+            "row": row,
+            "period": ranking,
+            "shown": _fix_stamp(topic),
+            "own_title": topic.title,
+            "today": now(),
+        }
     return page(view, "fixes/topic.html", **values)
 
 
@@ -90,7 +97,13 @@ def save_topic(view: ReviewerView, topic_id: str, form: Form) -> Response:
         }
         if form["status"] == "fixed":
             fields["fixed_at"] = _moment_of_fix(topic, form["fixed_on"], view.zone)
-        change_topic(tx, topic.id, validated(TopicChanges, fields))
+        before = _fix_stamp(topic)
+        after = _fix_stamp(change_topic(tx, topic.id, validated(TopicChanges, fields)))
+        if form["shown"] and before not in (form["shown"], after):
+            raise ConflictError(
+                "Someone changed this fix after you opened the page. "
+                "Copy what you typed, and reload the page to see theirs."
+            )
     return redirect(view.request, view.links.filtered(f"/fixes/{topic.id}"))
 
 
@@ -120,3 +133,9 @@ def _moment_of_fix(topic: Topic, day: str, zone: ZoneInfo) -> datetime:
         raise InvalidInputError.because(str(error), "fixed_on") from None
     known = (moment for moment in (topic.fixed_at, now()) if moment)
     return next((each for each in known if f"{each.astimezone(zone):%Y-%m-%d}" == day), start)
+
+
+def _fix_stamp(topic: Topic) -> str:
+    """Tells a form that is out of date, which would wipe a colleague's note or date."""
+    fix = f"{topic.status} {topic.fixed_at and to_microseconds(topic.fixed_at)} {topic.note}"
+    return hashlib.blake2b(fix.encode(), digest_size=8).hexdigest()
