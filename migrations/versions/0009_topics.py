@@ -10,7 +10,7 @@ _KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 _RUN_INDEXES = {
     "ix_run_unplaced": (
         "project_id id",
-        "topic_id IS NULL AND outcome IN ('refused', 'partial') AND eval_id = ''",
+        "topic_id IS NULL AND (outcome = 'refused' OR outcome = 'partial') AND eval_id = ''",
     ),
     "ix_run_topic": (
         "project_id topic_id started_at user_id outcome verdict superseded eval_id",

@@ -58,7 +58,8 @@ def fuzzed(database):
 )
 def test_no_request_gives_a_server_error(fuzzed, examples, only):
     document = ok(fuzzed.api().http.get("/openapi.json"))
-    assert _models_with_an_address(document) == ["NewDestination"]
+    # A run's `trace_url` is shown as a link and never fetched. Destinations are not fuzzed.
+    assert _models_with_an_address(document) == ["PostedRun", "NewDestination"]
     operations = [
         each.ok() for each in schemathesis.openapi.from_dict(document).get_all_operations()
     ]

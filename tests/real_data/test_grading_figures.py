@@ -5,7 +5,7 @@ import pytest
 from benchmarks import grading
 from demur.grading.answers import grade_answer
 from tests.support.api import answer, item
-from tests.support.needs import SHARED_DATA, needs_shared_data
+from tests.support.needs import SHARED_DATA, needs_shared_data, sqlite_unless_thorough
 
 pytestmark = needs_shared_data
 
@@ -23,6 +23,7 @@ def test_answers_are_graded_as_people_did(read, decided, agrees, called_wrong):
         assert score.right_called_wrong.value <= called_wrong
 
 
+@sqlite_unless_thorough
 def test_the_precision_that_people_found_on_financebench_lies_within_the_bounds(api):
     answers = list(grading.financebench(SHARED_DATA))
     references = {each.question: each.references for each in answers}

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Body, Query
 from pydantic import BaseModel, Field
 
 from demur.api import openapi
@@ -16,6 +16,8 @@ from demur.web.dependencies import CurrentSettings
 from demur.web.request_body import JsonRoute, RawBody
 
 router = APIRouter(tags=["Runs"], route_class=JsonRoute)
+
+_DIGEST = "5d41402abc4b2a76b9719d911017c592"
 
 
 class Rows(BaseModel):
@@ -43,12 +45,19 @@ def post_import_batch(
 
 
 @router.post("/imports/begin")
-def post_import(project: ProjectToPostTo, new: NewImport) -> BegunImport:
+def post_import(
+    project: ProjectToPostTo,
+    new: Annotated[NewImport, Body(examples=[{"name": "march.csv", "headers": _DIGEST}])],
+) -> BegunImport:
     """Record an import, so that the batches which name it can be undone together."""
     return BegunImport(id=begin_import(project, new))
 
 
 @router.post("/imports/overlap")
-def post_overlap(project: ProjectToPostTo, settings: CurrentSettings, asked: Rows) -> Overlap:
+def post_overlap(
+    project: ProjectToPostTo,
+    settings: CurrentSettings,
+    asked: Annotated[Rows, Body(examples=[{"rows": [_DIGEST]}])],
+) -> Overlap:
     """Count the rows that were imported before. It stores nothing."""
     return Database(project, settings).overlap(asked.rows)

@@ -30,7 +30,7 @@ def doubtful_time_sql(prefix: str = "") -> str:
 HASH_RANGE, INDEXED_HASHES = 2**32, 2**26
 KEY_HASH = f"((id * 2654435761) & {HASH_RANGE - 1})"
 _BY_STANDING = ("project_id", "outcome", "verdict", "started_at", "id")
-UNPLACED = "topic_id IS NULL AND outcome IN ('refused', 'partial') AND eval_id = ''"
+UNPLACED = "topic_id IS NULL AND (outcome = 'refused' OR outcome = 'partial') AND eval_id = ''"
 # Enough to rank topics without reading a run's row.
 _BY_TOPIC = (
     *("project_id", "topic_id", "started_at", "user_id"),
