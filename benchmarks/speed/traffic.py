@@ -15,7 +15,7 @@ MODELS = ("large", "medium", "small")
 VERSIONS = 20
 
 _REFUSING, _MATCHED = 0.2, 0.05
-_WORDS, _SENTENCES = 30_000, 100_000
+_WORDS, _SENTENCES, _USERS = 30_000, 100_000, 100_000
 _COMMON = """
     the of and to a in is you that it for on are with as your be this have from or can will we
     order account refund days payment delivery policy item within please return card address
@@ -62,6 +62,7 @@ class Traffic:
             "agent": chance.choice(AGENTS),
             "model": chance.choice(MODELS),
             "prompt_version": f"v{int(elapsed * VERSIONS) + 1}",
+            "user_id": f"user-{chance.randrange(_USERS)}",
             "input": item["question"] if item else self._question(),
             "output": self._text(opening, 600),
         }
