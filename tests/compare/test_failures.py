@@ -8,6 +8,7 @@ import pytest
 from demur.settings import TEMPLATES
 from tests.support.api import answer, item, ok, refusal
 from tests.support.html import visible_text
+from tests.support.needs import sqlite_unless_thorough
 
 # What a version does with a question whose reference is 2019.
 DOES = {
@@ -114,6 +115,7 @@ def test_mending_retrieval_is_better_though_refusal_accuracy_falls(api, paired):
 
 
 @pytest.mark.parametrize("paired", [True, False])
+@sqlite_unless_thorough
 def test_wrong_answers_that_became_ungraded_are_no_gain(api, paired):
     found = post(api, {"right": 30, "wrong": 30}, {"right": 30, "vague": 30}, paired)
     assert found["conclusion"] in ("too_few", "no_clear_difference")
@@ -138,6 +140,7 @@ def test_a_few_ungraded_answers_do_not_hide_a_fall_in_precision(api):
         ({"right": 59, "crash": 1}, "better"),
     ],
 )
+@sqlite_unless_thorough
 def test_a_version_that_crashes_on_many_more_items_is_never_better(api, after, conclusion, paired):
     found = post(api, {"false": 30, "right": 30}, after, paired)
     assert found["conclusion"] == conclusion

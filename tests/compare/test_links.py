@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.api import answer, refusal
 from tests.support.html import visible_text
+from tests.support.needs import sqlite_unless_thorough
 from tests.support.versions import add_questions, pass_over
 
 LINK = re.compile(r'(?s)<a [^>]*href="((?:/compare)?/runs\?[^"]*)"[^>]*>(.*?)</a>')
@@ -51,6 +52,7 @@ def traffic(api):
         {"by": "source", "a": "eval", "b": "live", "environment": "prod"},
     ],
 )
+@sqlite_unless_thorough
 def test_on_compare(traffic, asked):
     assert follow_every_number(traffic, traffic.page("/compare", **asked)) >= 14
 

@@ -11,6 +11,7 @@ import pytest
 from demur.storage.store import Store
 from tests.support.api import ok
 from tests.support.awkward import VERDICTS, ZONES, moment, random_item, random_run
+from tests.support.needs import thorough
 from tests.support.recount import assert_consistent
 
 
@@ -40,7 +41,7 @@ def test_buckets_add_up_to_totals_and_equal_a_count_by_hand(api, seed):
         assert sum(point["runs"] for point in points) == api.metrics(**filters)["runs"]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, thorough(2), thorough(3)])
 def test_the_order_of_arrival_changes_nothing(api, store, seed):
     rng = random.Random(seed)
     prepared_runs = [(api.add_runs, random_run(rng, n)) for n in range(30)]
@@ -77,7 +78,7 @@ def make_changes(api, rng, runs, count):
         assert reply.status_code in (200, 204, 404), reply.text
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 1, thorough(2)])
 def test_aggregates_equal_a_recount_after_any_changes(api, store, seed):
     rng = random.Random(seed)
     runs = [random_run(rng, n) for n in range(25)]

@@ -10,7 +10,7 @@ pytestmark = needs_shared_data
 
 @pytest.mark.parametrize(
     ("kind", "order"),
-    [("sqlite", -1), ("postgres", 1), thorough("sqlite", 1), thorough("postgres", -1)],
+    [("sqlite", -1), thorough("postgres", 1), thorough("sqlite", 1), thorough("postgres", -1)],
 )
 def test_berts_predictions_give_the_published_counts(server, order):
     api = server.api()

@@ -8,6 +8,7 @@ from demur.rules.filters import RunFilters
 from demur.storage.tables import draws
 from tests.support.api import answer, item, ok, refusal
 from tests.support.html import visible_text
+from tests.support.needs import sqlite_unless_thorough
 from tests.support.recount import assert_consistent
 
 
@@ -93,6 +94,7 @@ def test_draws_of_unjudged_answers_do_not_speak_for_ungraded_ones(api, store):
     assert span(precision(store)) == (0.4, 0.6)
 
 
+@sqlite_unless_thorough
 def test_labels_on_repeats_of_a_few_items_leave_the_interval_wide(api, store):
     random.seed(0)
     for night in range(30):
