@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from demur.metrics.estimates.estimator import ESTIMATED_RATES, Estimate, estimate, estimated_count
-from demur.metrics.estimates.strata import plain_strata, read_strata
+from demur.metrics.estimates.strata import keeps_samples_random, plain_strata, read_strata
 from demur.queries.counts import Cell, tally_by
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH
@@ -52,6 +52,8 @@ class Figures(MeasuredFigures):
     unsampled: dict[Side, int]
     # The sides whose unjudged runs are covered by a random sample.
     sampled: list[Side]
+    # Of `verdicts`, those that reviewers gave to unjudged runs that were drawn at random.
+    drawn_verdicts: dict[Verdict, int]
     # How many ungraded answers are covered by a random sample.
     sampled_ungraded_answers: int
 
@@ -111,8 +113,7 @@ class FigureTable:
             or any(unjudged(counted.counts, s) for s in Side)
             for counted in self._tallies.values()
         )
-        # Labelling moves runs in and out of these filters, so under them no sample is random.
-        usable = incomplete and not filters.reason_code and not filters.selects_by_verdict
+        usable = incomplete and keeps_samples_random(filters)
         self._strata = read_strata(tx, filters, by, edges, self._tallies) if usable else {}
 
     def labels_worth(self, cell: Cell = (0,)) -> LabelsWorth | None:
@@ -149,6 +150,7 @@ class FigureTable:
                 misses / unanswered if unanswered and estimates["unanswered_rate"] else None
             ),
             "sampled": [side for side, stratum in strata.sides.items() if stratum.is_sampled],
+            "drawn_verdicts": strata.drawn_verdicts,
             "sampled_ungraded_answers": strata.ungraded_covered,
             "unsampled": {side: s.uncovered * s.needs_audit for side, s in strata.sides.items()},
         }

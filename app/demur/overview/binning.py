@@ -3,9 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
 
+from demur.overview.evidence import Evidence, RunningTotals
 from demur.rules.rates import FORMULAS
-from demur.rules.support import THIN, Counts, denominator, sampled_sides, support
+from demur.rules.support import THIN, Counts, sides_bearing_on
 
 # 70 judged runs give a rate of 65% to ±11 points. Smaller sizes are tried to get four points.
 _SIZES = (70, 65, 60, 55, 50)
@@ -15,55 +18,102 @@ MOST_POINTS = 45
 # for at every bin, so the usual 1.96 would find one in most steady traffic.
 _FEWEST_IN_A_SHIFT = 15
 _SHIFT_Z = 3.5
+# With fewer drawn labels, periods go by all verdicts, or one label would make the line one point.
+_FEWEST_DRAWN = 5
+# A shorter pause in labelling, such as a weekend, does not hand the line over to golden items.
+_LONGEST_PAUSE = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Bin:
+    counts: Counts
+    # The verdicts of those runs that the queue drew at random.
+    drawn: Counts = field(default_factory=Counter)
+    length: timedelta = timedelta(days=1)
 
 
 def join_bins(
-    bins: Sequence[Counts],
-    rate: str,
-    changes: Collection[int] = (),
-    last_draw: int | None = None,
-    most: int = MOST_POINTS,
+    bins: Sequence[Bin], rate: str, changes: Collection[int] = (), most: int = MOST_POINTS
 ) -> list[range]:
     """The periods, oldest first, as ranges of bins. Unjudged bins at either end are in none.
 
-    A period ends at a change of version if it can. `changes` and `last_draw` give the bins that
-    begin at those moments.
+    A period ends at a change of version if it can. `changes` are the bins that begin at one.
     """
-    span = _judged_span(bins, rate, last_draw)
-    if (total := support(_total(bins, span), rate)) <= THIN:
-        return [span] if span else []
-    shift = _latest_shift(bins, span, rate)
+    parts = _parts(bins, rate)
+    length = sum(len(span) for span, _ in parts)
+    return [
+        period
+        for span, totals in parts
+        for period in _periods(totals, span, changes, max(most * len(span) // length, 1))
+    ]
+
+
+def _parts(bins: Sequence[Bin], rate: str) -> list[tuple[range, RunningTotals]]:
+    """The bins that have a random sample, apart from those before and after, which have none."""
+    counts, drawn = [each.counts for each in bins], [each.drawn for each in bins]
+    if not (judged := _span(counts, FORMULAS[rate].denominator)):
+        return []
+    verdicts = [verdict for side in sides_bearing_on(FORMULAS[rate]) for verdict in side.verdicts]
+    if sum(each.get(verdict, 0) for each in drawn for verdict in verdicts) < _FEWEST_DRAWN:
+        return [(judged, RunningTotals(rate, counts))]
+    sampled, weighted = _span(drawn, verdicts), RunningTotals(rate, counts, drawn)
+    before, after = range(judged.start, sampled.start), range(sampled.stop, judged.stop)
+    if before and weighted.of(before).is_complete:
+        sampled, before = range(before.start, sampled.stop), range(0)
+    if after and weighted.of(after).is_complete:
+        sampled, after = range(sampled.start, after.stop), range(0)
+    parts = [(sampled, weighted)]
+    if before or after:
+        plain = RunningTotals(rate, counts)
+        if _stands_alone(bins, before, plain):
+            parts.insert(0, (before, plain))
+        if _stands_alone(bins, after, plain) or _has_jumped(bins, rate, sampled, after):
+            parts.append((after, plain))
+    return parts
+
+
+def _span(bins: Sequence[Counts], kinds: Sequence[str]) -> range:
+    """From the first bin that counts one of the kinds to the last."""
+    found = [n for n, counts in enumerate(bins) if any(map(counts.get, kinds))]
+    return range(found[0], found[-1] + 1) if found else range(0)
+
+
+def _stands_alone(bins: Sequence[Bin], span: range, totals: RunningTotals) -> bool:
+    length = sum((bins[number].length for number in span), timedelta())
+    return length > _LONGEST_PAUSE and totals.of(span).support >= THIN
+
+
+def _has_jumped(bins: Sequence[Bin], rate: str, sampled: range, later: range) -> bool:
+    """Whether the verdicts that were not drawn have jumped since the sample: like against like."""
+    if not later:
+        return False
+    totals = RunningTotals(rate, [each.counts - each.drawn for each in bins])
+    before, after = totals.of(sampled), totals.of(later)
+    is_enough = before.support >= THIN and after.support >= _FEWEST_IN_A_SHIFT
+    return is_enough and _z(before, after) > _SHIFT_Z
+
+
+def _periods(
+    totals: RunningTotals, span: range, changes: Collection[int], most: int
+) -> list[range]:
+    if (total := totals.of(span).support) <= THIN:
+        return [span]
+    shift = _latest_shift(totals, span)
     earlier, latest = (range(span.start, shift), [range(shift, span.stop)]) if shift else (span, [])
     for size in _SIZES:
-        periods = _join(bins, earlier, rate, max(size, total // most), changes) + latest
+        periods = _join(totals, earlier, max(size, total // most), changes) + latest
         if len(periods) >= _FEWEST_POINTS or total < 2 * _SIZES[-1]:
             break
     return periods
 
 
-def _judged_span(bins: Sequence[Counts], rate: str, last_draw: int | None) -> range:
-    found = [n for n, counts in enumerate(bins) if denominator(counts, rate)]
-    if not found:
-        return range(0)
-    span = range(found[0], found[-1] + 1)
-    if last_draw is None or not span.start < last_draw < span.stop:
-        return span
-    # No sample covers the runs after the last draw, even if golden items judged a few of them.
-    tail = _total(bins, range(last_draw, span.stop))
-    is_unjudged = sampled_sides(tail, rate) and support(tail, rate) < THIN
-    return range(span.start, last_draw) if is_unjudged else span
-
-
-def _join(
-    bins: Sequence[Counts], span: range, rate: str, size: int, changes: Collection[int]
-) -> list[range]:
+def _join(totals: RunningTotals, span: range, size: float, changes: Collection[int]) -> list[range]:
     """From the present backwards, so that the latest point is as recent as it can be."""
     periods: list[range] = []
-    counts: Counts = Counter()
     stop = span.stop
     for start in reversed(span):
-        counts.update(bins[start])
-        found, at_change = support(counts, rate), start in changes or start == span.start
+        found = totals.between(start, stop).support
+        at_change = start in changes or start == span.start
         if found >= size or (start in changes and found >= _SIZES[-1]):
             periods.append(range(start, stop))
         elif at_change and periods and (stop not in changes or found < THIN):
@@ -72,39 +122,27 @@ def _join(
             periods.append(range(start, stop))
         else:
             continue
-        counts, stop = Counter(), start
+        stop = start
     return periods[::-1]
 
 
-def _latest_shift(bins: Sequence[Counts], span: range, rate: str) -> int | None:
+def _latest_shift(totals: RunningTotals, span: range) -> int | None:
     """Where the rate has just jumped, by a two-proportion z-test. A full period would blur it."""
-    before, after = Counter[str](), Counter[str]()
     for first in reversed(span):
-        before.update(bins[first])
-        if support(before, rate) >= 3 * _SIZES[0]:
+        if totals.between(first, span.stop).support >= 3 * _SIZES[0]:
             break
     widest, shift = _SHIFT_Z, None
     for start in reversed(range(first, span.stop)):
-        before.subtract(bins[start])
-        after.update(bins[start])
-        if support(after, rate) > _SIZES[0] or support(before, rate) < THIN:
+        before, after = totals.between(first, start), totals.between(start, span.stop)
+        if after.support > _SIZES[0] or before.support < THIN:
             break
-        if support(after, rate) >= _FEWEST_IN_A_SHIFT and (z := _z(before, after, rate)) > widest:
+        if after.support >= _FEWEST_IN_A_SHIFT and (z := _z(before, after)) > widest:
             widest, shift = z, start
     return shift
 
 
-def _z(before: Counts, after: Counts, rate: str) -> float:
-    sides = (before, after)
-    hits = [sum(counts[kind] for kind in FORMULAS[rate].numerator) for counts in sides]
-    sizes = [denominator(counts, rate) for counts in sides]
-    pooled = sum(hits) / sum(sizes)
-    error = math.sqrt(pooled * (1 - pooled) * sum(1 / support(counts, rate) for counts in sides))
-    return abs(hits[0] / sizes[0] - hits[1] / sizes[1]) / error if error else 0
-
-
-def _total(bins: Sequence[Counts], span: range) -> Counts:
-    total: Counts = Counter()
-    for number in span:
-        total.update(bins[number])
-    return total
+def _z(before: Evidence, after: Evidence) -> float:
+    pooled = (before.hits + after.hits) / (before.denominator + after.denominator)
+    variance = pooled * (1 - pooled) * (1 / before.support + 1 / after.support)
+    change = before.hits / before.denominator - after.hits / after.denominator
+    return abs(change) / math.sqrt(variance) if variance > 0 else 0

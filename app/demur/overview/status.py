@@ -98,11 +98,16 @@ def _present(timeline: Timeline, periods: Sequence[Period]) -> Period:
             last.end - earlier.start > _PRESENT
             or any(earlier.start < change.at < last.end for change in timeline.changes)
             or has_moved(earlier.reading(ACCURACY), last.reading(ACCURACY))
+            or _lacks_a_sample(earlier) != _lacks_a_sample(last)
             or warnings_of(earlier.figures) != warnings_of(last.figures)
         ):
             break
         first = earlier
     return first
+
+
+def _lacks_a_sample(period: Period) -> bool:
+    return period.figures.reading(ACCURACY).partial
 
 
 def _indicator(rate: str, present: Period, line: Sequence[Period]) -> Indicator | None:

@@ -9,11 +9,13 @@ from itertools import pairwise
 import sqlalchemy as sa
 
 from demur.metrics.estimates.inclusion import last_draw_at
+from demur.metrics.estimates.strata import count_drawn
 from demur.metrics.figures import Figures, FigureTable
 from demur.metrics.series import edges_for
 from demur.metrics.summary import counts_of
 from demur.overview import binning
 from demur.overview.changes import read_changes
+from demur.overview.evidence import RunningTotals
 from demur.queries.conditions import resolve_latest, run_conditions
 from demur.queries.counts import tally_by
 from demur.rules import display
@@ -21,7 +23,7 @@ from demur.rules.filters import RunFilters
 from demur.rules.instants import MICROSECOND, now
 from demur.rules.periods import Interval, period_edges
 from demur.rules.rates import Reading
-from demur.rules.support import THIN, Counts, is_skewed, support
+from demur.rules.support import THIN, Counts, is_skewed
 from demur.rules.vocabulary import Dimension, Source
 from demur.storage.store import Tx
 from demur.storage.tables import runs
@@ -50,7 +52,9 @@ class Period:
         return fair_reading(self.figures, rate)
 
     def is_thin(self, rate: str) -> bool:
-        return min(support(self.counts, rate), self.figures.rate(rate).sample_size) < THIN
+        drawn = [self.figures.drawn_verdicts] if self.figures.reading(rate).estimated else []
+        support = RunningTotals(rate, [self.counts], drawn).between(0, 1).support
+        return min(support, self.figures.rate(rate).sample_size) < THIN
 
 
 def fair_reading(figures: Figures, rate: str) -> Reading | None:
@@ -78,10 +82,13 @@ class Timeline:
         cuts = {cut for cut in (*inner, *changed, last_draw) if cut and first < cut < last}
         self.edges = [first, *sorted(cuts), last]
         tallies = tally_by(tx, self.filters, edges=self.edges, repeats=False)
-        bins = [tallies[number,].counts for number in range(len(cuts) + 1)]
+        drawn = count_drawn(tx, self.filters, self.edges)
+        bins = [
+            binning.Bin(tallies[n,].counts, drawn[n,], end - start)
+            for n, (start, end) in enumerate(pairwise(self.edges))
+        ]
         changes = {n for n, edge in enumerate(self.edges) if edge in changed}
-        drawn = self.edges.index(last_draw) if last_draw in cuts else None
-        self._join = cache(partial(binning.join_bins, bins, changes=changes, last_draw=drawn))
+        self._join = cache(partial(binning.join_bins, bins, changes=changes))
         self._periods: dict[tuple[range, ...], list[Period]] = {}
 
     def by_labels(self, rate: str, most: int = binning.MOST_POINTS) -> list[Period]:

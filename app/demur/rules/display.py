@@ -1,9 +1,10 @@
 """Figures in plain words, the same on a page and in a terminal."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from demur.rules.health import Health, HealthStatus, HealthWarning
-from demur.rules.rates import RETRIEVAL_MISS, Reading
+from demur.rules.rates import RETRIEVAL_MISS, Rate, Reading
 from demur.rules.support import Counts, Side, judged
 from demur.rules.vocabulary import Outcome, Verdict
 
@@ -82,12 +83,28 @@ def accuracy_sentence(accuracy: Reading, when: str = "") -> str:
     right, judged = accuracy.rate.numerator, accuracy.rate.denominator
     interval = likely(accuracy.low, accuracy.high)
     if accuracy.estimated:
-        counts = f"{right:,} of {judged:,} judged"
+        # The share of the judged runs is left out: it can be far from the estimate.
+        basis = f"estimated from {judged:,} judged"
         rounded = percent(accuracy.value, 0)
-        return f"about {rounded} of refusals were {were_right} ({interval}; {counts})"
+        return f"about {rounded} of refusals were {were_right} ({interval}; {basis})"
     noun = "judged refusal" if accuracy.partial else "refusal"
     refusals = counted(judged, f"{noun} was", f"{noun}s were")
     return f"{right:,} of {refusals} {were_right} ({percent(accuracy.value)}, {interval})"
+
+
+def estimate_sentence(accuracy: Rate, drawn: Mapping[Verdict, int], unjudged: int) -> str:
+    """What an estimate of refusal accuracy is made of, since its parts can differ widely."""
+    right = drawn[Verdict.TRUE_REFUSAL]
+    labels = right + drawn[Verdict.FALSE_REFUSAL]
+    sample = f"{right:,} of {labels:,} drawn at random {'was' if right == 1 else 'were'} right"
+    if not (others := accuracy.denominator - labels):
+        refusals = counted(labels + unjudged, "refusal")
+        return f"Estimated for all {refusals}: {sample}, each weighted by the runs it stands for."
+    return (
+        f"Estimated in two parts. Golden items or hand-picked labels judged "
+        f"{counted(others, 'refusal')}, and found {accuracy.numerator - right:,} right. "
+        f"Of the other {labels + unjudged:,}, {sample}."
+    )
 
 
 def certainty_sentence(health: Health, accuracy: Reading, unjudged: int) -> str:

@@ -47,21 +47,6 @@ def unjudged(counts: Counts, side: Side) -> int:
     return sum(counts[outcome] for outcome in side.outcomes) - judged(counts, side)
 
 
-def denominator(counts: Counts, rate: str) -> int:
-    return sum(counts[kind] for kind in FORMULAS[rate].denominator)
-
-
-def sampled_sides(counts: Counts, rate: str) -> list[Side]:
-    """The sides that bear on the rate and are mostly unjudged."""
-    return [s for s in sides_bearing_on(FORMULAS[rate]) if unjudged(counts, s) > judged(counts, s)]
-
-
-def support(counts: Counts, rate: str) -> int:
-    """Recall from 200 judged refusals and 3 of 500 answers rests on 3: answers hold its misses."""
-    samples = [judged(counts, side) for side in sampled_sides(counts, rate)]
-    return min([denominator(counts, rate), *samples])
-
-
 def is_skewed(counts: Counts, rate: str) -> bool:
     """Whether the rate of the judged runs mostly reflects which side people chose to label."""
     coverage = [

@@ -7,7 +7,7 @@ without sampling are a fourth. A rate's interval combines the four as a root sum
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -20,7 +20,7 @@ from demur.rules.vocabulary import Verdict
 ESTIMATED_RATES = tuple(FORMULAS)[:6]
 # Live traffic always has some runs that came after the last draw. Up to this share of a stratum
 # widens the interval by its worst case; more leaves no estimate.
-_MOST_UNSAMPLED = 0.05
+MOST_UNSAMPLED = 0.05
 # With fewer labels, luck could turn a wide range of ungraded answers into a pass.
 _FEWEST_TO_GRADE = 5
 _BY_GRADE = {*WORST_CASES.values(), *(FORMULAS[name] for name in WORST_CASES)}
@@ -101,7 +101,7 @@ class Stratum:
 
     @property
     def needs_audit(self) -> bool:
-        return self.uncovered > _MOST_UNSAMPLED * round(self.size)
+        return self.uncovered > MOST_UNSAMPLED * round(self.size)
 
     @property
     def sample_size(self) -> float:
@@ -149,6 +149,12 @@ class Strata:
         if len(self.ungraded.drawn) < _FEWEST_TO_GRADE:
             return 0
         return round(self.ungraded.unjudged - self.ungraded.unsampled)
+
+    @property
+    def drawn_verdicts(self) -> dict[Verdict, int]:
+        kinds = Counter(run.verdict for stratum in self.sides.values() for run in stratum.drawn)
+        kinds[Verdict.TRUE_REFUSAL] += kinds[RETRIEVAL_MISS]
+        return {verdict: kinds[verdict] for verdict in Verdict}
 
 
 @dataclass(slots=True)
@@ -230,7 +236,7 @@ def estimated_count(kind: str, strata: Strata) -> float:
 
 def is_close_call(unsampled: float, size: float, step: int) -> bool:
     """Whether sampling error, at one run in `step`, could put the count across the limit."""
-    allowed = _MOST_UNSAMPLED * size
+    allowed = MOST_UNSAMPLED * size
     return abs(unsampled - allowed) <= step + 3 * math.sqrt(step * max(unsampled, allowed))
 
 

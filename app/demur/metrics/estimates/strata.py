@@ -30,7 +30,7 @@ from demur.queries.ranges import TimeRange, merged
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, to_microseconds
 from demur.rules.rates import RETRIEVAL_MISS, Tally, is_retrieval_miss
-from demur.rules.support import unjudged
+from demur.rules.support import Counts, unjudged
 from demur.rules.vocabulary import (
     DIMENSION_COLUMNS,
     REFUSALS,
@@ -142,6 +142,27 @@ def read_strata(
     return {
         cell: _add_unjudged(its, tallies[cell], probabilities[cell]) for cell, its in strata.items()
     }
+
+
+def count_drawn(
+    tx: Tx, filters: RunFilters, edges: Sequence[datetime]
+) -> defaultdict[Cell | None, Counts]:
+    """For each period, the verdicts of the unjudged runs that the queue drew."""
+    counts: defaultdict[Cell | None, Counts] = defaultdict(Counter)
+    if not keeps_samples_random(filters) or (inclusion := read_inclusion(tx)) is None:
+        return counts
+    cells = _Cells(filters, (), edges)
+    for each in _read_reviewed(tx, filters.replace(start=None, end=None), inclusion):
+        if each.probability_since is None and each.pool in SAMPLED_POOLS:
+            its = counts[cells.of(each.run)]
+            its[each.kind] += 1
+            its[Verdict.TRUE_REFUSAL] += each.kind == RETRIEVAL_MISS
+    return counts
+
+
+def keeps_samples_random(filters: RunFilters) -> bool:
+    """Labelling moves runs in and out of some filters, so under them no sample is random."""
+    return not filters.reason_code and not filters.selects_by_verdict
 
 
 def _of_pool(strata: Strata, pool: Pool) -> Stratum:
