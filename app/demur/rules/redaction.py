@@ -8,7 +8,7 @@ import regex
 
 from demur.errors import InvalidInputError
 from demur.rules.escapes import Unescaped
-from demur.rules.sensitive import ANY_KEYWORD, RECOGNISERS, TELLING_KEYS, is_card
+from demur.rules.sensitive import RECOGNISERS, TELLING_KEYS, is_card, is_plain_name
 from demur.rules.sensitive import Sensitive as Sensitive
 from demur.rules.vocabulary import DIMENSION_COLUMNS
 
@@ -42,7 +42,7 @@ class Redactor:
         return {"kinds": [*map(str, self._kinds)], "patterns": [p.pattern for p in self._own]}
 
     def text(self, text: str) -> str:
-        if not (self._own or (self._kinds and ANY_KEYWORD.search(text.lower()))):
+        if not self._own and (not self._kinds or is_plain_name(text)):
             return text
         read = Unescaped(text)
         lowered = read.plain.lower()

@@ -7,7 +7,8 @@ from enum import StrEnum
 
 import regex
 
-_DIGIT = re.compile(r"\d")
+# Every card or phone number has seven digits close together, and a year or a price has not.
+_LONG_NUMBER = regex.compile(r"\d(?:\W{0,4}+\d){6}")
 
 Replacement = Callable[[regex.Match[str]], str]
 
@@ -25,15 +26,16 @@ class Sensitive(StrEnum):
 class Recogniser:
     kind: Sensitive
     pattern: regex.Pattern[str]
-    # Every match holds one of these in lower case or, if there are none, a digit.
+    # If there are any, every match holds one of these in lower case.
     keywords: tuple[str, ...]
     replacement: Replacement
 
     def may_match(self, lowered: str) -> bool:
         """Costs far less than a search."""
-        if not self.keywords:
-            return bool(_DIGIT.search(lowered))
-        return any(map(lowered.__contains__, self.keywords))
+        if self.keywords and not any(map(lowered.__contains__, self.keywords)):
+            return False
+        is_number = self.kind in (Sensitive.CARD, Sensitive.PHONE)
+        return not is_number or bool(_LONG_NUMBER.search(lowered))
 
 
 _PASSWORD_NAMES = (
@@ -163,7 +165,13 @@ RECOGNISERS = (
     _recogniser(Sensitive.PHONE, _NAMED_PHONE, *_PHONE_WORDS),
 )
 
-# Most of a run's strings are names and single words, which this rules out in one search.
-ANY_KEYWORD = re.compile(
+_ANY_KEYWORD = re.compile(
     "|".join([r"\d", *(re.escape(word) for each in RECOGNISERS for word in each.keywords)])
 )
+# In a longer text, one search for all the keywords is slower than a search for each.
+_LONGEST_NAME = 100
+
+
+def is_plain_name(text: str) -> bool:
+    """Most of a run's strings are names and single words, which one search rules out."""
+    return len(text) <= _LONGEST_NAME and not _ANY_KEYWORD.search(text.lower())
