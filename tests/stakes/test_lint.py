@@ -5,9 +5,9 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from demur.checks.check_input import CheckInput
 from demur.checks.stakes_framing import check
 from demur.cli import main
-from demur.rules.findings import CheckInput
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import Outcome
 from demur.stakes import lint

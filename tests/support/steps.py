@@ -1,7 +1,7 @@
 """Runs with steps, and what the checks make of them."""
 
 from demur.checks import all_checks
-from demur.rules.findings import CheckInput
+from demur.checks.check_input import CheckInput
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import Outcome
 

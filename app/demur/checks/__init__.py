@@ -10,7 +10,8 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
-from demur.rules.findings import CheckInput, Finding
+from demur.checks.check_input import CheckInput
+from demur.rules.findings import Finding
 
 Check = Callable[[CheckInput], Iterable[Finding]]
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from demur.checks.check_input import CheckInput
 from demur.checks.steps.degradation import Degradation, find_degradation
-from demur.checks.steps.events import EventKind, read_events
+from demur.checks.steps.events import EventKind
 from demur.checks.steps.walls import round_cap
-from demur.rules.findings import CheckInput, Finding, FindingKind
+from demur.rules.findings import Finding, FindingKind
 from demur.rules.vocabulary import Outcome
 
 READS = ("steps",)
@@ -14,7 +15,7 @@ READS = ("steps",)
 def check(run: CheckInput) -> Iterator[Finding]:
     if not run.posted.get("steps"):
         return
-    found = find_degradation([read_events(each.posted) for each in (*run.earlier, run)])
+    found = find_degradation([each.events for each in (*run.earlier, run)])
     if found is None:
         return
     # An agent that stops and says so, or is stopped, has not replaced the check.

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 
-from demur.checks.steps.events import EventKind, read_events
-from demur.rules.findings import CheckInput, Finding, FindingKind
+from demur.checks.check_input import CheckInput
+from demur.checks.steps.events import EventKind
+from demur.rules.findings import Finding, FindingKind
 
 READS = ("steps", "stop_reason")
 
 
 def check(run: CheckInput) -> Iterator[Finding]:
     """One finding for each cause, at the first step that shows it."""
-    if "steps" not in run.posted and "stop_reason" not in run.posted:
-        return
     seen = set()
-    for event in read_events(run.posted):
+    for event in run.events:
         wall = event.wall if event.what in (EventKind.WALL, EventKind.REPAIR) else None
         if wall and wall.cause not in seen:
             seen.add(wall.cause)

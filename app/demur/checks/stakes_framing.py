@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from demur.rules.findings import CheckInput, Finding, FindingKind
+from demur.checks.check_input import CheckInput
+from demur.rules.findings import Finding, FindingKind
 from demur.rules.providers import read_reply, stop_signal
 from demur.rules.vocabulary import REFUSALS, OutcomeSource, Verdict
 from demur.stakes import Risk, read_framing

@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from demur.checks.steps.events import EventKind, read_events
+from demur.checks.check_input import CheckInput
+from demur.checks.steps.events import EventKind
 from demur.checks.steps.results import StepResult, Value, read_results, read_values, words_of
 from demur.checks.steps.strength import Strength
 from demur.rules.amounts import Amount, Numbers, derived_numbers, numbers_in, read_amounts
-from demur.rules.findings import CheckInput, Finding, FindingKind
+from demur.rules.findings import Finding, FindingKind
 
 READS = ("steps", "messages")
 
@@ -59,9 +60,9 @@ _LONGEST_ANSWER = 20_000
 
 def check(run: CheckInput) -> Iterator[Finding]:
     answer = (run.transcript.output or "")[:_LONGEST_ANSWER]
-    if not answer or not (results := read_results(run.posted)):
+    if not answer or not (results := read_results(run.posted, run.calls)):
         return
-    values = read_values(run.posted, results)
+    values = read_values(run.calls, results)
     clauses = [clause.strip()[:_LONGEST_CLAUSE] for clause in _CLAUSE_END.split(answer)]
     claims = [clause for clause in clauses if clause and not _NOT_ASSERTED.search(clause)]
     for what, found in (
@@ -83,18 +84,21 @@ def _finding(cause: str, clause: str, result: str, step: int | None) -> Finding:
 def _amounts(
     run: CheckInput, results: list[StepResult], values: list[Value], clauses: list[str]
 ) -> Iterator[tuple[str, Value]]:
-    figures = [(value, number) for value in values if (number := _figure(value)) is not None]
     stated = [(clause, amount) for clause in clauses for amount in read_amounts(clause)]
-    if not figures or not stated:
+    if not stated:
         return
-    known = _known(run, results, figures)
+    figures = [(value, number) for value in values if (number := _figure(value)) is not None]
     by_word = _unreported(figures, [amount for _, amount in stated])
-    for clause, amount in stated:
-        if known.hold(amount) or _is_hypothetical(clause, amount):
-            continue
-        subjects = _subjects(clause, amount)
-        if value := next((by_word[word] for word in subjects if word in by_word), None):
-            yield clause, value
+    suspects = [
+        (clause, amount, value)
+        for clause, amount in stated
+        if (value := next(filter(None, map(by_word.get, _subjects(clause, amount))), None))
+        and not _is_hypothetical(clause, amount)
+    ]
+    # Reading every number in the run is the slow part, so it comes last.
+    if suspects:
+        known = _known(run, results, figures)
+        yield from ((clause, value) for clause, amount, value in suspects if not known.hold(amount))
 
 
 def _is_hypothetical(clause: str, amount: Amount) -> bool:
@@ -163,10 +167,12 @@ def _subjects(clause: str, amount: Amount) -> list[str]:
 
 
 def _states(values: list[Value], claims: list[str], answer: str) -> Iterator[tuple[str, Value]]:
-    """Only the last result that gives a state counts: an earlier one may be out of date."""
-    states = [(value, state) for value in values if (state := _state(value))]
-    latest = [(value, state) for value, state in states if value.result is states[-1][0].result]
-    if not latest or latest[-1][0].result is not values[-1].result:
+    """Only the last result counts: an earlier one may be out of date."""
+    if not any(map(_CLAIM.search, claims)):
+        return
+    last = (value for value in values if value.result is values[-1].result)
+    latest = [(value, state) for value in last if (state := _state(value))]
+    if not latest:
         return
     held = {state for _, state in latest}
     if not held.isdisjoint(words_of(answer)):
@@ -191,10 +197,12 @@ def _boolean_fields(values: list[Value], claims: list[str]) -> Iterator[tuple[st
     """A field such as `in_stock` is false, and the answer says "is in stock"."""
     off, on = {}, set()
     for value in values:
+        if (flag := str(value.value).lower()) not in ("true", "false"):
+            continue
         phrase = tuple(word for word in words_of(value.name) if word not in ("is", "has"))
-        if str(value.value).lower() == "false":
+        if flag == "false":
             off[phrase] = value
-        elif str(value.value).lower() == "true":
+        else:
             on.add(phrase)
     for clause in claims if off else ():
         words = [word for word in words_of(clause) if word not in ("currently", "still", "now")]
@@ -208,7 +216,7 @@ def _failing_tests(run: CheckInput, claims: list[str]) -> Iterator[Finding]:
     claim = next(filter(_TESTS_PASS.search, claims), None)
     if claim is None:
         return
-    ran = [e for e in read_events(run.posted) if e.what == EventKind.RAN]
+    ran = [e for e in run.events if e.what == EventKind.RAN]
     last = next((e for e in reversed(ran) if e.strength == Strength.TESTS), None)
     if last and last.exit_code and "|" not in last.line:
         result = f"the last test run, `{last.command}`, exited with {last.exit_code}"

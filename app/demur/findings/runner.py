@@ -14,10 +14,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.checks import all_checks
+from demur.checks.check_input import CheckInput
 from demur.findings.attempts import COLUMNS, earlier_attempts
 from demur.formats.decoding import storable
 from demur.grading.rechecks import FROM_CHECKS
-from demur.rules.findings import CheckInput, Finding
+from demur.rules.findings import Finding
 from demur.rules.instants import now
 from demur.rules.vocabulary import Outcome
 from demur.storage.bodies import Body, load_bodies

@@ -10,6 +10,7 @@ _NUMBER = re.compile(
     r"(?<![\w.,])(?P<digits>\d{1,3}(?:[,.'\u00a0\u202f ]\d{3}(?!\d)){1,5}(?:[.,]\d{1,8})?"
     r"|\d{1,18}(?:[.,]\d{1,18})?)(?!\d)(?: ?(?P<scale>thousand|million|billion|bn|[kKMB])\b)?"
 )
+_SEPARATOR = re.compile(r"\D")
 _SCALES = {"t": 1e3, "k": 1e3, "m": 1e6, "b": 1e9}
 _CURRENCY_BEFORE = re.compile(r"(?:[$€£¥₹]|USD|EUR|GBP) ?-?$")
 _CURRENCY_AFTER = re.compile(r" ?(?:[€£]|USD|EUR|GBP|dollars?\b|euros?\b|pounds?\b)")
@@ -34,15 +35,7 @@ class Amount:
 def read_amounts(text: str) -> Iterator[Amount]:
     for found in _NUMBER.finditer(text):
         digits, before = found["digits"], text[max(0, found.start() - 20) : found.start()]
-        scale = _SCALES[found["scale"][0].lower()] if found["scale"] else 1
-        *groups, last = re.split(r"\D", digits)
-        whole = float("".join([*groups, last]))
-        places = len(last) if groups and (len(last) != 3 or "." in digits[-4:]) else 0
-        readings = [whole / 10**places * scale]
-        if groups and len(last) == 3:
-            readings.append(whole * scale)
-            if _may_end_in_decimals(digits):
-                readings.append(whole / 1000 * scale)
+        readings, whole, places, scale = _read_number(digits, found["scale"])
         slack = scale / 10**places * 0.999
         if _ROUGHLY.search(before.lower()):
             slack = max(slack, readings[0] * 0.1)
@@ -53,6 +46,20 @@ def read_amounts(text: str) -> Iterator[Amount]:
         yield Amount(found.start(), found.end(), tuple(readings), slack, bool(is_money))
 
 
+def _read_number(digits: str, scale_word: str | None) -> tuple[list[float], float, int, float]:
+    """Its readings, its digits as a whole number, its decimal places, and its scale."""
+    scale = _SCALES[scale_word[0].lower()] if scale_word else 1
+    *groups, last = _SEPARATOR.split(digits)
+    whole = float("".join([*groups, last]))
+    places = len(last) if groups and (len(last) != 3 or "." in digits[-4:]) else 0
+    readings = [whole / 10**places * scale]
+    if groups and len(last) == 3:
+        readings.append(whole * scale)
+        if _may_end_in_decimals(digits):
+            readings.append(whole / 1000 * scale)
+    return readings, whole, places, scale
+
+
 def _may_end_in_decimals(digits: str) -> bool:
     """`1,250` can mean 1.25 in much of Europe. `1,250,500` and `5,000` are never decimals."""
     mark = digits[-4]
@@ -61,8 +68,8 @@ def _may_end_in_decimals(digits: str) -> bool:
 
 def numbers_in(text: str) -> Iterator[float]:
     """Every possible reading: `[100,200]` may be one number or two."""
-    for amount in read_amounts(text):
-        yield from amount.readings
+    for digits, scale_word in _NUMBER.findall(text):
+        yield from _read_number(digits, scale_word)[0]
     yield from map(float, re.findall(r"\d{1,18}(?:\.\d{1,18})?", text))
 
 

@@ -1,12 +1,7 @@
-"""What a check is given, and what it gives back."""
+"""What a check gives back."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
-
-from demur.rules.transcript import Transcript
-from demur.rules.vocabulary import Outcome
 
 
 class FindingKind(StrEnum):
@@ -31,16 +26,3 @@ class Finding:
     advice: str
     # The index of the step that shows it, if one does.
     step: int | None = None
-
-
-@dataclass(frozen=True)
-class CheckInput:
-    """The parts of a run that a check can read."""
-
-    posted: Mapping[str, Any]
-    transcript: Transcript
-    outcome: Outcome
-    outcome_source: str | None = None
-    verdict: str | None = None
-    # The earlier attempts at the same task, oldest first.
-    earlier: Sequence["CheckInput"] = ()

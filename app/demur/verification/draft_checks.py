@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from demur.checks import tool_mismatch
+from demur.checks.check_input import CheckInput
+from demur.checks.steps.calls import read_calls
 from demur.checks.steps.results import read_results
 from demur.judge import prompts
 from demur.judge.client import Cost, Judge, JudgeError, UnusableError
-from demur.rules.findings import CheckInput
 from demur.rules.redaction import Redactor
 from demur.rules.transcript import Transcript, read_transcript
 from demur.rules.verification import CheckOutcome, CheckResult, GateCheck, stopped_by
@@ -91,14 +92,16 @@ def _confidence(case: _Case) -> _Found:
 
 
 def _tools(case: _Case) -> _Found:
-    if not read_results(case.posted):
+    run = CheckInput(case.posted, case.said, Outcome.ANSWERED)
+    if not read_results(run.posted, run.calls):
         return _needs("tool results in `steps`")
-    found = tool_mismatch.check(CheckInput(case.posted, case.said, Outcome.ANSWERED))
+    found = tool_mismatch.check(run)
     return _decided(" ".join(each.evidence for each in found), "No tool result contradicts it.")
 
 
 def _grounding(case: _Case) -> _Found:
-    results = ["\n".join(_texts(result.output)) for result in read_results(case.posted)]
+    returned = read_results(case.posted, read_calls(case.posted))
+    results = ["\n".join(_texts(result.output)) for result in returned]
     if case.said.context is None and not results:
         return _needs("a `context` or tool results")
     # The agent's earlier turns are not a source: they may hold things that it made up.

@@ -5,10 +5,12 @@ import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from demur.checks.steps.shell import Command, split_commands, unwrap
 from demur.checks.steps.strength import verification
+from demur.formats.decoding import storable
 from demur.rules.vocabulary import StepType
 
 _COMMAND_KEYS = ("command", "cmd", "commands", "script", "check", "keystrokes")
@@ -19,7 +21,6 @@ _READING_TOOL = re.compile(
     r"read|view|open|search|grep|glob|edit|write|create|patch|^(?:cat|ls)$", re.IGNORECASE
 )
 _PROSE_WORD = re.compile(r"[\w./:=-]+")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _DEEPEST = 20
 _MOST_READ = 100_000
 _LONGEST_DECLARATION = 2000
@@ -35,8 +36,15 @@ class Call:
     line: str
     # Empty for a tool that is no shell.
     commands: list[Command]
-    output: str
     exit_code: int | None
+    # What it returned, with any JSON in it parsed.
+    result: object
+    # The same, but as it was written unless it may hold the exit code.
+    printed: object
+
+    @cached_property
+    def output(self) -> str:
+        return _head_and_tail(_text(self.printed))
 
 
 def read_calls(posted: Mapping[str, Any]) -> list[Call]:
@@ -60,10 +68,10 @@ def parsed(value: object) -> object:
 def _sanitised(value: object, levels: int) -> object:
     """JSON inside a string skips ingest's limits: it may be too deep, or hold a lone surrogate."""
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value)
+        return storable(value)
     if isinstance(value, dict):
         inner = value.items() if levels else ()
-        return {_sanitised(key, 0): _sanitised(each, levels - 1) for key, each in inner}
+        return {storable(key): _sanitised(each, levels - 1) for key, each in inner}
     if isinstance(value, list):
         return [_sanitised(each, levels - 1) for each in value if levels]
     return value
@@ -75,17 +83,17 @@ def _call(index: int, step: Mapping[str, Any]) -> Call:
         _line(parsed(step.get("input"))),
         step.get("output"),
     )
-    exit_code = step.get("exit_code")
-    if exit_code is None and isinstance(fields := parsed(result), dict):
+    exit_code, fields = step.get("exit_code"), parsed(result)
+    if exit_code is None and isinstance(fields, dict):
         codes = [fields.get(key) for key in ("exit_code", "returncode", "exitCode")]
         exit_code = next((code for code in codes if isinstance(code, int)), None)
         result = fields
-    line, output = line[:_MOST_READ], _head_and_tail(_text(result))
+    line = line[:_MOST_READ]
     if step.get("type") == StepType.DECLARE:
-        line = line or output or name
-        return Call(index, exit_code is None, line, _declared(line), output, exit_code)
+        line = line or _head_and_tail(_text(result)) or name
+        return Call(index, exit_code is None, line, _declared(line), exit_code, fields, result)
     line, commands = _commands(name, line, exit_code)
-    return Call(index, False, line, commands, output, exit_code)
+    return Call(index, False, line, commands, exit_code, fields, result)
 
 
 def _commands(name: str, line: str, exit_code: int | None) -> tuple[str, list[Command]]:

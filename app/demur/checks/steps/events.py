@@ -1,6 +1,6 @@
 """The events of a run's verification: what was declared, what was tried, and what blocked it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -48,14 +48,17 @@ class Event:
 
 
 def read_events(posted: Mapping[str, Any]) -> list[Event]:
-    calls = read_calls(posted)
+    return events_of(read_calls(posted), posted.get("stop_reason"))
+
+
+def events_of(calls: Sequence[Call], stop_reason: str | None) -> list[Event]:
     called = {each.program for call in calls if not call.declares for each in call.commands}
     events = [
         event
         for call in calls
         for event in (_declared(call, called) if call.declares else _called(call))
     ]
-    if posted.get("stop_reason") and (cap := walls.round_cap(posted["stop_reason"])):
+    if cap := walls.round_cap(stop_reason):
         events.append(Event(EventKind.WALL, None, "", wall=cap))
     return events
 
@@ -93,6 +96,8 @@ def _called(call: Call) -> Iterator[Event]:
 
 def _checks(call: Call, met: list[Wall]) -> Iterator[tuple[EventKind, Verification, Wall | None]]:
     """A wall that names a program blocks that program, and any that follow it after `&&`."""
+    if not call.commands:
+        return
     own = {name for command in call.commands for name in walls.names(command)}
     named = {wall.program: wall for wall in met if wall.program in own}
     general = next((wall for wall in met if wall.program not in own), None)

@@ -1,11 +1,12 @@
 """What a run's tools returned, as named values."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
-from demur.checks.steps.calls import parsed, read_calls
+from demur.checks.steps.calls import Call, parsed
 from demur.rules.vocabulary import StepType
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -27,15 +28,12 @@ class StepResult:
     output: object
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(NamedTuple):
     result: StepResult
     name: str
     value: object
-
-    @property
-    def words(self) -> list[str]:
-        return [word for word in words_of(self.name) if word not in _FILLER]
+    # The words of the name that say what the value is.
+    words: list[str]
 
     def __str__(self) -> str:
         shown = str(self.value).lower() if isinstance(self.value, bool) else str(self.value)[:100]
@@ -47,11 +45,12 @@ def words_of(text: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(text)]
 
 
-def read_results(posted: Mapping[str, Any]) -> list[StepResult]:
+def read_results(posted: Mapping[str, Any], calls: Sequence[Call]) -> list[StepResult]:
     """From the steps or, with none, from the tool messages since the user last spoke."""
+    steps = ((call, posted["steps"][call.step]) for call in calls)
     results = [
-        StepResult(index, _name(step), step.get("input"), parsed(step["output"]))
-        for index, step in enumerate(posted.get("steps") or ())
+        StepResult(call.step, _name(step), step.get("input"), call.result)
+        for call, step in steps
         if step.get("type", StepType.TOOL) == StepType.TOOL and step.get("output") is not None
     ]
     if results:
@@ -68,30 +67,43 @@ def _name(call: Mapping[str, Any]) -> str:
     return str(call.get("name") or "")[:_LONGEST_NAME]
 
 
-def read_values(posted: Mapping[str, Any], results: list[StepResult]) -> list[Value]:
+def read_values(calls: Sequence[Call], results: list[StepResult]) -> list[Value]:
     """A shell's output is left out: it is files and logs, not statements of fact."""
-    shell = {call.step for call in read_calls(posted) if call.commands}
+    shell = {call.step for call in calls if call.commands}
+    # The rows of a result repeat the same few names.
+    words = cache(_telling_words)
     return [
-        value
+        Value(result, name, value, words(name))
         for result in results
         if not (result.step in shell and "\n" in str(result.output).strip())
-        for value in _values(result, result.tool, result.output, 0)
+        for name, value in _named_values(result, words)
     ]
 
 
-def _values(result: StepResult, name: str, value: object, depth: int) -> Iterator[Value]:
-    if depth > _DEEPEST or value is None:
-        return
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            is_filler = _FILLER.issuperset(words_of(key))
-            yield from _values(result, name if is_filler else key[:_LONGEST_NAME], inner, depth + 1)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _values(result, name, inner, depth + 1)
-    elif not isinstance(value, str):
-        yield Value(result, name, value)
-    elif len(value) <= _LONGEST_PROSE:
-        pairs = _PAIR.findall(value) if name == result.tool else []
-        for key, text in pairs or [(name, value)]:
-            yield Value(result, key, text.strip().rstrip(".,"))
+def _telling_words(name: str) -> list[str]:
+    return [word for word in words_of(name) if word not in _FILLER]
+
+
+def _named_values(
+    result: StepResult, words: Callable[[str], list[str]]
+) -> list[tuple[str, object]]:
+    found: list[tuple[str, object]] = []
+
+    def visit(name: str, value: object, depth: int) -> None:
+        if depth > _DEEPEST or value is None:
+            return
+        if isinstance(value, dict):
+            for key, inner in value.items():
+                visit(key[:_LONGEST_NAME] if words(key) else name, inner, depth + 1)
+        elif isinstance(value, list):
+            for inner in value:
+                visit(name, inner, depth + 1)
+        elif not isinstance(value, str):
+            found.append((name, value))
+        elif len(value) <= _LONGEST_PROSE:
+            pairs = _PAIR.findall(value) if name == result.tool else []
+            for key, text in pairs or [(name, value)]:
+                found.append((key, text.strip().rstrip(".,")))
+
+    visit(result.tool, result.output, 0)
+    return found

@@ -163,6 +163,8 @@ def names(command: Command) -> set[str]:
 
 def _in_output(call: Call, tests_ran: bool) -> Iterator[Wall]:
     """Unless the whole output is an error, only lines from the step's own programs count."""
+    if not call.commands and not call.exit_code:
+        return
     if call.exit_code == 0 and all(each.joint in ("", "&&") for each in call.commands):
         return
     if tests_ran and sum(each.program not in _PASSIVE for each in call.commands) == 1:
