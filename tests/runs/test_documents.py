@@ -24,12 +24,14 @@ def test_documents_come_back_beside_a_context_of_strings(api):
 
 
 def test_only_a_web_address_is_a_link_to_a_trace(api):
-    for address in ("javascript:alert(1)", " java\tscript:alert(1)", "ftp://example.com", "http:"):
+    for address in ("javascript:alert(1)", " java\tscript:alert(1)", "data:text/html,x"):
         assert problems(api.post("/runs", refusal("r", trace_url=address))) == [
             "index 0, trace_url: must be an http or https address"
         ]
-    run = stored(api, trace_url="/traces/1")
-    assert (run["trace_url"], run["metadata"]) == (None, {"trace_url": "/traces/1"})
+    for place in ("/traces/1", "s3://traces/1", "http:", 7):
+        [run_id] = api.add_runs(refusal(None, trace_url=place))["ids"]
+        run = api.run(run_id)
+        assert (run["trace_url"], run["metadata"]) == (None, {"trace_url": place})
 
 
 def test_a_response_that_cannot_be_read_is_said_so(api):

@@ -116,7 +116,7 @@ class PostedRun(BaseModel):
 
 _FIELDS = frozenset(PostedRun.model_fields)
 _OPTIONAL = ("tags", "metadata")
-_SCHEME = re.compile(r"\s*[a-z][a-z0-9+.\s-]*:", re.IGNORECASE)
+_SCRIPT = re.compile("(?:javascript|vbscript|data):", re.IGNORECASE)
 
 
 def parse_run(fields: dict[str, Any]) -> PostedRun:
@@ -138,8 +138,9 @@ def parse_run(fields: dict[str, Any]) -> PostedRun:
 
 
 def _is_no_address(value: object) -> bool:
-    """Programs may send an id or a path as `trace_url`. That is no link, so it is metadata."""
-    return bool(value) and not (isinstance(value, str) and _SCHEME.match(value))
+    """An id, a path or an `s3://` address is no link, so it is metadata. A script is refused."""
+    is_script = isinstance(value, str) and _SCRIPT.match("".join(value.split()))
+    return bool(value) and not is_web_address(value) and not is_script
 
 
 def _keep_both(metadata: dict[str, Any], unknown: dict[str, Any]) -> dict[str, Any]:
