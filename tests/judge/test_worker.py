@@ -58,6 +58,24 @@ def test_a_suggestion_is_in_no_rate(api, stand_in, work):
     assert (api.metrics(), api.lease()) == (before, "r")
 
 
+def test_a_full_queue_drops_answers_and_then_the_oldest_refusals(api, stand_in, work, monkeypatch):
+    monkeypatch.setattr(enrolment, "_SHORTEST_QUEUE", 3)
+    api.add_runs(*refusals(5), answer("newest", context="Returns take 30 days."))
+    work(daily_budget=0)
+    assert score(api)["waiting"] == 3
+    stand_in.replies(says("true_refusal"))
+    work()
+    assert [bool(suggested(api, f"r{n}")) for n in range(5)] == [False, False, True, True, True]
+
+
+def test_the_queue_holds_a_week_of_the_budget(api, stand_in, work, monkeypatch):
+    monkeypatch.setattr(enrolment, "_SHORTEST_QUEUE", 3)
+    api.add_runs(*refusals(9))
+    stand_in.replies(says("true_refusal"))
+    work(daily_budget=1)
+    assert (score(api)["refusals"], score(api)["waiting"]) == (1, 6)
+
+
 def test_runs_with_nothing_to_ask_cost_no_call(api, stand_in, work):
     api.add_items(item("g", "Known?"))
     api.add_runs(

@@ -25,6 +25,9 @@ _DELAYS_IN_SECONDS = (0, 600)
 _OLDEST = timedelta(days=7)
 _RUNS_AT_ONCE = 500
 _OLD_RUNS_AT_ONCE = 50_000
+# The queue holds a week's budget, and at least this many runs.
+_SHORTEST_QUEUE = 10_000
+_DROPPED_AT_ONCE = 5000
 # Fibonacci hashing: 2**32 divided by the golden ratio spreads any range of keys evenly.
 _HASH_MULTIPLIER = 2654435769
 
@@ -33,6 +36,8 @@ SUBJECT = sa.case(
     (runs.c.outcome == Outcome.ANSWERED.value, JudgeTask.ANSWER.value),
     (runs.c.outcome.in_(map(str, REFUSALS)) & (runs.c.verdict == ""), JudgeTask.REFUSAL.value),
 )
+# Refusals, grades, then answers, newest first: a short budget goes where it helps most.
+QUEUE_ORDER = (suggestions.c.subject.desc(), suggestions.c.run_id.desc())
 
 
 def enrol_new_runs(store: Store, model: str, share: float) -> bool:
@@ -46,6 +51,24 @@ def enrol_new_runs(store: Store, model: str, share: float) -> bool:
             _enrol(tx, model, share, range(after + 1, bookmark.last_run_id + 1))
             session.merge(bookmark)
     return bool(batches)
+
+
+def trim_queue(store: Store, model: str, daily_budget: int) -> None:
+    """Drop the runs at the back of a full queue. Grades stay, since the project asked for each."""
+    waiting = sa.select(suggestions.c.id).where(
+        suggestions.c.model == model,
+        suggestions.c.due_at.is_not(None),
+        suggestions.c.subject != JudgeTask.GRADE.value,
+    )
+    longest = max(daily_budget * _OLDEST.days, _SHORTEST_QUEUE)
+    beyond = waiting.order_by(*QUEUE_ORDER).offset(longest).limit(_DROPPED_AT_ONCE)
+    with store.read() as session:
+        keys = session.scalars(beyond).all()
+    if keys:
+        with store.write() as session:
+            chosen = waiting.where(in_list(session, suggestions.c.id, keys))
+            free = chosen.with_for_update(skip_locked=True)
+            session.execute(sa.delete(suggestions).where(suggestions.c.id.in_(free)))
 
 
 def retry_failed(tx: Tx, model: str) -> int:

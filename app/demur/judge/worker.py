@@ -16,7 +16,7 @@ from demur.grading.matching import reference_digest
 from demur.grading.regrade import load_runs
 from demur.judge import meter, prompts
 from demur.judge.client import Cost, Judge, JudgeError, JudgeReply, UnreachableError, UnusableError
-from demur.judge.enrolment import SUBJECT, enrol_new_runs
+from demur.judge.enrolment import QUEUE_ORDER, SUBJECT, enrol_new_runs, trim_queue
 from demur.judge.prompts import Opinion, Question
 from demur.projects.grading_judge import set_grading_model
 from demur.rules.instants import now
@@ -52,6 +52,8 @@ def tasks(store: Store, settings: Settings) -> dict[str, Task]:
 def work(store: Store, judge: Judge) -> bool:
     appointed = set_grading_model(store, judge.model, judge.configured_at)
     enrolled = enrol_new_runs(store, judge.model, judge.settings.judge_sample_rate)
+    if enrolled:
+        trim_queue(store, judge.model, judge.settings.judge_daily_budget)
     return _ask_next(store, judge) or enrolled or appointed
 
 
@@ -60,8 +62,7 @@ def _ask_next(store: Store, judge: Judge) -> bool:
     due = (
         sa.select(Suggestion)
         .where(suggestions.c.model == judge.model, suggestions.c.due_at <= now())
-        # Refusals, grades, then answers, newest first: a short budget goes where it helps most.
-        .order_by(suggestions.c.subject.desc(), suggestions.c.run_id.desc())
+        .order_by(*QUEUE_ORDER)
         .limit(1)
     )
     with store.read() as session:
