@@ -1,5 +1,6 @@
 """One of everything, all of it invented, and the questions to ask about it."""
 
+import json
 import random
 from contextlib import suppress
 from datetime import datetime
@@ -7,6 +8,8 @@ from datetime import datetime
 from demur.accounts import invitations, keys, people, sign_ins
 from demur.accounts.switch import changing_accounts
 from demur.alerts.scheduler import evaluate_next
+from demur.embeddings.encoders import model_loader
+from demur.embeddings.worker import EmbeddingTask
 from demur.errors import UnauthenticatedError
 from demur.findings.runner import check_next
 from demur.golden.edits import save_items
@@ -17,10 +20,11 @@ from demur.rules.golden_item import Item
 from demur.rules.instants import now
 from demur.settings import Settings
 from demur.storage.tables import alert_rules
+from demur.topics.worker import catch_up
 from demur.upkeep.prune import Pruning
 from tests.support import spans
 from tests.support.api import answer, item, ok, refusal, segment
-from tests.support.judge import says, standing_in
+from tests.support.judge import raw, says, standing_in
 from tests.support.team import new_key, new_person
 
 _POLICY = "Refunds are possible within 30 days."
@@ -34,7 +38,9 @@ QUESTIONS = [
     "/runs?limit=2",
     *(f"/runs/{segment(name)}" for name in (*_RUN_IDS, spans.TRACE)),
     *(f"/runs?q={words}" for words in ("refund", "退款", "café", "long+return")),
-    "/runs/dropped",
+    *(f"/runs/{name}" for name in ("dropped", "reworded", "imported")),
+    "/runs?user_id=u-1",
+    "/runs?feedback=down",
     "/runs?tag=vip",
     "/runs?finding=stakes_framing",
     "/runs?verdict=false_refusal&agent=support",
@@ -63,6 +69,7 @@ QUESTIONS = [
     "/checks",
     "/prompts",
     "/knowledge-gaps",
+    f"/topics?{_MARCH}",
     "/projects",
     "/settings",
     "/alerts/destinations",
@@ -83,6 +90,10 @@ def fill(api):
     ok(api.patch("/settings", {"redact": ["email"]}, params={"project": "other"}))
     api.add_runs(refusal("full", "Write to a@example.com", started_at=_at(1)), project="other")
     _drop_an_old_text(api, store)
+    _import_a_run(api)
+    _remember_a_wording(api)
+    _embed(store)
+    _follow_a_fix(api, store)
     api.add_runs(refusal("waiting", "Do you ship to Oslo?", started_at=_at(4)))
     with store.project().write() as tx:
         # Its re-grading is left as a job, as a crash would leave it.
@@ -210,6 +221,42 @@ def _drop_an_old_text(api, store):
     since_2021 = (now() - datetime.fromisoformat("2021-01-01T00:00:00Z")).days
     ok(api.patch("/settings", {"drop_text_after_days": since_2021}))
     Pruning(store, dry_run=False).finish()
+
+
+def _import_a_run(api):
+    begun = ok(api.post("/imports/begin", {"name": "march.csv", "headers": "0" * 32}))
+    run = refusal("imported", "Do you rent skis?", started_at=_at(3))
+    ok(api.post("/imports", [run], params={"import_id": begun["id"]}))
+
+
+def _remember_a_wording(api):
+    passage = {"text": _POLICY, "title": "Returns", "url": "https://example.com/returns"}
+    link = "https://example.com/traces/1"
+    run = refusal("reworded", "By when must it go back?", context=[passage], trace_url=link)
+    api.add_runs(run | {"started_at": _at(3)})
+    ok(api.http.put("/api/v1/runs/reworded/golden-item", json={"id": "g-return"}))
+
+
+def _embed(store):
+    def by_length(handler):
+        texts = enumerate(handler.body["input"])
+        data = [{"index": index, "embedding": [len(text), 20]} for index, text in texts]
+        return raw(json.dumps({"data": data}).encode())(handler)
+
+    with standing_in() as endpoint:
+        endpoint.replies(by_length)
+        settings = Settings(embedding_model="small", embedding_url=endpoint.url)
+        task = EmbeddingTask(store, model_loader(settings))
+        while task():
+            pass
+
+
+def _follow_a_fix(api, store):
+    ok(api.post("/runs/full/feedback", {"rating": "down", "comment": "Pas d’aide."}))
+    catch_up(store.project(), Settings(embedding_model="none"))
+    first = ok(api.get(f"/topics?{_MARCH}"))["items"][0]
+    fix = {"title": "Sizes", "note": "Published a chart", "fixed_at": _at(4)}
+    ok(api.patch(f"/topics/{first['id']}", fix))
 
 
 def _add_people(store):

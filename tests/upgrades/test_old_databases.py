@@ -21,9 +21,9 @@ from tests.upgrades.answers import ask, differences, opened
 from tests.upgrades.dumps import dump, load
 
 RELEASES = sorted(Path(__file__).with_name("released").glob("[0-9]*"))
-# A migration may build these afresh. The searches and the recount vouch for them.
 # In the upgrade notes: confidence takes 20 judged refusals.
 _CORRECTED = re.compile(r"health.(confident was True|labels_to_settle was 1?\d, and is 1\d$)")
+# A migration may build these afresh. The searches and the recount vouch for them.
 _DERIVED = ("alembic_version", "rollup", "run_search")
 
 
