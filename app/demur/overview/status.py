@@ -40,6 +40,9 @@ class Status:
     period: Period
     metrics: Metrics
     indicators: dict[str, Indicator]
+    # When sampling has stopped: the last estimate, or the latest judged runs, whichever the
+    # headline is not about.
+    runner_up: Period | None
     # The runs that came after the period, too few of which are judged.
     since: Period | None
     # Those runs, or the last day's, if far more of them are refusals.
@@ -50,13 +53,16 @@ class Status:
 
 def read_status(tx: Tx, timeline: Timeline) -> Status:
     lines = {rate: timeline.by_labels(rate) for rate in (ACCURACY, *_SAMPLED_RATES)}
-    lines["refusal_rate"] = periods = lines[ACCURACY]
     is_live, filters = timeline.filters.source == Source.LIVE, timeline.filters
+    periods, runner_up = lines[ACCURACY], None
     if not is_live:
         filters = filters.replace(eval_id=filters.eval_id or [latest_eval(tx, filters)])
     elif periods:
+        leading, runner_up = _lead(ACCURACY, periods[-1], periods)
+        periods = [each for each in periods if each.start <= leading.start]
         start = _present(timeline, periods).filters.start
         filters = filters.replace(start=start, end=periods[-1].filters.end)
+    lines["refusal_rate"] = lines[ACCURACY] = periods
     metrics = read_metrics(tx, filters)
     period = timeline.period(filters, metrics)
     indicators = {
@@ -69,9 +75,10 @@ def read_status(tx: Tx, timeline: Timeline) -> Status:
         period,
         metrics,
         indicators,
+        runner_up,
         since,
         surge=next((each for each in latest if _refuses_more(period, each)), None),
-        warnings=_warnings(period, latest, indicators),
+        warnings=_warnings(period, latest, indicators, lines["refusal_recall"] if is_live else []),
         causes=read_causes(tx, filters, timeline.edges),
     )
 
@@ -88,6 +95,20 @@ def has_moved(before: Reading | None, after: Reading | None) -> bool:
 def _is_significant(change: Difference) -> bool:
     margin = change.value - change.low if change.value > 0 else change.high - change.value
     return abs(change.value) > max(_STRICTER * margin, _LEAST_CHANGE)
+
+
+def _lead(rate: str, latest: Period, line: Sequence[Period]) -> tuple[Period, Period | None]:
+    """The period to show, and the runner-up if the latest has no sample and an earlier one has.
+
+    A few golden verdicts may raise an alarm, but they never make an estimate look better.
+    """
+    reading = latest.reading(rate)
+    if reading is None or latest.leaves_most_out(rate):
+        for period in reversed(line):
+            if (found := period.reading(rate)) and found.estimated:
+                is_lower = reading and (reading.value or 0) < (found.value or 0)
+                return (latest, period) if is_lower else (period, latest)
+    return latest, None
 
 
 def _present(timeline: Timeline, periods: Sequence[Period]) -> Period:
@@ -115,24 +136,22 @@ def _indicator(rate: str, present: Period, line: Sequence[Period]) -> Indicator 
     period = present
     if present.filters.eval_id:
         period = next((each for each in line if each.name == present.name), present)
-    elif line and not present.start <= line[-1].start <= line[-1].end <= present.end:
-        period = line[-1]
+    elif line and rate in _SAMPLED_RATES:
+        is_inside = present.start <= line[-1].start <= line[-1].end <= present.end
+        period, _ = _lead(rate, present if is_inside else line[-1], line)
     if (reading := period.reading(rate)) is None:
         return None
     previous = next((each for each in reversed(line) if each.end <= period.start), None)
     if previous and (was := previous.reading(rate)) and has_moved(was, reading):
-        is_alike = rate != ACCURACY or _are_measured_alike(previous, period)
+        is_alike = _are_measured_alike(rate, previous, period)
         return Indicator(period, reading, (previous, was) if is_alike else None)
     return Indicator(period, reading, None)
 
 
-def _are_measured_alike(*periods: Period) -> bool:
-    """Refusals that golden items grade differ from the rest, though the agent is the same."""
-    readings = [
-        (each.figures.reading(ACCURACY), each.figures.unjudged("refusals")) for each in periods
-    ]
-    return all(reading.partial for reading, _ in readings) or not any(
-        reading.leaves_most_out(unjudged) for reading, unjudged in readings
+def _are_measured_alike(rate: str, *periods: Period) -> bool:
+    """Runs that golden items grade differ from the rest, though the agent is the same."""
+    return all(each.figures.reading(rate).partial for each in periods) or not any(
+        each.leaves_most_out(rate) for each in periods
     )
 
 
@@ -149,13 +168,17 @@ def _refuses_more(period: Period, since: Period) -> bool:
 
 
 def _warnings(
-    present: Period, latest: list[Period], indicators: dict[str, Indicator]
+    present: Period,
+    latest: list[Period],
+    indicators: dict[str, Indicator],
+    recall_line: Sequence[Period],
 ) -> dict[HealthWarning, Period]:
     """Each warning with the period that shows it. Errors need no label, so unjudged runs count."""
     recall = indicators.get("refusal_recall")
+    later = [each for each in recall_line[-1:] if each.end > present.end]
     watched = {
         HealthWarning.RETRIEVAL: [*latest, present],
-        HealthWarning.MISSED_REFUSALS: [recall.period if recall else present],
+        HealthWarning.MISSED_REFUSALS: [recall.period if recall else present, *later],
         HealthWarning.ERRORS: [present, *latest],
     }
     return {

@@ -22,8 +22,8 @@ from demur.rules import display
 from demur.rules.filters import RunFilters
 from demur.rules.instants import MICROSECOND, now
 from demur.rules.periods import Interval, period_edges
-from demur.rules.rates import Reading
-from demur.rules.support import THIN, Counts, is_skewed
+from demur.rules.rates import FORMULAS, Reading
+from demur.rules.support import THIN, Counts, is_skewed, judged, sides_bearing_on, unjudged
 from demur.rules.vocabulary import Dimension, Source
 from demur.storage.store import Tx
 from demur.storage.tables import runs
@@ -37,6 +37,8 @@ class Period:
     # The filters that select exactly its runs.
     filters: RunFilters
     figures: Figures
+    # Whether the project's reviewers label random samples, in this period or in any other.
+    is_sampling: bool
 
     @cached_property
     def counts(self) -> Counts:
@@ -49,20 +51,26 @@ class Period:
         return display.days(self.start, self.end - MICROSECOND, now().year)
 
     def reading(self, rate: str) -> Reading | None:
-        return fair_reading(self.figures, rate)
+        """None if there is no figure, or it would only reflect which runs happen to be judged."""
+        reading = self.figures.reading(rate)
+        if reading.partial and len(sides_bearing_on(FORMULAS[rate])) > 1:
+            # What a sample could not tell, a few golden verdicts beside it cannot tell either.
+            lacks_estimate = self.is_sampling and not self.figures.estimates[rate]
+            if lacks_estimate or is_skewed(self.counts, rate):
+                return None
+        return None if reading.value is None else reading
+
+    def leaves_most_out(self, rate: str) -> bool:
+        """Whether the rate speaks only for the judged runs, and they are the lesser part."""
+        return self.figures.reading(rate).partial and any(
+            unjudged(self.counts, side) > judged(self.counts, side)
+            for side in sides_bearing_on(FORMULAS[rate])
+        )
 
     def is_thin(self, rate: str) -> bool:
         drawn = [self.figures.drawn_verdicts] if self.figures.reading(rate).estimated else []
         support = RunningTotals(rate, [self.counts], drawn).between(0, 1).support
         return min(support, self.figures.rate(rate).sample_size) < THIN
-
-
-def fair_reading(figures: Figures, rate: str) -> Reading | None:
-    """None where there is no figure, or it would only reflect which runs people chose to label."""
-    reading = figures.reading(rate)
-    if reading.value is None or (reading.partial and is_skewed(counts_of(figures), rate)):
-        return None
-    return reading
 
 
 class Timeline:
@@ -79,27 +87,32 @@ class Timeline:
         first, last = max(first, filters.start or first), min(last, filters.end or last)
         self.filters = resolve_latest(tx, filters).replace(start=first, end=last)
         last_draw, changed = last_draw_at(tx), {change.at for change in self.changes}
+        self._is_sampling = last_draw is not None
         cuts = {cut for cut in (*inner, *changed, last_draw) if cut and first < cut < last}
         self.edges = [first, *sorted(cuts), last]
         tallies = tally_by(tx, self.filters, edges=self.edges, repeats=False)
         drawn = count_drawn(tx, self.filters, self.edges)
-        bins = [
+        self._bins = [
             binning.Bin(tallies[n,].counts, drawn[n,], end - start)
             for n, (start, end) in enumerate(pairwise(self.edges))
         ]
         changes = {n for n, edge in enumerate(self.edges) if edge in changed}
-        self._join = cache(partial(binning.join_bins, bins, changes=changes))
-        self._periods: dict[tuple[range, ...], list[Period]] = {}
+        self._join = cache(partial(binning.join_bins, self._bins, changes=changes))
+        self._periods: dict[tuple[datetime, ...], list[Period]] = {}
 
     def by_labels(self, rate: str, most: int = binning.MOST_POINTS) -> list[Period]:
         """Periods that each hold enough judged runs for the rate. Each eval is one period."""
         if self.filters.source == Source.EVAL:
             return self._evals[-most:]
-        spans = tuple(self._join(rate, most=most))
-        if spans and spans not in self._periods:
-            edges = [self.edges[spans[0].start], *(self.edges[span.stop] for span in spans)]
-            self._periods[spans] = self._between(edges)
-        return self._periods.get(spans, [])
+        if not (spans := self._join(rate, most=most)):
+            return []
+        first, ends = spans[0], [self.edges[span.stop] for span in spans]
+        # A few first days may have no label only by chance. If so, the sample speaks for them too.
+        if 0 < first.start <= len(first) and self._has_sample(rate, first):
+            periods = self._between([self.edges[0], *ends])
+            if periods[0].figures.reading(rate).estimated:
+                return periods
+        return self._between([self.edges[first.start], *ends])
 
     def by_calendar(self, interval: Interval) -> list[Period]:
         asked = self.filters.replace(start=self.start, end=self.end)
@@ -109,7 +122,7 @@ class Timeline:
     def period(self, filters: RunFilters, figures: Figures) -> Period:
         start = max(filters.start or self.start, self.start).astimezone(self._zone)
         end = min(filters.end or self.end, self.end).astimezone(self._zone)
-        return Period(start, end, filters, figures)
+        return Period(start, end, filters, figures, self._is_sampling)
 
     @cached_property
     def _evals(self) -> list[Period]:
@@ -124,11 +137,21 @@ class Timeline:
                 (end + MICROSECOND).astimezone(self._zone),
                 self.filters.replace(eval_id=[name]),
                 Figures(**table.fields((0, name))),
+                self._is_sampling,
             )
             for name, start, end in reversed(self._tx.rows(latest.limit(binning.MOST_POINTS)))
         ]
 
+    def _has_sample(self, rate: str, span: range) -> bool:
+        sides = sides_bearing_on(FORMULAS[rate])
+        return all(any(judged(self._bins[n].drawn, side) for n in span) for side in sides)
+
     def _between(self, edges: Sequence[datetime]) -> list[Period]:
+        if (key := tuple(edges)) not in self._periods:
+            self._periods[key] = self._read(edges)
+        return self._periods[key]
+
+    def _read(self, edges: Sequence[datetime]) -> list[Period]:
         # Query the whole range, so that all chart lines share one cached read of the labels.
         whole = sorted({self.edges[0], *edges, self.edges[-1]})
         table, skipped = FigureTable(self._tx, self.filters, edges=whole), whole.index(edges[0])

@@ -269,8 +269,11 @@ def _hover(period: Period, *rates: str) -> str:
     lines = [plain(f"{period.name}, {period.start:%H:%M}" if is_short else period.name)]
     for name in rates:
         found = period.figures.reading(name)
-        basis = " judged; estimated" if found.estimated else " judged" if found.partial else ""
-        counts = f"{found.rate.numerator:,} of {found.rate.denominator:,}{basis}"
+        counts = f"{found.rate.numerator:,} of {found.rate.denominator:,}"
+        if found.estimated:
+            counts = f"Estimated from {found.rate.denominator:,} judged"
+        elif found.partial:
+            counts += " judged"
         lines += [
             f"{RATE_NAMES[name][0]} <b>{share(found)}</b>",
             f"{counts}, {likely_share(found)}",

@@ -15,7 +15,7 @@ from demur.metrics.breakdowns import read_groups, read_reasons
 from demur.metrics.facets import read_facets
 from demur.metrics.summary import Metrics, read_metrics, warnings_of
 from demur.overview.status import ACCURACY, read_status
-from demur.overview.timeline import Timeline, fair_reading
+from demur.overview.timeline import Timeline
 from demur.pages.charts import Charts, Line, comparison_link, period_links
 from demur.pages.rendering import page
 from demur.pages.view import CurrentView, View
@@ -99,6 +99,7 @@ def _charts(tx: Tx, view: View, timeline: Timeline) -> dict[str, Any]:
         "accuracy_chart": charts.accuracy(accuracy, tx.project.bands),
         "pair_chart": charts.pair(precision, recall),
         "plane_chart": charts.plane(precision.rate, path),
+        "period_of": partial(timeline.period, view.filters),
         "within": partial(period_links, view.links),
         "whole": timeline.period(view.filters, read_metrics(tx, view.filters)),
     }
@@ -120,7 +121,6 @@ def _tables(tx: Tx, view: View, facets: dict[str, list[str]]) -> dict[str, Any]:
         "bands": tx.project.bands,
         "by": by,
         "groups": read_groups(tx, filters, by),
-        "fair_reading": fair_reading,
         "warnings_of": warnings_of,
     }
 
