@@ -9,8 +9,8 @@ from demur.rules.display import counted
 from demur.rules.vocabulary import ReasonCode, Verdict
 
 _ENOUGH_VERDICTS = 3
-# A cause must be behind this share of the verdicts to speak for the topic.
-_LEAST_SHARE = 1 / 3
+# Short of a majority, a cause speaks for the topic only with this many verdicts, and this share.
+_LEAST_VOTES, _LEAST_SHARE = 5, 1 / 3
 
 
 class Action(StrEnum):
@@ -87,14 +87,20 @@ def advise(
     abstaining = votes.pop(Action.GIVE_CAUSE, 0) if explained >= _ENOUGH_VERDICTS else 0
     total -= abstaining
     ranked = sorted(votes, key=lambda each: (each == Action.GIVE_CAUSE, -votes[each], each))
-    action = next((each for each in ranked if votes[each] >= _LEAST_SHARE * total), None)
+    action = next((each for each in ranked if _is_backed(votes[each], total)), None)
     if action is None:
         return _review(f"Its {total:,} verdicts point different ways.")
+    if action == Action.GIVE_CAUSE and explained > votes[Action.NOTHING]:
+        return _review(f"Refusing was right, but the cause is known for only {explained}.")
     what, shown = _WORDS[action]
     of = counted(total, "judged refusal")
     if abstaining or doubtful:
         of += " with a known cause"
     return Advice(action, what, f"In {votes[action]:,} of {of}, {shown}.")
+
+
+def _is_backed(votes: int, total: int) -> bool:
+    return 2 * votes > total or votes >= max(_LEAST_VOTES, _LEAST_SHARE * total)
 
 
 def _review(why: str) -> Advice:
