@@ -14,7 +14,7 @@ function defaultOf(field) {
 function fieldsByName() {
   const fields = new Map();
   for (const form of document.querySelectorAll("[data-drafts] form")) {
-    const row = [...form.querySelectorAll("[type=hidden]:not([name=shown])")].map((it) => it.value);
+    const row = [...form.querySelectorAll("[type=hidden]:not([name^=shown])")].map((it) => it.value);
     for (const field of form.querySelectorAll("input, select, textarea")) {
       if (["hidden", "password", "file"].includes(field.type)) continue;
       const path = form.getAttribute("action");

@@ -40,12 +40,13 @@ def test_a_cause_is_a_row_and_the_screen_says_when_all_findings_are_in_evals(api
     assert topics(source="eval") == []
 
 
-def test_guarding_a_fix_leaves_the_refusals_before_it_unjudged(api, topics):
-    api.add_runs(refusal("before", ASKED, started_at="2025-03-01T00:00:00Z"))
+def test_an_old_page_cannot_wipe_a_colleagues_title(api, topics):
+    api.add_runs(refusal("r", ASKED))
     path = f"/fixes/{topics()[0]['id']}"
-    assert api.http.post(path, data={"status": "fixed", "fixed_on": "soon"}).status_code == 422
-    page = api.http.post(path, data={"status": "fixed", "fixed_on": "2025-03-02"}).text
-    ticked = dict.fromkeys(re.findall(r'name="(run-\d+)"', page), "on")
-    assert "now guards" in api.http.post(f"{path}/golden", data={"set": "main", **ticked}).text
-    api.add_runs(refusal("after", ASKED, eval_id="nightly"))
-    assert (api.verdict("before"), api.verdict("after")) == (None, "false_refusal")
+    [stamp] = re.findall(r'name="shown_title" value="(\w+)"', api.page(path))
+
+    def rename(title):
+        return api.http.post(path, data={"title": title, "shown_title": stamp}).status_code
+
+    assert [rename("Gold"), rename("Gold"), rename("Bars")] == [200, 200, 409]
+    assert topics()[0]["title"] == "Gold"

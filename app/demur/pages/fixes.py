@@ -23,7 +23,7 @@ from demur.rules.instants import now, parse_instant, to_microseconds
 from demur.storage.tables import Topic
 from demur.topics.edits import TopicChanges, change_topic, find_topic, merge_topics
 from demur.topics.evidence import latest_finding
-from demur.topics.guards import guard_fix, read_questions
+from demur.topics.guards import guard_fix, read_outdated_items, read_questions
 from demur.topics.questions import titles_to_merge_with
 from demur.topics.ranking import Ranking
 
@@ -67,9 +67,10 @@ def topic_screen(view: CurrentView, topic_id: str, cursor: str | None = None) ->
         topic = find_topic(tx, topic_id)
         ranking = Ranking(tx, view.filters, only=topic.id)
         (row,) = ranking.rows([topic.id])
-        values: dict[str, Any] = {"found": None, "others": {}, "questions": [], "sets": []}
+        values: dict[str, Any] = {"found": None, "others": {}, "outdated": {}}
         if not topic.cause_digest:
             values["questions"] = read_questions(tx, topic, view.filters)
+            values["outdated"] = read_outdated_items(tx, topic)
             values |= {"others": titles_to_merge_with(tx, topic), "sets": set_names(tx)}
         elif finding := latest_finding(tx, topic.id):
             of_kind = view.filters.replace(finding=[finding.kind])
@@ -79,7 +80,7 @@ def topic_screen(view: CurrentView, topic_id: str, cursor: str | None = None) ->
         values |= {
             "row": row,
             "period": ranking,
-            "shown": _fix_stamp(topic),
+            "stamps": _stamps(topic),
             "own_title": topic.title,
             "today": now(),
         }
@@ -97,13 +98,14 @@ def save_topic(view: ReviewerView, topic_id: str, form: Form) -> Response:
         }
         if form["status"] == "fixed":
             fields["fixed_at"] = _moment_of_fix(topic, form["fixed_on"], view.zone)
-        before = _fix_stamp(topic)
-        after = _fix_stamp(change_topic(tx, topic.id, validated(TopicChanges, fields)))
-        if form["shown"] and before not in (form["shown"], after):
-            raise ConflictError(
-                "Someone changed this fix after you opened the page. "
-                "Copy what you typed, and reload the page to see theirs."
-            )
+        before = _stamps(topic)
+        after = _stamps(change_topic(tx, topic.id, validated(TopicChanges, fields)))
+        for part, stamp in before.items():
+            if (shown := form[f"shown_{part}"]) and stamp not in (shown, after[part]):
+                raise ConflictError(
+                    f"Someone changed this {part} after you opened the page. "
+                    "Copy what you typed, and reload the page to see theirs."
+                )
     return redirect(view.request, view.links.filtered(f"/fixes/{topic.id}"))
 
 
@@ -117,12 +119,15 @@ def merge_topic(view: ReviewerView, topic_id: str, form: Form) -> Response:
 @router.post("/{topic_id}/golden")
 def add_to_golden_set(view: ReviewerView, topic_id: str, form: Form) -> Response:
     name = validated(_GoldenSetChoice, {"set": form["set"].strip()}).set
-    keys = [int(key) for key in form.ticked("run-") if key.isdecimal() and len(key) < 19]
+    run_keys, item_keys = (
+        [int(key) for key in form.ticked(prefix) if key.isdecimal() and len(key) < 19]
+        for prefix in ("run-", "item-")
+    )
     with view.project.write() as tx:
         topic = find_topic(tx, topic_id)
-        guard_fix(tx, topic, keys, name, view.caller.name)
+        guard_fix(tx, topic, run_keys, item_keys, name, view.caller.name)
     grading.catch_up(view.project)
-    return redirect(view.request, view.links.filtered(f"/fixes/{topic.id}", added=name))
+    return redirect(view.request, view.links.filtered(f"/fixes/{topic.id}", added=1))
 
 
 def _moment_of_fix(topic: Topic, day: str, zone: ZoneInfo) -> datetime:
@@ -135,7 +140,10 @@ def _moment_of_fix(topic: Topic, day: str, zone: ZoneInfo) -> datetime:
     return next((each for each in known if f"{each.astimezone(zone):%Y-%m-%d}" == day), start)
 
 
-def _fix_stamp(topic: Topic) -> str:
-    """Tells a form that is out of date, which would wipe a colleague's note or date."""
-    fix = f"{topic.status} {topic.fixed_at and to_microseconds(topic.fixed_at)} {topic.note}"
-    return hashlib.blake2b(fix.encode(), digest_size=8).hexdigest()
+def _stamps(topic: Topic) -> dict[str, str]:
+    """Each form sends one back, so that an old page cannot wipe a colleague's edit."""
+    fix = (topic.status, topic.fixed_at and to_microseconds(topic.fixed_at), topic.note)
+    return {
+        part: hashlib.blake2b(repr((topic.id, state)).encode(), digest_size=8).hexdigest()
+        for part, state in (("fix", fix), ("title", topic.title))
+    }
