@@ -15,6 +15,7 @@ from demur.rules.instants import now
 from demur.settings import Settings
 from demur.storage.tables.embeddings import item_vectors, run_vectors
 from tests.support.api import answer, item, ok, refusal
+from tests.support.fixes import place
 from tests.support.judge import raw, standing_in
 
 SUBJECTS = (("refund", "money"), ("ship", "deliver"), ("password", "login"))
@@ -79,6 +80,17 @@ def test_items_are_found_by_question_or_wording_each_once_and_decide_nothing(api
     assert api.verdict("r") is None
     assert "An answer's question" not in str([each.body for each in endpoint.requests])
     assert endpoint.requests[0].headers["Authorization"] == "Bearer k"
+
+
+def test_topics_and_suggestions_share_a_questions_vector(api, embed, endpoint):
+    api.add_runs(refusal("early", "Where is my money?"))
+    embed()
+    api.add_runs(refusal("late", "Do you ship abroad?"))
+    place(api)
+    assert embed()["waiting"] == 0
+    sent = [text for each in endpoint.requests for text in each.body["input"]]
+    assert (sent.count("Where is my money?"), sent.count("Do you ship abroad?")) == (1, 1)
+    assert len(ok(api.get("/topics"))["items"]) == 2
 
 
 def test_edits_and_deletions_of_items_are_followed(api, embed, store):

@@ -1,5 +1,6 @@
 """The background task that embeds the questions of golden items and of refusals."""
 
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -16,7 +17,7 @@ from demur.embeddings.backlog import (
 )
 from demur.embeddings.encoders import EmbeddingError, Encoder, ModelLoader, model_loader
 from demur.embeddings.priority import LowPriority
-from demur.embeddings.vectors import pack, read_questions
+from demur.embeddings.vectors import IS_OF_RUN, pack, read_questions
 from demur.errors import UnknownProjectError
 from demur.settings import Settings
 from demur.storage.dialect import in_list, upsert
@@ -30,6 +31,8 @@ _AT_ONCE = 64
 _PER_PASS = 5_000
 # Looking for work takes longer in a larger database, so it is done less often there.
 _REST_PER_SECOND_LOOKING = 30
+# Topics ask for the same vectors from another thread, and neither should repeat the other's work.
+_EMBEDDING_RUNS = threading.Lock()
 
 
 def tasks(store: Store, settings: Settings) -> dict[str, Task]:
@@ -75,7 +78,7 @@ class EmbeddingTask:
         with project.read() as tx:
             items = tx.rows(waiting_items(tx, model).limit(_PER_PASS))
             newest_first = waiting_runs(tx, model).order_by(runs.c.started_at.desc())
-            refusals = tx.rows(newest_first.limit(_PER_PASS))
+            refusals = tx.values(newest_first.limit(_PER_PASS))
             has_unused = tx.value(sa.select(sa.exists().where(is_unused_item_vector(tx))))
             # After a restart nothing may be waiting, but pages still need the model.
             has_vectors = tx.value(sa.select(sa.exists(item_vectors) | sa.exists(run_vectors)))
@@ -87,7 +90,7 @@ class EmbeddingTask:
         if not self._has_started_over:
             yield from _delete_other_models(self._store, model)
             self._has_started_over = True
-        for embed, waiting in ((_embed_items, items), (_embed_runs, refusals)):
+        for embed, waiting in ((_embed_items, items), (embed_runs, refusals)):
             for at in range(0, len(waiting), _AT_ONCE):
                 embed(project, encoder, waiting[at : at + _AT_ONCE])
                 self._loader.note_success()
@@ -127,13 +130,24 @@ def _embed_items(project: ProjectStore, encoder: Encoder, waiting: Sequence[Any]
         tx.execute_many(upsert(tx.session, item_vectors).on_conflict_do_nothing(), rows)
 
 
-def _embed_runs(project: ProjectStore, encoder: Encoder, waiting: Sequence[Any]) -> None:
+def embed_runs(project: ProjectStore, encoder: Encoder, run_keys: Sequence[int]) -> None:
+    """Store a vector for each of these runs that has none yet."""
+    for at in range(0, len(run_keys), _AT_ONCE):
+        with _EMBEDDING_RUNS:
+            _embed_missing(project, encoder, run_keys[at : at + _AT_ONCE])
+
+
+def _embed_missing(project: ProjectStore, encoder: Encoder, run_keys: Sequence[int]) -> None:
     chosen = sa.select(runs.c.id, runs.c.question_key).where(
-        runs.c.id.in_([row.id for row in waiting]), runs.c.text_dropped_at.is_(None)
+        runs.c.id.in_(run_keys),
+        runs.c.text_dropped_at.is_(None),
+        ~sa.exists().where(IS_OF_RUN, run_vectors.c.model == encoder.name),
     )
     with project.read() as tx:
         asked = dict(tx.rows(chosen))
         questions = dict.fromkeys(asked, "") | read_questions(tx, list(asked))
+    if not asked:
+        return
     vectors = _embed_distinct(encoder, list(questions.values()))
     with project.write() as tx:
         # Some may have been revised or erased meanwhile, or have lost their text.

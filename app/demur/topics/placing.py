@@ -1,6 +1,6 @@
 """Placing a batch of refusals: read, embed with no lock held, then cluster and write."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,8 @@ import sqlalchemy as sa
 
 from demur.embeddings.clustering import LASTING_SIZE, Clusters, Vectors, cluster_questions
 from demur.embeddings.encoders import Encoder
+from demur.embeddings.vectors import read_questions, run_vectors
+from demur.embeddings.worker import embed_runs
 from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Topic, runs, topics
@@ -41,7 +43,7 @@ def place_refusals(project: ProjectStore, encoder: Encoder) -> None:
         subjects = read_subjects(tx, [run.id for run in batch])
     if not batch:
         return
-    vectors = dict(zip(subjects, embed(encoder, subjects.values()), strict=True))
+    vectors = _embed(project, encoder, subjects)
     with project.write() as tx:
         keys = _unchanged(tx, batch)
         placed = [key for key in keys if key in vectors and vectors[key].any()]
@@ -50,10 +52,21 @@ def place_refusals(project: ProjectStore, encoder: Encoder) -> None:
             _place(tx, encoder, np.array(placed), np.array([vectors[key] for key in placed]))
 
 
-def embed(encoder: Encoder, subjects: Collection[str]) -> Vectors:
-    if not subjects:
-        return np.zeros((0, 0), np.float32)
-    return encoder.embed(list(subjects if encoder.is_model else map(keywords, subjects)))
+def _embed(
+    project: ProjectStore, encoder: Encoder, subjects: Mapping[int, str]
+) -> dict[int, Vectors]:
+    """A subject is usually the whole question, whose vector is stored for suggestions anyway."""
+    if not encoder.is_model:
+        return dict(zip(subjects, encoder.embed([*map(keywords, subjects.values())]), strict=True))
+    with project.read() as tx:
+        questions = read_questions(tx, list(subjects))
+    whole = [key for key, text in questions.items() if text.split() == subjects[key].split()]
+    embed_runs(project, encoder, whole)
+    with project.read() as tx:
+        vectors = dict(zip(*run_vectors(tx, encoder, whole), strict=True))
+    if others := [key for key in subjects if key not in vectors]:
+        vectors.update(zip(others, encoder.embed([subjects[key] for key in others]), strict=True))
+    return vectors
 
 
 def _place(tx: Tx, encoder: Encoder, keys: np.ndarray, vectors: Vectors) -> None:
@@ -94,9 +107,9 @@ def _rebuild(project: ProjectStore, topic: sa.Row[Any], encoder: Encoder) -> Non
         subjects = read_subjects(tx, sorted(run.id for run in read if run.topic_id == topic.id))
     values: dict[str, Any] = {"centroid": None, "size": len(subjects), "title_run_id": None}
     if subjects:
-        vectors = embed(encoder, subjects.values())
-        mean = vectors.mean(axis=0)
-        fits = dict(zip(subjects, (vectors @ mean).tolist(), strict=True))
+        vectors = _embed(project, encoder, subjects)
+        mean = np.mean(list(vectors.values()), axis=0)
+        fits = {key: float(vectors[key] @ mean) for key in subjects}
         values |= {"centroid": _packed(mean), "title_run_id": _title_run(topic, fits)}
     with project.write() as tx:
         if len(_unchanged(tx, read)) < len(read):
