@@ -13,9 +13,11 @@ def test_on_the_first_day_the_overview_says_how_much_is_refused_and_about_what(a
     waiting = visible_text(api.page("/fixes"))
     assert "3 refusals and findings are waiting" in waiting
     assert "Nothing to fix" not in waiting
+    assert "still being sorted" in visible_text(api.page("/"))
     ok(api.post("/runs/r0/feedback", {"rating": "down"}))
     (row,) = topics()
-    assert "3 of 4 runs were refused (75%)" in visible_text(api.page("/"))
+    for words in ("3 of 4 runs were refused (75%)", "Review the largest topic"):
+        assert words in visible_text(api.page("/"))
     for path in ("/", "/fixes", f"/fixes/{row['id']}", "/compare/gaps", "/findings"):
         page = api.page(path)
         assert "<b>gold" not in page
@@ -23,6 +25,16 @@ def test_on_the_first_day_the_overview_says_how_much_is_refused_and_about_what(a
             assert words in visible_text(page)
         assert any(re.match(rf"/review\?.*topic={row['id']}", each) for each in addresses(page))
     assert api.lease(topic=row["id"]) in {"r0", "r1", "r2"}
+
+
+def test_no_page_blames_a_missing_article_on_the_agents_word_alone(api, topics):
+    api.add_runs(*(refusal(n, ASKED, output="I found no information on that.") for n in "abc"))
+    for run_id in "abc":
+        api.label(run_id, "true_refusal")
+    assert api.run("a")["reason_code"] == "insufficient_context"
+    assert not topics()[0]["needs_work"]
+    for path in ("/", "/runs", "/fixes"):
+        assert "article" not in visible_text(api.page(path)).replace("Wrong article", "")
 
 
 def test_a_cause_is_a_row_and_the_screen_says_when_all_findings_are_in_evals(api, store, topics):

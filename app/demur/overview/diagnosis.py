@@ -53,8 +53,8 @@ _CAUSES = (
         (ReasonCode.RETRIEVAL_MISS,),
     ),
     RefusalCause(
-        "no article held the answer",
-        "Write the articles that people ask for most.",
+        "the agent had no answer in what it was shown",
+        "Where the questions are in its scope, write the articles.",
         _TRUE,
         (ReasonCode.INSUFFICIENT_CONTEXT,),
     ),

@@ -18,7 +18,7 @@ TONES = {
     Verdict.MISSED_REFUSAL: "bad",
     Verdict.WRONG_ANSWER: "bad",
 }
-# The first ten are the Review screen's digit keys, from 1 to 0.
+# As a reviewer gives them. The first ten are the Review screen's digit keys, from 1 to 0.
 REASONS = {
     ReasonCode.INSUFFICIENT_CONTEXT: "No article on this",
     ReasonCode.RETRIEVAL_MISS: "Wrong article found",
@@ -32,6 +32,8 @@ REASONS = {
     ReasonCode.OTHER: "Other",
     ReasonCode.SCHEMA_FAILURE: "Malformed answer",
 }
+# A run's reason may be only what its agent said, which does not show that an article is missing.
+RUN_REASONS = REASONS | {ReasonCode.INSUFFICIENT_CONTEXT: "Found no answer"}
 MATCHES = {
     Match.LINKED: "Linked by a reviewer.",
     Match.BY_ID: "Matched by its golden id.",
