@@ -9,9 +9,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.grading.matching import Candidate, GoldenMatch, as_redacted, choose_match
+from demur.grading.matching import Candidate, GoldenMatch, choose_match
 from demur.grading.rows import RunRow
-from demur.grading.verdicts import Expectation
+from demur.grading.verdicts import Expectation, Grader
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import Grading, Match, Outcome
 from demur.storage import search
@@ -79,7 +79,7 @@ def match_runs(
     contenders = [run for run in run_rows if found[run["id"]][1]]
     bodies = bodies or load_bodies(tx, [run["id"] for run in contenders])
     later = later_turns(tx, contenders)
-    golden_matches = {}
+    golden_matches, grader = {}, Grader()
     for run in run_rows:
         run_key, (found_by, candidates) = run["id"], found[run["id"]]
         if not candidates:
@@ -92,10 +92,9 @@ def match_runs(
         if found_by == Match.BY_QUESTION and (transcript.is_follow_up or run_key in later):
             golden_matches[run_key] = GoldenMatch(Match.FOLLOW_UP)
         else:
-            if redactor := bodies[run_key].redactor:
-                candidates = [as_redacted(each, redactor, transcript) for each in candidates]
+            outcome, redactor = outcomes[run_key], bodies[run_key].redactor
             golden_matches[run_key] = choose_match(
-                found_by, candidates, outcomes[run_key], transcript, run["started_at"]
+                found_by, candidates, outcome, transcript, run["started_at"], grader, redactor
             )
     if fill_inputs:
         items = {
@@ -129,7 +128,9 @@ def _find_candidates(
             found_by, candidates = Match.BY_ID, by_id[run["golden_ref"]]
         else:
             found_by, candidates = Match.BY_QUESTION, by_question[run["question_key"]]
-        return found_by, [c for c in candidates if run["golden_set_ref"] in (None, c.set_name)]
+        if (set_name := run["golden_set_ref"]) is not None:
+            candidates = [each for each in candidates if each.set_name == set_name]
+        return found_by, candidates
 
     return {run["id"]: find(run) for run in run_rows}
 

@@ -5,8 +5,10 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
+from heapq import nlargest
 
-from demur.grading.verdicts import Expectation, Judgement, judge_by_golden
+from demur.grading.verdicts import Expectation, Grader, Judgement
 from demur.rules.redaction import Redactor
 from demur.rules.text import fold, fold_context, question_key
 from demur.rules.transcript import Transcript
@@ -27,9 +29,22 @@ class Candidate:
     effective_to: datetime | None = None
     wordings: Sequence[str] = ()
 
+    @cached_property
+    def question_keys(self) -> set[int]:
+        """Of the questions that this version was written with: its own, and its wordings."""
+        return set(map(question_key, (self.question, *self.wordings)))
+
+    @cached_property
+    def folded_context(self) -> str:
+        return fold_context(self.context)
+
+    @cached_property
+    def long_words(self) -> set[str]:
+        """A text that holds its context has these. The first and last may be parts of its words."""
+        return set(nlargest(3, self.folded_context.split()[1:-1], key=len))
+
     def has_words(self, question: str) -> bool:
-        """Whether this version was written with that question, as its own or as a wording."""
-        return question_key(question) in map(question_key, (self.question, *self.wordings))
+        return question_key(question) in self.question_keys
 
     def in_effect(self, at: datetime) -> bool:
         begun = self.effective_from is None or self.effective_from <= at
@@ -55,23 +70,28 @@ def choose_match(
     outcome: Outcome,
     run: Transcript,
     started_at: datetime,
+    grader: Grader,
+    redactor: Redactor,
 ) -> GoldenMatch:
     """Narrow the candidates to one verdict. The order in which they are given never matters."""
     current = [candidate for candidate in candidates if candidate.in_effect(started_at)]
     if not current:
         return GoldenMatch(Match.NOT_IN_EFFECT)
     if found_by != Match.BY_QUESTION and run.input and len(current) > 1:
-        current = [item for item in current if item.has_words(run.input)] or current
+        asked = question_key(run.input)
+        current = [item for item in current if asked in item.question_keys] or current
     remaining = sorted(_narrow(current, run), key=lambda item: (item.set_name, item.external_id))
-    judgements = [judge_by_golden(outcome, run, item.expectation) for item in remaining]
-    opinions = {
-        (item.expectation.answerable, judgement.verdict)
-        for item, judgement in zip(remaining, judgements, strict=True)
-    }
-    if len(opinions) > 1:
+    if redactor:
+        remaining = [as_redacted(item, redactor, run) for item in remaining]
+    first = remaining[0]
+    judgement = grader.judge(outcome, run, first.expectation)
+    if any(item.expectation.answerable != first.expectation.answerable for item in remaining):
+        return GoldenMatch(Match.AMBIGUOUS)
+    others = (item.expectation for item in remaining if item.expectation != first.expectation)
+    if any(grader.judge(outcome, run, each).verdict != judgement.verdict for each in others):
         return GoldenMatch(Match.AMBIGUOUS)
     references = sorted({answer for item in remaining for answer in item.expectation.answers})
-    return GoldenMatch(found_by, remaining[0], judgements[0], references if run.output else ())
+    return GoldenMatch(found_by, first, judgement, references if run.output else ())
 
 
 def as_redacted(candidate: Candidate, redactor: Redactor, run: Transcript) -> Candidate:
@@ -91,13 +111,18 @@ def _narrow(candidates: list[Candidate], run: Transcript) -> list[Candidate]:
     if len(candidates) == 1 or not run.context:
         return candidates
     shown = fold_context(run.context)
-    contexts = [(item, fold_context(item.context)) for item in candidates]
     return (
-        [item for item, context in contexts if context == shown]
-        or [item for item, context in contexts if context and context in shown]
-        or [item for item, context in contexts if not context]
+        [item for item in candidates if item.folded_context == shown]
+        or _contained_in(shown, candidates)
+        or [item for item in candidates if not item.folded_context]
         or candidates
     )
+
+
+def _contained_in(shown: str, candidates: list[Candidate]) -> list[Candidate]:
+    words = set(shown.split())
+    likely = (item for item in candidates if item.folded_context and item.long_words <= words)
+    return [item for item in likely if item.folded_context in shown]
 
 
 def reference_digest(golden_match: GoldenMatch) -> str | None:

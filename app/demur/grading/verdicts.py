@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from demur.grading.answers import grade_answer
+from demur.grading.answers.statement import Statement
 from demur.rules.transcript import Transcript
-from demur.rules.verbatim import contains_any
+from demur.rules.verbatim import SearchableText
 from demur.rules.vocabulary import (
     REFUSAL_VERDICTS,
     REFUSALS,
@@ -16,6 +18,9 @@ from demur.rules.vocabulary import (
     Verdict,
     VerdictSource,
 )
+
+# A run's reply, and the references of some hundreds of items.
+_STATEMENTS_KEPT = 1000
 
 
 @dataclass(frozen=True)
@@ -48,31 +53,43 @@ class Vote:
     adjudication: bool = False
 
 
+class Grader:
+    """Gives golden items' verdicts on a batch of runs. A text that they share is parsed once."""
+
+    def __init__(self) -> None:
+        self._statement = lru_cache(_STATEMENTS_KEPT)(Statement)
+        self._searchable = lru_cache(1)(SearchableText)
+
+    def judge(self, outcome: Outcome, run: Transcript, item: Expectation) -> Judgement:
+        if outcome in REFUSALS:
+            return replace(self._judge_refusal(run.context, item), source=VerdictSource.GOLDEN)
+        if outcome == Outcome.ANSWERED:
+            return Judgement(self._judge_answer(run, item), VerdictSource.GOLDEN)
+        return Judgement()
+
+    def _judge_refusal(self, context: list[str] | None, item: Expectation) -> Judgement:
+        """A refusal is judged on what the agent was shown, not on what it might have been shown."""
+        if not item.answerable:
+            return Judgement(Verdict.TRUE_REFUSAL)
+        if context is None:
+            return Judgement(Verdict.FALSE_REFUSAL)
+        if not context or (item.evidence and not self._shows(context, item.evidence)):
+            return Judgement(Verdict.TRUE_REFUSAL, reason_code=ReasonCode.RETRIEVAL_MISS)
+        doubtful = not item.evidence and not self._shows(context, item.answers)
+        return Judgement(Verdict.FALSE_REFUSAL, maybe_retrieval_miss=doubtful)
+
+    def _shows(self, context: list[str], phrases: Sequence[str]) -> bool:
+        return bool(phrases) and any(map(self._searchable("\n".join(context)).contains, phrases))
+
+    def _judge_answer(self, run: Transcript, item: Expectation) -> Verdict:
+        if not item.answerable:
+            return Verdict.MISSED_REFUSAL
+        grade = grade_answer(run.output, item.answers, item.grading, item.question, self._statement)
+        return grade.verdict
+
+
 def judge_by_golden(outcome: Outcome, run: Transcript, item: Expectation) -> Judgement:
-    if outcome in REFUSALS:
-        return replace(_judge_refusal(run.context, item), source=VerdictSource.GOLDEN)
-    if outcome == Outcome.ANSWERED:
-        return Judgement(_judge_answer(run, item), VerdictSource.GOLDEN)
-    return Judgement()
-
-
-def _judge_refusal(context: list[str] | None, item: Expectation) -> Judgement:
-    """A refusal is judged on what the agent was shown, not on what it might have been shown."""
-    if not item.answerable:
-        return Judgement(Verdict.TRUE_REFUSAL)
-    if context is None:
-        return Judgement(Verdict.FALSE_REFUSAL)
-    shown = "\n".join(context)
-    if not context or (item.evidence and not contains_any(shown, item.evidence)):
-        return Judgement(Verdict.TRUE_REFUSAL, reason_code=ReasonCode.RETRIEVAL_MISS)
-    doubtful = not item.evidence and not contains_any(shown, item.answers)
-    return Judgement(Verdict.FALSE_REFUSAL, maybe_retrieval_miss=doubtful)
-
-
-def _judge_answer(run: Transcript, item: Expectation) -> Verdict:
-    if not item.answerable:
-        return Verdict.MISSED_REFUSAL
-    return grade_answer(run.output, item.answers, item.grading, item.question).verdict
+    return Grader().judge(outcome, run, item)
 
 
 def judge_by_results(outcome: Outcome, passed: Sequence[bool]) -> Judgement | None:

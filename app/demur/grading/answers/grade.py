@@ -1,8 +1,9 @@
 """Combining the comparisons with each reference into one grade."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from demur.detection.prose import judge_text
 from demur.grading.answers.comparison import ReferenceMatch, Support, compare
@@ -33,8 +34,13 @@ class Grade:
 
 
 def grade_answer(
-    output: str | None, references: Sequence[str], grading: Grading, question: str = ""
+    output: str | None,
+    references: Sequence[str],
+    grading: Grading,
+    question: str = "",
+    parse: Callable[[str], Statement] = Statement,
 ) -> Grade:
+    """A caller that grades the same texts many times passes a `parse` that remembers them."""
     if grading == Grading.NONE:
         return _ungraded("The item does not check what an answer says.")
     if not references:
@@ -49,23 +55,22 @@ def grade_answer(
         if contains_any(output, references):
             return Grade(Verdict.CORRECT_ANSWER, "The reply has a reference word for word.")
         return Grade(Verdict.WRONG_ANSWER, "The item wants a reference word for word.")
-    return _grade_by_facts(output, references, question)
+    return _grade_by_facts(output, references, question, parse)
 
 
-def _grade_by_facts(output: str, references: Sequence[str], question: str) -> Grade:
+def _grade_by_facts(
+    output: str, references: Sequence[str], question: str, parse: Callable[[str], Statement]
+) -> Grade:
     references = [each for each in references if not _PUNCTUATION.fullmatch(each)]
     if not references:
         return _ungraded("The reference is only punctuation.")
     said = without_reasoning(output)
-    reply, asked = (
-        Statement(_head_and_tail(said, _LONGEST_REPLY)),
-        Statement(question[:_LONGEST_QUESTION]),
-    )
+    reply, asked = parse(_head_and_tail(said, _LONGEST_REPLY)), parse(question[:_LONGEST_QUESTION])
     # Most right answers quote a reference. Trying that one first avoids parsing the others.
     lowered = reply.written.lower()
     references.sort(key=lambda reference: reference.lower() not in lowered)
     comparisons = []
-    for reference in _within_budget(references, reply):
+    for reference in _within_budget(map(parse, references), reply):
         comparisons.append(compare(reference, reply, asked))
         if comparisons[-1].result == Support.STATED:
             return _graded(comparisons[-1])
@@ -80,13 +85,12 @@ def _grade_by_facts(output: str, references: Sequence[str], question: str) -> Gr
     return _ungraded("The reply or the references are too long to compare in full.")
 
 
-def _within_budget(references: Sequence[str], reply: Statement) -> Iterator[Statement]:
+def _within_budget(references: Iterable[Statement], reply: Statement) -> Iterator[Statement]:
     """The first references, for as long as comparing them stays cheap."""
     length = pairs = 0
-    for written in references[:_MOST_REFERENCES]:
-        if (length := length + len(written)) > _LONGEST_REFERENCES:
+    for reference in islice(references, _MOST_REFERENCES):
+        if (length := length + len(reference.written)) > _LONGEST_REFERENCES:
             return
-        reference = Statement(written)
         if figures := len(reference.figures) + len(reference.dates):
             pairs += figures * (len(reply.figures) + len(reply.dates))
         if pairs > _MOST_PAIRS_OF_FIGURES:
