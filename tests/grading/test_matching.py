@@ -97,3 +97,11 @@ def test_the_founding_story(api):
         ["retrieval"],
         True,
     )
+
+
+def test_an_items_context_may_begin_and_end_inside_a_word(api, load):
+    load(
+        [item("yes", context="fundable within thirty day"), item("no", answerable=False)],
+        [refusal("a", context="Refundable within thirty days."), refusal("b", context="Thirty")],
+    )
+    assert [api.run(name)["golden"]["id"] for name in "ab"] == ["yes", "no"]

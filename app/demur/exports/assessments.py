@@ -101,7 +101,7 @@ def save_assessments(tx: Tx, missing: Assessments) -> None:
             replaced = {name: insert.excluded[name] for name in rows[0]}
             key = ["run_id", *kind.key]
             tx.execute_many(insert.on_conflict_do_update(index_elements=key, set_=replaced), rows)
-    grading.regrade(tx, {row["run_id"] for row in missing[_RESULTS]})
+    grading.regrade_in_turns(tx, {row["run_id"] for row in missing[_RESULTS]})
 
 
 def _stored(tx: Tx, kind: _Kind, run_keys: Sequence[int]) -> list[dict[str, Any]]:

@@ -20,7 +20,7 @@ def restore_redaction(tx: Tx, new: Mapping[int, RunLine]) -> None:
     ]
     update = sa.update(run_bodies).where(run_bodies.c.run_id == sa.bindparam("key"))
     tx.execute_many(update, rows)
-    grading.regrade(tx, redacted)
+    grading.regrade_in_turns(tx, redacted)
 
 
 def _redactor(line: RunLine) -> Redactor:

@@ -120,7 +120,7 @@ def restore_labels(
             problems += record.locate(error)
     tx.execute_many(sa.insert(labels), new)
     tx.execute_many(sa.insert(retractions), missing_retractions(tx, accepted))
-    grading.regrade(tx, {run_keys[line.run_id] for line in accepted})
+    grading.regrade_in_turns(tx, {run_keys[line.run_id] for line in accepted})
     return len(new)
 
 

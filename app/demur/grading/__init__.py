@@ -4,15 +4,12 @@ Whatever can change one of them calls `regrade`, which computes the standing aga
 is stored. That is why the order in which runs, items and labels arrive never matters.
 """
 
-from demur.grading.changes import (
+from demur.grading.changes import delete_runs, grade_new_runs, insert_runs, regrade_later, revise
+from demur.grading.regrade import regrade
+from demur.grading.regrade_jobs import (
     JOB_HANDLERS,
     catch_up,
-    delete_runs,
     finish_upgrade,
-    grade_new_runs,
-    insert_runs,
     queue_regrade,
-    regrade_later,
-    revise,
+    regrade_in_turns,
 )
-from demur.grading.regrade import regrade

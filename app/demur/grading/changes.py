@@ -11,29 +11,17 @@ import sqlalchemy as sa
 from demur.grading import rechecks
 from demur.grading.candidates import ACTIVE_VERSIONS, ACTIVE_WORDINGS
 from demur.grading.matching import GoldenMatch
-from demur.grading.regrade import (
-    UPDATE_RUN,
-    compute_standing,
-    load_runs,
-    predecessors,
-    regrade,
-    retries_of,
-)
+from demur.grading.regrade import UPDATE_RUN, compute_standing, load_runs, predecessors, retries_of
+from demur.grading.regrade_jobs import queue_regrade, regrade_in_turns
 from demur.grading.rollups import batched_updates, recount
 from demur.grading.rows import Reported, RunRow
 from demur.grading.wordings import forget_wordings
 from demur.rules.vocabulary import Outcome
-from demur.storage import jobs
 from demur.storage.bulk import insert_rows, reserve_keys
 from demur.storage.dialect import in_list, in_list_parameter
-from demur.storage.store import ProjectStore, Tx
+from demur.storage.store import Tx
 from demur.storage.tables import golden_items, golden_versions, golden_wordings, runs
 
-_REGRADE = "regrade"
-# Queued by a migration. It is a separate kind, so that an edit to an item does not wait for it.
-_AFTER_UPGRADE = "regrade_after_upgrade"
-# Small enough that a label or a batch of runs never waits long behind one job.
-_RUNS_PER_JOB = 500
 _reported = itemgetter("reported_outcome", "reported_outcome_source", "reported_reason_code")
 _KNOWN_QUESTIONS = sa.union_all(
     *(
@@ -44,13 +32,6 @@ _KNOWN_QUESTIONS = sa.union_all(
         )
     )
 )
-
-
-def _regrade_listed(tx: Tx, payload: dict[str, Any]) -> None:
-    regrade(tx, payload["run_ids"])
-
-
-JOB_HANDLERS: jobs.Handlers = dict.fromkeys((_REGRADE, _AFTER_UPGRADE), _regrade_listed)
 
 
 def insert_runs(tx: Tx, new_columns: Sequence[Mapping[str, Any]]) -> list[RunRow]:
@@ -71,7 +52,7 @@ def grade_new_runs(tx: Tx, new_runs: Sequence[RunRow]) -> None:
     rechecks.after_arrival(tx, new_runs, are_retried=bool(retried))
     with batched_updates(tx):
         recount(tx, added=new_runs)
-        regrade(tx, retried | _with_candidates(tx, new_runs) | _neighbours(tx, new_runs))
+        regrade_in_turns(tx, retried | _with_candidates(tx, new_runs) | _neighbours(tx, new_runs))
 
 
 @cache
@@ -102,7 +83,7 @@ def revise(tx: Tx, new_columns: Mapping[int, Mapping[str, Any]]) -> None:
     asked = {run["id"]: run["question_key"] for run in before if run["linked_item_id"]}
     reworded = [r["id"] for r in after if r["id"] in asked and asked[r["id"]] != r["question_key"]]
     twins = forget_wordings(tx, reworded) if reworded else set()
-    regrade(tx, new_columns.keys() | twins | _neighbours(tx, [*before, *after]))
+    regrade_in_turns(tx, new_columns.keys() | twins | _neighbours(tx, [*before, *after]))
 
 
 def note_dropped_text(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
@@ -112,7 +93,7 @@ def note_dropped_text(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
     changes = [{"key": key, "text_dropped_at": at} for key, at in dropped_at.items()]
     tx.execute_many(UPDATE_RUN, changes)
     recount(tx, removed=before, added=after)
-    regrade(tx, forget_wordings(tx, dropped_at))
+    regrade_in_turns(tx, forget_wordings(tx, dropped_at))
 
 
 def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
@@ -122,7 +103,7 @@ def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
     rechecks.before_deletion(tx, leaving)
     twins = forget_wordings(tx, run_keys) - set(run_keys)
     tx.session.execute(sa.delete(runs).where(in_list(tx.session, runs.c.id, run_keys)))
-    regrade(tx, twins | _neighbours(tx, leaving))
+    regrade_in_turns(tx, twins | _neighbours(tx, leaving))
 
 
 def regrade_later(tx: Tx, item_ids: Collection[int]) -> None:
@@ -143,22 +124,6 @@ def runs_touched_by(tx: Tx, item_ids: Collection[int]) -> list[int]:
         sa.select(runs.c.id).where(in_list(tx.session, runs.c.linked_item_id, item_ids)),
     )
     return tx.values(touched)
-
-
-def queue_regrade(tx: Tx, run_keys: Collection[int]) -> None:
-    keys = sorted(run_keys)
-    chunks = (keys[at : at + _RUNS_PER_JOB] for at in range(0, len(keys), _RUNS_PER_JOB))
-    jobs.enqueue(tx, _REGRADE, ({"run_ids": chunk} for chunk in chunks))
-
-
-def catch_up(project: ProjectStore, on_progress: jobs.Progress | None = None) -> None:
-    """Return once the re-grading that edits have queued for the project is done."""
-    jobs.finish(project, {_REGRADE: _regrade_listed}, on_progress)
-
-
-def finish_upgrade(project: ProjectStore, on_progress: jobs.Progress | None = None) -> None:
-    """Return once no verdict in the project comes from the rules of an earlier release."""
-    jobs.finish(project, {_AFTER_UPGRADE: _regrade_listed}, on_progress)
 
 
 def _with_candidates(tx: Tx, new_runs: Sequence[RunRow]) -> set[int]:

@@ -223,7 +223,8 @@ def link_turn(screen: CurrentScreen, form: Form) -> Response:
             return Notice.staying("Unlinked.", form)
         item = (form["golden_set"], form.identifier("item"))
         linked = link_changes.link(tx, run_id, reviewer, item, remember=not form["only_this"])
-        twins = f" That graded {counted(linked.twins, 'other run')}." if linked.twins else ""
+        others = ("at least " if linked.may_be_more else "") + counted(linked.twins, "other run")
+        twins = f" That graded {others}." if linked.twins else ""
         said = f"Linked{_SCOPES[linked.wordings[0]]}.{twins} Now give your verdict."
         return Notice.staying(said, form)
 

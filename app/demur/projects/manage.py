@@ -106,4 +106,4 @@ def _stop_second_reviews(tx: Tx) -> None:
         runs.c.id == second_reviews.c.run_id, runs.c.project_id == tx.project.id
     )
     released = tx.rows(sa.delete(second_reviews).where(ours).returning(*second_reviews.c))
-    grading.regrade(tx, [row.run_id for row in released if row.sealed])
+    grading.regrade_in_turns(tx, [row.run_id for row in released if row.sealed])

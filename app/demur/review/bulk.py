@@ -44,7 +44,7 @@ def label_in_bulk(tx: Tx, new: BulkLabel, reviewer: str) -> Batch:
         )
         for n, key in enumerate(keys.values())
     )
-    grading.regrade(tx, keys.values())
+    grading.regrade_in_turns(tx, keys.values())
     return Batch(batch, len(keys))
 
 
@@ -55,7 +55,7 @@ def undo_batch(tx: Tx, batch: str, caller: Caller) -> None:
     check_may_retract(tx, first, caller)
     standing = tx.values(in_batch.outerjoin(retractions).where(retractions.c.label_id.is_(None)))
     tx.session.add_all(Retraction(label_id=each.id, retracted_by=caller.name) for each in standing)
-    grading.regrade(tx, [label.run_id for label in standing])
+    grading.regrade_in_turns(tx, [label.run_id for label in standing])
 
 
 def last_batch(tx: Tx, reviewer: str) -> Batch | None:

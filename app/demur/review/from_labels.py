@@ -27,7 +27,7 @@ from demur.storage.tables import runs
 # As many as one page can show.
 MOST_RUNS = 1000
 # Few enough that a label or a batch of runs never waits long for the write lock.
-_ITEMS_AT_ONCE = 20
+_ITEMS_AT_ONCE = 5
 _LABELLED = runs.c.verdict_source.in_(list(map(str, BY_PEOPLE)))
 _HAS_QUESTION = runs.c.text_dropped_at.is_(None) & runs.c.question_key.is_not(None)
 

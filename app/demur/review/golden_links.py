@@ -45,6 +45,8 @@ class Linked:
     wordings: list[Wording]
     # The other runs that the item now grades because of the link.
     twins: int
+    # Whether there were too many to grade before the commit, so that it may grade more.
+    may_be_more: bool
 
 
 def link(tx: Tx, run_id: str, set_name: str, item_id: str, *, remember: bool = False) -> Linked:
@@ -68,8 +70,9 @@ def link_all(
         in_list(tx.session, runs.c.id, touched - set(keys)), runs.c.golden_item_id == item
     )
     before = tx.value(graded)
-    grading.regrade(tx, touched)
-    return Linked(list(wordings.values()), max(0, tx.value(graded) - before))
+    grading.regrade_in_turns(tx, keys)
+    any_left = grading.regrade_in_turns(tx, touched - set(keys))
+    return Linked(list(wordings.values()), max(0, tx.value(graded) - before), any_left)
 
 
 def unlink(tx: Tx, run_id: str) -> None:
@@ -78,7 +81,10 @@ def unlink(tx: Tx, run_id: str) -> None:
 
 
 def unlink_all(tx: Tx, run_ids: Sequence[str]) -> None:
-    grading.regrade(tx, _set_links(tx, _run_keys(tx, run_ids), None))
+    keys = _run_keys(tx, run_ids)
+    twins = _set_links(tx, keys, None) - set(keys)
+    grading.regrade_in_turns(tx, keys)
+    grading.regrade_in_turns(tx, twins)
 
 
 def add_to_golden_set(

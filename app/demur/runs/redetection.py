@@ -62,7 +62,7 @@ def _redetect_range(tx: Tx, payload: dict[str, Any]) -> None:
         if any(getattr(row, name) != value for name, value in columns.items()):
             changed.append({"key": row.id, **columns})
     tx.execute_many(UPDATE_RUN, changed)
-    grading.regrade(tx, [run["key"] for run in changed])
+    grading.regrade_in_turns(tx, [run["key"] for run in changed])
 
 
 JOB_HANDLERS: jobs.Handlers = {_REDETECT: _redetect_range}

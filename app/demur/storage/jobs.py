@@ -1,7 +1,7 @@
 """Work that can wait, kept in the database so that any process can finish it."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -35,7 +35,8 @@ def claim_next(store: Store, due: sa.Select[Row]) -> Iterator[tuple[Session, Row
         yield None if row is None else (session, row)
 
 
-Handlers = Mapping[str, Callable[[Tx, dict[str, Any]], None]]
+# A handler that stops early, to let others write, returns the payload for the rest of its job.
+Handlers = Mapping[str, Callable[[Tx, dict[str, Any]], dict[str, Any] | None]]
 # Told how many steps are done, and how many there are.
 Progress = Callable[[int, int], None]
 
@@ -44,16 +45,31 @@ _LONGEST_BACK_OFF_SECONDS = 3600
 logger = logging.getLogger(__name__)
 
 
-def enqueue(tx: Tx, kind: str, payloads: Iterable[dict[str, Any]]) -> None:
+def enqueue(tx: Tx, kind: str, payloads: Iterable[dict[str, Any]]) -> list[Job]:
     """The jobs exist if, and only if, the transaction that called for them commits."""
-    tx.session.add_all(
+    queued = [
         Job(project_id=tx.project.id, kind=kind, payload=payload, due_at=now())
         for payload in payloads
-    )
+    ]
+    tx.session.add_all(queued)
+    return queued
+
+
+def finish_after_commit(tx: Tx, handlers: Handlers, queued: Sequence[Job]) -> None:
+    """The commit stands if they fail, so that is no error to the caller. A worker tries again."""
+
+    def work(store: Store) -> None:
+        try:
+            for job in queued:
+                _finish(store, handlers, job.id)
+        except Exception:
+            logger.exception("A job failed after its commit, and is left to the background")
+
+    tx.after_commit(work)
 
 
 def finish(project: ProjectStore, handlers: Handlers, on_progress: Progress | None = None) -> None:
-    """Do the project's jobs now, a transaction each, waiting for any that a worker holds."""
+    """Do the project's jobs now, in short transactions, waiting for any that a worker holds."""
     with project.read() as tx:
         waiting = tx.values(
             sa.select(jobs.c.id)
@@ -61,12 +77,18 @@ def finish(project: ProjectStore, handlers: Handlers, on_progress: Progress | No
             .order_by(jobs.c.id)
         )
     for done, job_id in enumerate(waiting, start=1):
-        with project.store.write() as session:
-            job = session.scalar(sa.select(Job).where(jobs.c.id == job_id).with_for_update())
-            if job is not None:
-                _do(session, handlers, job)
+        _finish(project.store, handlers, job_id)
         if on_progress:
             on_progress(done, len(waiting))
+
+
+def _finish(store: Store, handlers: Handlers, job_id: int) -> None:
+    query = sa.select(Job).where(jobs.c.id == job_id, jobs.c.kind.in_(handlers)).with_for_update()
+    is_done = False
+    while not is_done:
+        with store.write() as session:
+            job = session.scalar(query)
+            is_done = job is None or _do(session, handlers, job)
 
 
 def do_next(store: Store, handlers: Handlers) -> bool:
@@ -89,6 +111,11 @@ def do_next(store: Store, handlers: Handlers) -> bool:
     return True
 
 
-def _do(session: Session, handlers: Handlers, job: Job) -> None:
-    handlers[job.kind](lock_project(session, session.get_one(Project, job.project_id)), job.payload)
-    session.delete(job)
+def _do(session: Session, handlers: Handlers, job: Job) -> bool:
+    """Whether the job is finished."""
+    tx = lock_project(session, session.get_one(Project, job.project_id))
+    if rest := handlers[job.kind](tx, job.payload):
+        job.payload = rest
+    else:
+        session.delete(job)
+    return not rest

@@ -18,6 +18,7 @@ from demur.storage.tables import DEFAULT_PROJECT, Project, projects
 
 # Where a read transaction keeps what `cached_per_transaction` has read.
 TRANSACTION_CACHE = "remembered"
+_AFTER_COMMIT = "after commit"
 
 _PROJECT = sa.select(Project).where(projects.c.name == sa.bindparam("name"))
 
@@ -43,6 +44,10 @@ class Tx:
         # Given no rows, SQLAlchemy would run the statement once, with no parameters.
         if rows:
             self.session.execute(statement, rows)
+
+    def after_commit(self, work: Callable[["Store"], None]) -> None:
+        """Do this once the write lock is released, before the `write` block's caller goes on."""
+        self.session.info.setdefault(_AFTER_COMMIT, []).append(work)
 
 
 class Store:
@@ -94,6 +99,8 @@ class Store:
             session.begin(),
         ):
             yield session
+        for work in session.info.get(_AFTER_COMMIT, ()):
+            work(self)
 
     @contextmanager
     def _write_connection(self) -> Iterator[sa.Engine | sa.Connection]:

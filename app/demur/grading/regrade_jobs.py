@@ -1,0 +1,63 @@
+"""Re-grading more runs than one transaction has time for. The rest wait as jobs."""
+
+import math
+import time
+from collections.abc import Collection
+from typing import Any
+
+from demur.grading.regrade import regrade
+from demur.grading.rollups import batched_updates
+from demur.storage import jobs
+from demur.storage.store import ProjectStore, Tx
+from demur.storage.tables import Job
+
+_REGRADE = "regrade"
+# Queued by a migration. It is a separate kind, so that an edit to an item does not wait for it.
+_AFTER_UPGRADE = "regrade_after_upgrade"
+_RUNS_PER_JOB = 1000
+# A run takes from 0.1 to 10 ms to grade, so a transaction is limited by time. Its batches double
+# in size, and none starts after this long.
+_FIRST_BATCH, _SECONDS_A_TRANSACTION = 50, 0.25
+_DEADLINE = "regrading deadline"
+
+
+def regrade_in_turns(tx: Tx, run_keys: Collection[int]) -> bool:
+    """Re-grade for a moment now, and the rest after the commit. Returns whether any was left."""
+    if rest := _regrade_until_deadline(tx, sorted(run_keys)):
+        jobs.finish_after_commit(tx, JOB_HANDLERS, queue_regrade(tx, rest))
+    return bool(rest)
+
+
+def queue_regrade(tx: Tx, run_keys: Collection[int]) -> list[Job]:
+    keys = sorted(run_keys)
+    chunks = (keys[at : at + _RUNS_PER_JOB] for at in range(0, len(keys), _RUNS_PER_JOB))
+    return jobs.enqueue(tx, _REGRADE, ({"run_ids": chunk} for chunk in chunks))
+
+
+def catch_up(project: ProjectStore, on_progress: jobs.Progress | None = None) -> None:
+    """Return once the re-grading that edits have queued for the project is done."""
+    jobs.finish(project, {_REGRADE: _regrade_listed}, on_progress)
+
+
+def finish_upgrade(project: ProjectStore, on_progress: jobs.Progress | None = None) -> None:
+    """Return once no verdict in the project comes from the rules of an earlier release."""
+    jobs.finish(project, {_AFTER_UPGRADE: _regrade_listed}, on_progress)
+
+
+def _regrade_listed(tx: Tx, payload: dict[str, Any]) -> dict[str, Any] | None:
+    rest = _regrade_until_deadline(tx, payload["run_ids"])
+    return {"run_ids": rest} if rest else None
+
+
+JOB_HANDLERS: jobs.Handlers = dict.fromkeys((_REGRADE, _AFTER_UPGRADE), _regrade_listed)
+
+
+def _regrade_until_deadline(tx: Tx, keys: list[int]) -> list[int]:
+    """Returns the keys that are left. A transaction always has time for its first batch."""
+    size = _FIRST_BATCH
+    with batched_updates(tx):
+        while keys and time.monotonic() < tx.session.info.get(_DEADLINE, math.inf):
+            tx.session.info.setdefault(_DEADLINE, time.monotonic() + _SECONDS_A_TRANSACTION)
+            regrade(tx, keys[:size])
+            keys, size = keys[size:], 2 * size
+    return keys
