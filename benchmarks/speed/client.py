@@ -1,68 +1,47 @@
-"""A small HTTP client. A full one would take more of the machine than the server does."""
+"""Talking to a server. Any error status raises, so no figure can come from a refused request."""
 
 import json
-import socket
-import time
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from threading import Lock
-from typing import Any
+from collections.abc import Iterable
 
-_JSON = ("Content-Type: application/json",)
+import httpx2
+
+JSON = {"Content-Type": "application/json"}
+PROTOBUF = {"Content-Type": "application/x-protobuf"}
 
 
-class Client:
-    def __init__(self, port: int) -> None:
-        self._socket = socket.create_connection(("127.0.0.1", port), timeout=1800)
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._replies = self._socket.makefile("rb")
+def connect(port: int, project: str = "default") -> httpx2.Client:
+    def raise_on_error(response: httpx2.Response) -> None:
+        if not response.is_success:
+            raise RuntimeError(f"{response.url}: {response.status_code} {response.read()[:300]!r}")
 
-    def __enter__(self) -> "Client":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._replies.close()
-        self._socket.close()
-
-    def get(self, path: str, *headers: str) -> bytes:
-        return self._send("GET", path, b"", headers)
-
-    def post(self, path: str, body: bytes, *headers: str) -> bytes:
-        return self._send("POST", path, body, headers)
-
-    def json(self, path: str) -> Any:
-        return json.loads(self.get(path))
-
-    def _send(self, method: str, path: str, body: bytes, headers: Iterable[str]) -> bytes:
-        """Any status but 200 is an error, so no figure can come from a refusal."""
-        lines = [f"{method} {path} HTTP/1.1", "Host: localhost", f"Content-Length: {len(body)}"]
-        self._socket.sendall("\r\n".join([*lines, *headers, "", ""]).encode() + body)
-        status, length = self._replies.readline(), 0
-        while (line := self._replies.readline()).strip():
-            if line.lower().startswith(b"content-length:"):
-                length = int(line.partition(b":")[2])
-        reply = self._replies.read(length)
-        if status.split()[1:2] != [b"200"]:
-            raise RuntimeError(f"{method} {path}: {status!r} {reply[:300]!r}")
-        return reply
+    return httpx2.Client(
+        base_url=f"http://127.0.0.1:{port}",
+        params={"project": project},
+        timeout=None,
+        trust_env=False,
+        event_hooks={"response": [raise_on_error]},
+    )
 
 
-def post_all(
-    port: int, path: str, bodies: Iterable[bytes], clients: int, headers: Sequence[str] = _JSON
-) -> float:
-    """The seconds until every body is acknowledged."""
-    waiting, guard = iter(bodies), Lock()
+def post_runs(http: httpx2.Client, batches: Iterable[object]) -> None:
+    for batch in batches:
+        http.post("/api/v1/runs", content=json.dumps(batch), headers=JSON)
 
-    def take() -> bytes | None:
-        with guard:
-            return next(waiting, None)
 
-    def work(_: int) -> None:
-        with Client(port) as client:
-            for body in iter(take, None):
-                client.post(path, body, *headers)
+def post_traces(http: httpx2.Client, bodies: Iterable[bytes]) -> None:
+    for body in bodies:
+        http.post("/v1/traces", content=body, headers=PROTOBUF)
 
-    started = time.perf_counter()
-    with ThreadPoolExecutor(clients) as pool:
-        list(pool.map(work, range(clients)))
-    return time.perf_counter() - started
+
+def post_golden_items(http: httpx2.Client, items: object) -> None:
+    http.post("/api/v1/golden-sets/speed/items", json=items)
+
+
+def count_runs(http: httpx2.Client) -> int:
+    return int(http.get("/api/v1/metrics").json()["runs"])
+
+
+def expect(what: str, found: int, expected: int) -> None:
+    """Work counts only if its result can be seen."""
+    if found != expected:
+        raise RuntimeError(f"Expected {expected:,} {what}, and found {found:,}")

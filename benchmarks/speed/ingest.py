@@ -1,68 +1,79 @@
-"""How fast runs go in. Bodies are made before the clock starts, and counted after it stops."""
+"""What a run of each shape costs to store, in processor time and on disk."""
 
-import json
-import threading
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from benchmarks.speed.client import Client, post_all
-from benchmarks.speed.traffic import BATCH, Traffic
-
-RUNS = "/api/v1/runs"
-CLIENTS = 3
-# Rates are measured on a stretch of traffic that is as dense as a million runs in the 90 days.
-_DENSITY = 1_000_000
+from benchmarks.speed.client import JSON, PROTOBUF, connect, count_runs, expect, post_golden_items
+from benchmarks.speed.databases import Database, Databases
+from benchmarks.speed.report import Report
+from benchmarks.speed.samples import Sample
+from benchmarks.speed.servers import Server, demur
 
 
-def some_batches(traffic: Traffic, runs: int, *, with_outcome: bool = True) -> list[bytes]:
-    return list(islice(traffic.batches(_DENSITY, with_outcome=with_outcome), runs // BATCH))
+@dataclass(frozen=True)
+class Cost:
+    runs: int
+    cpu_seconds: float
+    wall_seconds: float
+    disk_bytes: int
+
+    @property
+    def milliseconds(self) -> float:
+        return 1000 * self.cpu_seconds / self.runs
+
+    @property
+    def rate(self) -> float:
+        return self.runs / self.wall_seconds
+
+    @property
+    def kilobytes(self) -> float:
+        return self.disk_bytes / 1000 / self.runs
 
 
-def batched_rate(port: int, batches: Sequence[bytes]) -> float:
-    return _rate(port, batches, CLIENTS, len(batches) * BATCH)
+def measure(
+    report: Report, databases: Databases, samples: Sequence[Sample], mlflow: Mapping[str, Cost]
+) -> None:
+    storing = _costs(databases("storing"), samples, background=False)
+    in_all = _costs(databases("in_all"), samples, background=True)
+    for sample, stored, whole in zip(samples, storing, in_all, strict=True):
+        name, target = sample.name, ("≤", sample.disk_target) if sample.disk_target else ()
+        report.add(f"{name}: storing, ms", stored.milliseconds)
+        report.add(f"{name}: stored a second, by the clock", stored.rate)
+        report.add(f"{name}: with checks and topics, ms", whole.milliseconds)
+        report.add(f"{name}: disk, kB", whole.kilobytes)
+        share = 100 * whole.disk_bytes / sum(map(len, sample.bodies[1:]))
+        report.add(f"{name}: disk, % of what was sent", share, *target)
+        if other := mlflow.get(name):
+            faster = other.milliseconds / stored.milliseconds
+            report.add(f"{name}: times MLflow's rate", faster, "≥", 10)
+            share = 100 * whole.kilobytes / other.kilobytes
+            report.add(f"{name}: % of MLflow's disk", share, "≤", 50)
 
 
-def single_rate(port: int, traffic: Traffic, runs: int) -> float:
-    bodies = [json.dumps(traffic.run(n / _DENSITY)).encode() for n in range(runs)]
-    return _rate(port, bodies, 16, runs)
+def _costs(database: Database, samples: Sequence[Sample], *, background: bool) -> list[Cost]:
+    with demur(database, background=background) as server:
+        return [_cost(server, f"shape-{n}", each) for n, each in enumerate(samples)]
 
 
-def _rate(port: int, bodies: Sequence[bytes], clients: int, runs: int) -> float:
-    before = counted_runs(port)
-    seconds = post_all(port, RUNS, bodies, clients)
-    if (arrived := counted_runs(port) - before) != runs:
-        raise RuntimeError(f"{runs:,} runs were acknowledged, and the figures show {arrived:,}")
-    return runs / seconds
-
-
-def counted_runs(port: int) -> int:
-    with Client(port) as client:
-        return int(client.json("/api/v1/metrics")["runs"])
-
-
-@contextmanager
-def ingesting(port: int, traffic: Traffic, rate: float, seconds: float) -> Iterator[list[float]]:
-    """Post at a steady rate, for at most so long. Yields how long each batch has taken."""
-    batches = some_batches(traffic, int(rate * seconds))
-    stop, started, waits = threading.Event(), time.perf_counter(), []
-
-    def post(first: int) -> None:
-        with Client(port) as client:
-            for number in range(first, len(batches), CLIENTS):
-                if stop.wait(started + number * BATCH / rate - time.perf_counter()):
-                    return
-                sent = time.perf_counter()
-                client.post(RUNS, batches[number])
-                waits.append(time.perf_counter() - sent)
-
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        posting = [pool.submit(post, first) for first in range(CLIENTS)]
-        try:
-            yield waits
-        finally:
-            stop.set()
-        for each in posting:
-            each.result()
+def _cost(server: Server, project: str, sample: Sample) -> Cost:
+    path, headers = ("/v1/traces", PROTOBUF) if sample.is_otlp else ("/api/v1/runs", JSON)
+    warm_up, *bodies = sample.bodies
+    with connect(server.port, project) as http:
+        http.post(path, content=warm_up, headers=headers)
+        if sample.golden:
+            post_golden_items(http, sample.golden)
+        server.wait_until_idle()
+        server.database.settle()
+        size, spent, started = server.database.size(), server.cpu_seconds(), time.perf_counter()
+        for body in bodies:
+            http.post(path, content=body, headers=headers)
+        wall_seconds = time.perf_counter() - started
+        server.wait_until_idle()
+        cpu_seconds = server.cpu_seconds() - spent
+        expect("runs", count_runs(http), len(sample.bodies) * sample.runs_each)
+        if server.has_background:
+            expect("unchecked runs", http.get("/api/v1/checks").json()["waiting"], 0)
+            expect("runs in no topic", http.get("/api/v1/topics").json()["waiting"], 0)
+    runs = len(bodies) * sample.runs_each
+    return Cost(runs, cpu_seconds, wall_seconds, server.database.size() - size)

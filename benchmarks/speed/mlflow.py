@@ -1,49 +1,50 @@
-"""The same runs as traces, to an MLflow from an environment of its own, on loopback."""
+"""What the samples cost an MLflow with SQLite and one worker, from an environment of its own."""
 
-import json
-import random
 import tempfile
 import time
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+from benchmarks.speed.client import connect, expect, post_traces
+from benchmarks.speed.databases import SQLite
+from benchmarks.speed.ingest import Cost
+from benchmarks.speed.report import Report
+from benchmarks.speed.samples import Sample
+from benchmarks.speed.servers import Server, running
 
-from benchmarks.speed.client import post_all
-from benchmarks.speed.servers import free_port, running
-
-_HEADERS = ("Content-Type: application/x-protobuf", "x-mlflow-experiment-id: 0")
-# Its job workers go on starting after it is healthy, and would take the machine from it.
-_SETTLING_SECONDS = 45
+# It is slow enough that a part of each sample will do.
+_SHARE = 4
+_TRACES = "SELECT count(*) FROM trace_info"
 
 
-def mlflow_seconds(program: Path, batches: Sequence[bytes], folder: Path) -> float:
-    """With SQLite, and one client: more get lock errors. It replies once it has committed."""
-    port = free_port()
-    with tempfile.TemporaryDirectory(dir=folder) as own:
+def measure(report: Report, program: Path, samples: Sequence[Sample]) -> dict[str, Cost]:
+    report.column, costs = "MLflow", {}
+    with tempfile.TemporaryDirectory() as folder:
+        database = SQLite(Path(folder, "mlflow.db"))
         command = [
-            *("env", "MLFLOW_DISABLE_TELEMETRY=true", "DO_NOT_TRACK=true", str(program), "server"),
-            *("--backend-store-uri", f"sqlite:///{own}/mlflow.db", "--port", str(port)),
-            *("--artifacts-destination", f"{own}/artifacts", "--workers", "1"),
+            *("env", "MLFLOW_DISABLE_TELEMETRY=true", "DO_NOT_TRACK=true"),
+            # Its job workers take no part in storing, and would count against it.
+            "MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false",
+            *(str(program), "server", "--backend-store-uri", database.url, "--workers", "1"),
+            *("--artifacts-destination", f"{folder}/artifacts"),
         ]
-        with running(command, port, "/health"):
-            time.sleep(_SETTLING_SECONDS)
-            warm_up, *measured = map(_as_traces, batches)
-            post_all(port, "/v1/traces", [warm_up], 1, _HEADERS)
-            seconds = post_all(port, "/v1/traces", measured, 1, _HEADERS)
-            return seconds * len(batches) / len(measured)
+        with running(command, "/health", database, background=False) as server:
+            for sample in samples:
+                cost = costs[sample.name] = _cost(server, database, sample)
+                report.add(f"{sample.name}: storing, ms", cost.milliseconds)
+                report.add(f"{sample.name}: stored a second, by the clock", cost.rate)
+                report.add(f"{sample.name}: disk, kB", cost.kilobytes)
+    return costs
 
 
-def _as_traces(batch: bytes) -> bytes:
-    request = ExportTraceServiceRequest()
-    spans = request.resource_spans.add().scope_spans.add().spans
-    for run in json.loads(batch):
-        span = spans.add(name=run["agent"], trace_id=bytes.fromhex(run.pop("id")))
-        span.span_id = random.randbytes(8)
-        span.start_time_unix_nano = int(datetime.fromisoformat(run["started_at"]).timestamp() * 1e9)
-        span.end_time_unix_nano = span.start_time_unix_nano + 10**9
-        run |= {"mlflow.spanInputs": run.pop("input"), "mlflow.spanOutputs": run.pop("output")}
-        for name, value in run.items():
-            span.attributes.add(key=name).value.string_value = json.dumps(value)
-    return bytes(request.SerializeToString())
+def _cost(server: Server, database: SQLite, sample: Sample) -> Cost:
+    warm_up, *bodies = sample.as_traces(1 + len(sample.bodies) // _SHARE)
+    runs = len(bodies) * sample.runs_each
+    with connect(server.port) as http:
+        http.headers["x-mlflow-experiment-id"] = "0"
+        post_traces(http, [warm_up])
+        size, stored, started = database.size(), database.value(_TRACES), time.perf_counter()
+        seconds = server.cost(post_traces, http, bodies)
+        wall_seconds = time.perf_counter() - started
+    expect("new traces", database.value(_TRACES) - stored, runs)
+    return Cost(runs, seconds, wall_seconds, database.size() - size)

@@ -2,41 +2,45 @@
 
 import random
 import re
-import time
 from collections.abc import Callable
 from html import unescape
-from urllib.parse import urlencode
 
-from benchmarks.speed.client import Client
+import httpx2
+
+from benchmarks.speed.servers import Server
 from benchmarks.speed.traffic import AGENTS, VERSIONS, Traffic
 
+_VISITS = 20
 _FIELD = re.compile(r'name="(run|token)" value="([^"]*)"')
-_AS_A_BROWSER = ("Content-Type: application/x-www-form-urlencoded", "HX-Request: true")
+
+
+def milliseconds(server: Server, visit: Callable[[], object], visits: int = _VISITS) -> float:
+    """The mean processor time of a visit. The first compiles templates, and is left out."""
+    visit()
+    return 1000 * server.cost(lambda: [visit() for _ in range(visits)]) / visits
 
 
 class Visitor:
     """Filters and search words change on every visit, so that no answer can be a remembered one."""
 
-    def __init__(self, client: Client, traffic: Traffic) -> None:
-        self._client, self._traffic, self._random = client, traffic, random.Random(0)
-        self._desk = client.get("/review")
+    def __init__(self, http: httpx2.Client, traffic: Traffic) -> None:
+        self._http, self._traffic, self._random = http, traffic, random.Random(0)
+        self._desk = http.get("/review").text
         self.pages: dict[str, Callable[[], object]] = {
-            "Overview": lambda: client.get("/"),
-            "90-day series": lambda: client.get("/api/v1/metrics/series?interval=day"),
+            "Overview": lambda: http.get("/"),
+            "To fix": lambda: http.get("/fixes"),
+            "90-day series": lambda: http.get("/api/v1/metrics/series", params={"interval": "day"}),
             "Filtered list": self._filtered_list,
             "Search": self._search,
             "Label and next": self.label_and_next,
         }
 
-    def milliseconds(self, page: str) -> float:
-        started = time.perf_counter()
-        self.pages[page]()
-        return (time.perf_counter() - started) * 1000
-
     def label_and_next(self) -> None:
-        form = {name: unescape(value) for name, value in _FIELD.findall(self._desk.decode())}
+        form = {name: unescape(value) for name, value in _FIELD.findall(self._desk)}
         form["verdict"] = "true_refusal" if self._random.random() < 0.85 else "false_refusal"
-        self._desk = self._client.post("/review/label", urlencode(form).encode(), *_AS_A_BROWSER)
+        self._desk = self._http.post(
+            "/review/label", data=form, headers={"HX-Request": "true"}
+        ).text
 
     def _filtered_list(self) -> None:
         version = f"v{self._random.randint(1, VERSIONS)}"
@@ -44,9 +48,9 @@ class Visitor:
         who = self._random.choice(
             [{"agent": self._random.choice(AGENTS)}, {"prompt_version": version}]
         )
-        self._client.get(f"/runs?{urlencode(standing | who)}")
+        self._http.get("/runs", params=standing | who)
 
     def _search(self) -> None:
         """As many very common words as common, uncommon and rare ones."""
         rank = int(10 ** self._random.uniform(0, 4))
-        self._client.get(f"/runs?q={self._traffic.words[rank]}")
+        self._http.get("/runs", params={"q": self._traffic.words[rank]})

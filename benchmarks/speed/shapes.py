@@ -98,7 +98,8 @@ class Shapes:
             "gen_ai.input.messages": json.dumps(asked),
             "gen_ai.output.messages": json.dumps([answer]),
         }
-        history, calls = list(asked), []
+        history = list(asked)
+        calls: list[dict[str, str]] = []
         while len(calls) < spans - 2:
             call = {"id": self._id(), "name": "search_orders"}
             arguments, result = {"query": self._question()}, self._tool_result(2)

@@ -1,21 +1,18 @@
-"""Invented traffic, the same for the same seed: 200 characters in, and 600 out."""
+"""Short invented runs, the same for the same seed: 200 characters in, and 600 out."""
 
-import json
 import random
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from typing import Any
 
-BATCH = 500
-DAYS = 90
-GOLDEN_ITEMS = 10_000
 AGENTS = ("billing", "returns", "search", "shipping", "support")
-MODELS = ("large", "medium", "small")
+_MODELS = ("large", "medium", "small")
 VERSIONS = 20
 
-_REFUSING, _MATCHED = 0.2, 0.05
+_BATCH, _DAYS, _GOLDEN_ITEMS, _MATCHED = 500, 90, 10_000, 0.05
 _WORDS, _SENTENCES, _USERS = 30_000, 100_000, 100_000
+_SUBJECTS, _ONE_OFF_QUESTIONS = 300, 0.01
 _COMMON = """
     the of and to a in is you that it for on are with as your be this have from or can will we
     order account refund days payment delivery policy item within please return card address
@@ -30,43 +27,50 @@ _REFUSALS = (
 
 
 class Traffic:
-    """Words follow Zipf's law, each question has its own number, and some text is not ASCII."""
+    """Words and subjects follow Zipf's law, no two questions are equal, and not all is ASCII."""
 
-    def __init__(self, seed: int = 0) -> None:
-        self._random = random.Random(seed)
+    def __init__(self, seed: int = 0, refusing: float = 0.2, versions: int = VERSIONS) -> None:
+        """The words and the golden items are the same for every seed."""
+        self._random, self._refusing, self._versions = random.Random(0), refusing, versions
         self.end = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
-        self.start = self.end - timedelta(days=DAYS)
+        self.start = self.end - timedelta(days=_DAYS)
         invented = (self._word() for _ in range(_WORDS))
         self.words = list(dict.fromkeys([*_COMMON, *invented]))
         self._weights = list(accumulate(1 / rank for rank in range(1, len(self.words) + 1)))
         self._sentences = [self._sentence() for _ in range(_SENTENCES)]
-        self.golden = [self._item(number) for number in range(GOLDEN_ITEMS)]
+        self._subjects = [self._subject() for _ in range(_SUBJECTS)]
+        self.golden = [self._item(number) for number in range(_GOLDEN_ITEMS)]
+        self._random.seed(f"runs {seed}")
 
-    def batches(self, runs: int, *, with_outcome: bool = True) -> Iterator[bytes]:
-        """Request bodies for this many runs, spread evenly over the days and oldest first."""
-        for first in range(0, runs, BATCH):
-            numbers = range(first, min(first + BATCH, runs))
-            yield json.dumps([self.run(n / runs, with_outcome) for n in numbers]).encode()
+    def batches(self, runs: int) -> Iterator[list[dict[str, Any]]]:
+        """This many runs, spread evenly over the days and oldest first."""
+        for first in range(0, runs, _BATCH):
+            yield [self.run(n / runs) for n in range(first, min(first + _BATCH, runs))]
 
-    def run(self, elapsed: float, with_outcome: bool = True) -> dict[str, Any]:
+    def latest_batches(self, runs: int) -> list[list[dict[str, Any]]]:
+        """The latest runs, as close together as a million over the days would be."""
+        latest = [self.run(1 - n / 1_000_000) for n in range(runs, 0, -1)]
+        return [latest[first : first + _BATCH] for first in range(0, runs, _BATCH)]
+
+    def run(self, elapsed: float) -> dict[str, Any]:
         """A run that started when this share of the days had passed."""
         chance = self._random
         item = chance.choice(self.golden) if chance.random() < _MATCHED else None
-        refused = chance.random() < _REFUSING
+        refused = chance.random() < self._refusing
         opening = item["answers"][0] + "." if item and chance.random() < 0.9 else ""
         if refused:
             opening = chance.choice(_REFUSALS).format(chance.choice(self.words))
-        run = {
+        return {
             "id": f"{chance.getrandbits(128):032x}",
             "started_at": (self.start + (self.end - self.start) * elapsed).isoformat(),
             "agent": chance.choice(AGENTS),
-            "model": chance.choice(MODELS),
-            "prompt_version": f"v{int(elapsed * VERSIONS) + 1}",
+            "model": chance.choice(_MODELS),
+            "prompt_version": f"v{int(elapsed * self._versions) + 1}",
             "user_id": f"user-{chance.randrange(_USERS)}",
             "input": item["question"] if item else self._question(),
             "output": self._text(opening, 600),
+            "outcome": "refused" if refused else "answered",
         }
-        return run | ({"outcome": "refused" if refused else "answered"} if with_outcome else {})
 
     def _item(self, number: int) -> dict[str, Any]:
         return {
@@ -77,7 +81,15 @@ class Traffic:
         }
 
     def _question(self) -> str:
-        return self._text(f"About order {self._random.randrange(10**8)}:", 199) + "?"
+        chance = self._random
+        [subject] = chance.choices(self._subjects, cum_weights=self._weights[:_SUBJECTS])
+        if chance.random() < _ONE_OFF_QUESTIONS:
+            subject = self._subject()
+        asked = f". Can I {' '.join(chance.sample(subject, 4))}?"
+        return self._text(f"About order {chance.randrange(10**8)}:", 200 - len(asked)) + asked
+
+    def _subject(self) -> list[str]:
+        return self._random.sample(self.words, 6)
 
     def _text(self, opening: str, length: int) -> str:
         text = opening
