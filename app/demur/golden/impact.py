@@ -43,12 +43,18 @@ class Impact:
 
 
 def impact_of(
-    tx: Tx, set_name: str, timelines: Mapping[str, Timeline], forgetting: int | None = None
+    tx: Tx,
+    set_name: str,
+    timelines: Mapping[str, Timeline],
+    forgetting: int | None = None,
+    *,
+    will_link: bool = False,
 ) -> Impact:
     """An empty timeline deletes its item. `forgetting` is the key of a remembered wording."""
     golden_set = look_up_set(tx, set_name)
     keys = item_keys(tx, golden_set.id if golden_set else 0, timelines)
-    proposal = Proposal(set(keys.values()), _versions(tx, set_name, timelines, keys, forgetting))
+    versions = _versions(tx, set_name, timelines, keys, forgetting)
+    proposal = Proposal(set(keys.values()), versions, will_link)
     named = sa.select(runs.c.id).where(
         runs.c.project_id == tx.project.id, in_list(tx.session, runs.c.golden_ref, timelines)
     )

@@ -5,11 +5,11 @@ is stored. That is why the order in which runs, items and labels arrive never ma
 """
 
 from demur.grading.changes import delete_runs, grade_new_runs, insert_runs, regrade_later, revise
-from demur.grading.regrade import regrade
 from demur.grading.regrade_jobs import (
     JOB_HANDLERS,
     catch_up,
     finish_upgrade,
     queue_regrade,
+    regrade,
     regrade_in_turns,
 )

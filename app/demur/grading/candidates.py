@@ -9,11 +9,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from demur.grading.labelled_runs import ItemQuestion, preview_precedents, read_precedents
 from demur.grading.matching import Candidate, GoldenMatch, choose_match
+from demur.grading.precedents import judge_by_precedent
 from demur.grading.rows import RunRow
 from demur.grading.verdicts import Expectation, Grader
 from demur.rules.transcript import read_transcript
-from demur.rules.vocabulary import Grading, Match, Outcome
+from demur.rules.vocabulary import BY_PEOPLE, Grading, Match, Outcome
 from demur.storage import search
 from demur.storage.bodies import Body, load_bodies
 from demur.storage.dialect import in_list, in_list_parameter
@@ -55,6 +57,8 @@ class Proposal:
     replaced_items: set[int]
     # Each with the keys of its question and wordings.
     versions: list[tuple[Candidate, set[int]]]
+    # Whether the labelled runs that ask these questions will be linked to the items.
+    will_link: bool = False
 
 
 def active_versions(tx: Tx) -> sa.Select[Any]:
@@ -96,6 +100,7 @@ def match_runs(
             golden_matches[run_key] = choose_match(
                 found_by, candidates, outcome, transcript, run["started_at"], grader, redactor
             )
+    golden_matches |= _follow_precedents(tx, contenders, golden_matches, outcomes, bodies, proposal)
     if fill_inputs:
         items = {
             run["id"]: golden_matches[run["id"]].item
@@ -104,6 +109,34 @@ def match_runs(
         }
         fill_missing_inputs(tx, bodies, {key: item.question for key, item in items.items() if item})
     return golden_matches
+
+
+def _follow_precedents(
+    tx: Tx,
+    run_rows: Sequence[RunRow],
+    golden_matches: Mapping[int, GoldenMatch],
+    outcomes: Mapping[int, Outcome],
+    bodies: Mapping[int, Body],
+    proposal: Proposal | None,
+) -> dict[int, GoldenMatch]:
+    """A labelled run keeps the item's own verdict, so that it shows where the item is wrong."""
+    unlabelled = [
+        (run["id"], item, (item.item_id, run["question_key"]))
+        for run in run_rows
+        if (item := golden_matches[run["id"]].item) and run["verdict_source"] not in BY_PEOPLE
+    ]
+    wanted: set[ItemQuestion] = {asked for _, _, asked in unlabelled}
+    if proposal:
+        precedents = preview_precedents(tx, wanted, will_link=proposal.will_link)
+    else:
+        precedents = read_precedents(tx, wanted)
+    followed = {}
+    for key, item, asked in unlabelled:
+        if its := [each for each in precedents.get(asked, ()) if item.in_effect(each.started_at)]:
+            said, by_item = bodies[key].transcript, golden_matches[key].judgement
+            judgement = judge_by_precedent(by_item, outcomes[key], said, item.expectation, its)
+            followed[key] = replace(golden_matches[key], judgement=judgement)
+    return followed
 
 
 def _find_candidates(

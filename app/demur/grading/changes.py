@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from demur.grading import rechecks
 from demur.grading.candidates import ACTIVE_VERSIONS, ACTIVE_WORDINGS
+from demur.grading.labelled_runs import repeats_of
 from demur.grading.matching import GoldenMatch
 from demur.grading.regrade import UPDATE_RUN, compute_standing, load_runs, predecessors, retries_of
 from demur.grading.regrade_jobs import queue_regrade, regrade_in_turns
@@ -93,7 +94,7 @@ def note_dropped_text(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
     changes = [{"key": key, "text_dropped_at": at} for key, at in dropped_at.items()]
     tx.execute_many(UPDATE_RUN, changes)
     recount(tx, removed=before, added=after)
-    regrade_in_turns(tx, forget_wordings(tx, dropped_at))
+    regrade_in_turns(tx, forget_wordings(tx, dropped_at) | repeats_of(tx, after))
 
 
 def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
@@ -133,8 +134,8 @@ def _with_candidates(tx: Tx, new_runs: Sequence[RunRow]) -> set[int]:
 
 
 def _neighbours(tx: Tx, run_rows: Sequence[RunRow]) -> set[int]:
-    """Earlier attempts, and turns that may have become or ceased to be follow-ups."""
-    neighbours = set(predecessors(tx, run_rows))
+    """Earlier attempts, repeats, and turns that may have become or ceased to be follow-ups."""
+    neighbours = set(predecessors(tx, run_rows)) | repeats_of(tx, run_rows)
     if conversations := {run["conversation_id"] for run in run_rows} - {None}:
         turns = sa.select(runs.c.id).where(
             runs.c.project_id == tx.project.id,

@@ -10,6 +10,7 @@ from demur.grading import rechecks
 from demur.grading.candidates import match_runs
 from demur.grading.frozen import thaw
 from demur.grading.judge_grades import standing_grades
+from demur.grading.labelled_runs import matters_to_repeats, repeats_of
 from demur.grading.matching import GoldenMatch
 from demur.grading.rollups import recount
 from demur.grading.rows import Reported, RunRow, Standing
@@ -52,10 +53,10 @@ _SAVE_SEAL = sa.update(second_reviews).where(second_reviews.c.run_id == sa.bindp
 UPDATE_RUN = sa.update(runs).where(runs.c.id == sa.bindparam("key"))
 
 
-def regrade(tx: Tx, run_keys: Collection[int]) -> None:
-    """Bring these runs, and the rollups, up to date. Harmless on a run that already is."""
+def regrade_batch(tx: Tx, run_keys: Collection[int]) -> set[int]:
+    """Bring these runs, and the rollups, up to date. Returns the repeats that must follow."""
     if not run_keys:
-        return
+        return set()
     tx.session.flush()
     before = load_runs(tx, run_keys)
     bodies = load_bodies(tx, run_keys)
@@ -90,7 +91,8 @@ def regrade(tx: Tx, run_keys: Collection[int]) -> None:
     rechecks.after_regrading(tx, changed, bodies, are_retried=bool(retries))
     # A label can turn an error into a real attempt, which then supersedes the one before it.
     redefined = [old for old, new in changed if old["outcome"] != new["outcome"]]
-    regrade(tx, predecessors(tx, redefined))
+    precedents = [run for pair in changed if matters_to_repeats(*pair) for run in pair]
+    return regrade_batch(tx, predecessors(tx, redefined)) | repeats_of(tx, precedents)
 
 
 def compute_standing(

@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection
 from typing import Any
 
-from demur.grading.regrade import regrade
+from demur.grading.regrade import regrade_batch
 from demur.grading.rollups import batched_updates
 from demur.storage import jobs
 from demur.storage.store import ProjectStore, Tx
@@ -19,6 +19,12 @@ _RUNS_PER_JOB = 1000
 # in size, and none starts after this long.
 _FIRST_BATCH, _SECONDS_A_TRANSACTION = 50, 0.25
 _DEADLINE = "regrading deadline"
+
+
+def regrade(tx: Tx, run_keys: Collection[int]) -> None:
+    """Bring these runs up to date now, and their repeats in turns. Harmless if they already are."""
+    if repeats := regrade_batch(tx, run_keys):
+        regrade_in_turns(tx, repeats)
 
 
 def regrade_in_turns(tx: Tx, run_keys: Collection[int]) -> bool:
@@ -58,6 +64,6 @@ def _regrade_until_deadline(tx: Tx, keys: list[int]) -> list[int]:
     with batched_updates(tx):
         while keys and time.monotonic() < tx.session.info.get(_DEADLINE, math.inf):
             tx.session.info.setdefault(_DEADLINE, time.monotonic() + _SECONDS_A_TRANSACTION)
-            regrade(tx, keys[:size])
-            keys, size = keys[size:], 2 * size
+            repeats = regrade_batch(tx, keys[:size])
+            keys, size = list(dict.fromkeys([*keys[size:], *sorted(repeats)])), 2 * size
     return keys

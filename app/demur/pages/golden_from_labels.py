@@ -26,7 +26,7 @@ def from_labels_screen(view: ReviewerView, settings: CurrentSettings) -> HTMLRes
     decided = [draft for draft in found.drafts if draft.answerable is not None]
     timelines: dict[str, Timeline] = {f"r-{d.run_ids[0]}": {None: d.item()} for d in decided}
     with view.project.read() as tx:
-        sets, impact = set_names(tx), impact_of(tx, "", timelines)
+        sets, impact = set_names(tx), impact_of(tx, "", timelines, will_link=True)
     return page(
         view,
         "golden/from_labels.html",
