@@ -93,6 +93,23 @@ def test_a_linked_answer_stays_with_its_note_and_undo_takes_back_link_and_wordin
     assert (wordings(api), api.verdict("r")) == ([], "correct_answer")
 
 
+def test_one_key_accepts_the_suggested_item_and_its_verdict(api):
+    api.add_items(item("g", "Do you accept gold coins?", evidence=["coins"]))
+    api.add_runs(*(refusal(name, COINS, context="We open at nine.") for name in "ab"))
+    shown = Tab(api)
+    verdict = re.search(r'value="(\w+)" data-key="v"', shown.html)[1]
+    for _ in range(2):
+        after = shown.send("label", verdict=verdict, golden_set="main", item="g")
+    run = api.run(shown.run)
+    assert (run["verdict"], run["reason_code"]) == ("true_refusal", "retrieval_miss")
+    assert [label["selection"] for label in run["labels"]] == ["drawn"]
+    assert (wordings(api), after.run != shown.run) == ([COINS], True)
+
+    after.send("undo").send("undo")
+    late = shown.send("label", verdict=verdict, golden_set="main", item="g")
+    assert ("was undone" in late.text, wordings(api), api.verdicts()) == (True, [], {})
+
+
 def test_a_stale_screen_neither_overwrites_a_label_nor_sticks_on_a_deleted_run(api):
     api.add_runs(*(refusal(name) for name in "abc"))
     stale = Tab(api)

@@ -138,6 +138,7 @@ def review_screen(screen: CurrentScreen) -> HTMLResponse:
 
 @router.post("/label")
 def label_turn(screen: CurrentScreen, form: Form) -> Response:
+    """With an `item`, this accepts a suggestion: it links the run too."""
     # The same answer to the same screen is one label, however often it is sent.
     given = {
         "id": f"{form['token']}-{form['verdict']}",
@@ -152,10 +153,14 @@ def label_turn(screen: CurrentScreen, form: Form) -> Response:
         if earlier and earlier.id != new.id:
             said = f"Not saved: that run was already labelled “{names.VERDICTS[earlier.verdict]}”."
             return Notice(said, warns=True, about=run_id)
-        if labels.add_label(tx, run_id, new, caller).retracted_at:
+        if labels.was_retracted(tx, new):
             return Notice("Not saved: that label was undone.", warns=True, keep=run_id)
+        # The link comes first, while the run is still leased, so that undo can take it back.
+        linked = _link(tx, form, caller.name) if form["item"] and not earlier else ""
+        labels.add_label(tx, run_id, new, caller)
         saved = f"Saved: {names.VERDICTS[new.verdict].lower()}."
-        return Notice(f"{saved} {_why_it_does_not_stand(tx, run_id, new.verdict)}".strip())
+        caveat = _why_it_does_not_stand(tx, run_id, new.verdict)
+        return Notice(" ".join(filter(None, (saved, caveat, linked))))
 
     return screen.act(form, label)
 
@@ -221,14 +226,17 @@ def link_turn(screen: CurrentScreen, form: Form) -> Response:
         if not form["item"]:
             link_changes.unlink(tx, run_id, reviewer)
             return Notice.staying("Unlinked.", form)
-        item = (form["golden_set"], form.identifier("item"))
-        linked = link_changes.link(tx, run_id, reviewer, item, remember=not form["only_this"])
-        others = ("at least " if linked.may_be_more else "") + counted(linked.twins, "other run")
-        twins = f" That graded {others}." if linked.twins else ""
-        said = f"Linked{_SCOPES[linked.wordings[0]]}.{twins} Now give your verdict."
-        return Notice.staying(said, form)
+        return Notice.staying(f"{_link(tx, form, reviewer)} Now give your verdict.", form)
 
     return screen.act(form, link)
+
+
+def _link(tx: Tx, form: Submitted, reviewer: str) -> str:
+    run_id, item = form.identifier("run"), (form["golden_set"], form.identifier("item"))
+    linked = link_changes.link(tx, run_id, reviewer, item, remember=not form["only_this"])
+    others = ("at least " if linked.may_be_more else "") + counted(linked.twins, "other run")
+    twins = f" That graded {others}." if linked.twins else ""
+    return f"Linked{_SCOPES[linked.wordings[0]]}.{twins}"
 
 
 @router.post("/golden")

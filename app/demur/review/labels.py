@@ -88,6 +88,11 @@ def standing_label(tx: Tx, run_id: str, reviewer: str, *, adjudication: bool) ->
     return next((label for label in reversed(given) if not label.retracted_at), None)
 
 
+def was_retracted(tx: Tx, new: NewLabel) -> bool:
+    earlier = _look_up(tx, new.id) if new.id else None
+    return earlier is not None and tx.session.get(Retraction, earlier.id) is not None
+
+
 def awaits_second_review(tx: Tx, run_key: int) -> bool:
     sealed = sa.select(second_reviews.c.sealed).where(second_reviews.c.run_id == run_key)
     return bool(tx.value(sealed))
