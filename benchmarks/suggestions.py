@@ -8,22 +8,24 @@ and drawn by its queue, and its queries read each sample with each judge's sugge
 
 import random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from statistics import mean
 
 import sqlalchemy as sa
 
 from benchmarks.estimates import StoredWorld, world_of
+from demur import grading
 from demur.metrics.estimates.estimator import Estimate, Strata, estimate
 from demur.rules.rates import FORMULAS, Tally
 from demur.rules.support import Counts, Side
 from demur.rules.vocabulary import JudgeTask, Verdict
 from demur.storage.store import ProjectStore
-from demur.storage.tables import runs
+from demur.storage.tables import labels, runs
 from demur.storage.tables.judge import SuggestionState, suggestions
 
 TRUE, FALSE = Verdict.TRUE_REFUSAL, Verdict.FALSE_REFUSAL
 REFUSALS, LABELS = 2000, 200
+_TRIALS_A_DRAW = 50
 # How often each judge calls a refusal right: when it was, and when it was not.
 JUDGES = {
     "right 90% of the time": (0.9, 0.1),
@@ -61,21 +63,33 @@ def arithmetic_trial(seed: int, false: float) -> Trial:
     return truths.count(TRUE) / REFUSALS, estimated([None] * REFUSALS), by_judge
 
 
-def stored_trial(seed: int, false: float) -> Trial:
-    with world_of(seed, stored=True) as world:
-        assert isinstance(world, StoredWorld)
-        world.traffic("a", REFUSALS, false, answers_each=0)
-        world.draw(LABELS, 0)
-        truths = [run.truth for run in world.runs]
+def stored_trials(false: float, count: int) -> Iterator[Trial]:
+    """Drawing is slow, so trials share a draw. Each gives every run a new truth, and relabels."""
+    for seed in range(0, count, _TRIALS_A_DRAW):
+        with world_of(seed, stored=True) as world:
+            assert isinstance(world, StoredWorld)
+            world.traffic("a", REFUSALS, false, answers_each=0)
+            world.draw(LABELS, 0)
+            for _ in range(min(_TRIALS_A_DRAW, count - seed)):
+                yield stored_trial(world, false)
 
-        def estimated(suggested: list[Verdict]) -> Estimate:
-            store_suggestions(world.project, {str(n): each for n, each in enumerate(suggested)})
-            found = world.estimates()["refusal_accuracy"]
-            assert found
-            return found
 
-        by_judge = {judge: estimated(suggest(world.rng, judge, truths)) for judge in JUDGES}
-        return truths.count(TRUE) / REFUSALS, estimated([]), by_judge
+def stored_trial(world: StoredWorld, false: float) -> Trial:
+    truths = world.rng.choices((FALSE, TRUE), (false, 1 - false), k=REFUSALS)
+    with world.project.write() as tx:
+        drawn = tx.rows(sa.select(runs.c.id, runs.c.external_id).join(labels))
+        relabel = sa.update(labels).where(labels.c.run_id == sa.bindparam("key"))
+        tx.execute_many(relabel, [{"key": key, "verdict": truths[int(n)]} for key, n in drawn])
+        grading.regrade(tx, [key for key, _ in drawn])
+
+    def estimated(suggested: list[Verdict]) -> Estimate:
+        store_suggestions(world.project, {str(n): each for n, each in enumerate(suggested)})
+        found = world.estimates()["refusal_accuracy"]
+        assert found
+        return found
+
+    by_judge = {judge: estimated(suggest(world.rng, judge, truths)) for judge in JUDGES}
+    return truths.count(TRUE) / REFUSALS, estimated([]), by_judge
 
 
 def store_suggestions(project: ProjectStore, by_run_id: dict[str, Verdict]) -> None:
@@ -98,15 +112,15 @@ def results(trials: list[Trial]) -> Iterator[tuple[str, float, float]]:
         yield judge, coverage, mean(each.high - each.low for _, each in found) / plain
 
 
-def print_table(trial: Callable[[int, float], Trial], false: float, count: int) -> None:
-    print(f"{trial.__name__}, true accuracy {1 - false:.0%}, {count} trials")
-    for judge, coverage, width in results([trial(seed, false) for seed in range(count)]):
+def print_table(title: str, false: float, trials: list[Trial]) -> None:
+    print(f"{title}, true accuracy {1 - false:.0%}, {len(trials)} trials")
+    for judge, coverage, width in results(trials):
         print(f"  {judge:36} coverage {coverage:6.1%}  width {width - 1:+6.1%}", flush=True)
 
 
 if __name__ == "__main__":
-    arithmetic, stored = (*map(int, sys.argv[1:]), *(1000, 40)[len(sys.argv) - 1 :])
+    arithmetic, stored = (*map(int, sys.argv[1:]), *(1000, 200)[len(sys.argv) - 1 :])
     for share in (0.3, 0.2, 0.1, 0.05) if arithmetic else ():
-        print_table(arithmetic_trial, share, arithmetic)
+        print_table("Arithmetic", share, [arithmetic_trial(n, share) for n in range(arithmetic)])
     if stored:
-        print_table(stored_trial, 0.2, stored)
+        print_table("Real queries", 0.2, list(stored_trials(0.2, stored)))
