@@ -51,9 +51,6 @@ document.addEventListener("htmx:before:response", ({ detail: { ctx } }) => {
 document.addEventListener("htmx:after:settle", restoreDrafts);
 restoreDrafts();
 
-// Once more is typed, "Saved." is no longer true of the page.
-document.addEventListener("input", () => document.getElementById("saved")?.remove());
-
 // A form that also holds harmless settings asks only when one that destroys data was changed.
 document.addEventListener(
   "submit",

@@ -18,6 +18,10 @@ def test_a_period_is_moved_beside_a_colleague_then_deleted_and_brought_back(api,
     press(tab, "Save anyway")
     expect(tab.get_by_label("Periods")).to_contain_text("Until 1 Apr 2026")
     assert api.verdict("mar") == "true_refusal"
+    expect(tab.locator("#saved")).to_be_visible()
+    assert "saved" not in tab.evaluate("location.search")
+    tab.locator("[name=tags]").fill("unsent")
+    expect(tab.locator("#saved")).to_be_hidden()
 
     colleague.locator("[name=answers]").fill("Yes")
     press(colleague, "Save")
