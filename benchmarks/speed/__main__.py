@@ -18,7 +18,8 @@ _KINDS = {"SQLite": databases.sqlite, "Postgres": databases.postgres}
 
 
 def _ingest(options: argparse.Namespace, report: Report) -> None:
-    samples = [SAMPLES[name](Shapes(options.data)) for name in options.only or SAMPLES]
+    shapes = Shapes(options.data)
+    samples = [SAMPLES[name](shapes) for name in options.only or SAMPLES]
     theirs = mlflow.measure(report, options.mlflow, samples) if options.mlflow else {}
     for each in _each_kind(options, report):
         ingest.measure(report, each, samples, theirs)
