@@ -12,11 +12,12 @@ _INVISIBLE = regex.compile(r"\p{Cf}")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _DOTTED = re.compile(r"[A-Z](?<!\w.)\.(?:[A-Z]\.){1,7}")
 # Compared letter by letter: versions, and what is too long for a float.
-CODE = re.compile(r"(?<![\d.])\d+(?:\.\d+){2,}|\d{14,}")
+CODE = re.compile(r"\d(?:(?<![\d.]\d)\d*(?:\.\d+){2,}|\d{13,})")
 THOUSANDS = re.compile(r"\d{1,3}(?:\.\d{3})+")
 _CITATION = re.compile(
+    r"(?=[\[【⁰¹²³⁴⁵⁶⁷⁸⁹])(?:"
     r"\[\^?(?:(?:source|doc|document|ref|passage)[ :]{0,2})?\d{1,2}(?:[,–-] ?\d{1,2}){0,9}\^?\]"
-    r"|【[^【】\n]{1,60}】|(?<=[^\W\d]{3}|.[^\W\d][.,])[⁰¹²³⁴⁵⁶⁷⁸⁹]+",
+    r"|【[^【】\n]{1,60}】|(?<=[^\W\d]{3}|.[^\W\d][.,])[⁰¹²³⁴⁵⁶⁷⁸⁹]+)",
     re.IGNORECASE,
 )
 # At the start of a line, or after the end of a sentence. Words must follow.
@@ -40,6 +41,8 @@ def without_markers(text: str) -> str:
     """Inside a line, a number is a list marker only if the previous or next number is one too."""
     text = _CITATION.sub("", text)
     listed = {int(found["number"]) for found in _LIST_NUMBER.finditer(text)}
+    if not listed:
+        return text
 
     def removed(found: re.Match[str]) -> str:
         number = int(found["number"])

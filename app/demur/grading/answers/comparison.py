@@ -107,13 +107,12 @@ def _compare_phrase(reference: Statement, reply: Statement, question: Statement)
     if reference.content_words and _has_phrase(reference, reply):
         return _denial(reference, reply) or _stated(reference)
     checks = check_facts(reference, reply, question)
-    wanted = _own_terms(reference, question)
-    asks_for_a_name = _ASKS_FOR_A_NAME.search(question.text)
-    if checks and not (wanted and is_a_name(reference) and asks_for_a_name):
+    is_a_name_wanted = is_a_name(reference) and _ASKS_FOR_A_NAME.search(question.text)
+    if checks and not (is_a_name_wanted and _own_terms(reference, question)):
         return _compare_figures(reference, reply, question, checks)
     if not reference.content_words:
         return _stated(reference) if _has_phrase(reference, reply) else _absent(reference)
-    wanted = wanted or {stem(word) for word in reference.content_words}
+    wanted = _own_terms(reference, question) or {stem(word) for word in reference.content_words}
     if _all_agree(checks) and (wanted <= reply.terms or has_name(reference, reply, question)):
         return _denial(reference, reply) or _stated(reference)
     if namesake := find_namesake(reference, reply):

@@ -32,8 +32,8 @@ _SPECIAL = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _FREE = re.compile(
-    r"(?<!feel )(?<!\w-)\bfree\b(?! to\b)"
-    r"|\b(?:no|without(?: an?y?)?) (?:\w+ )?(?:fee|charge|cost)s?\b",
+    r"\b(?:free\b(?<!feel free)(?<!\w-free)(?! to\b)"
+    r"|(?:no|without(?: an?y?)?) (?:\w+ )?(?:fee|charge|cost)s?\b)",
     re.IGNORECASE,
 )
 _SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
@@ -109,7 +109,7 @@ def _special(found: re.Match[str], text: str) -> Figure:
 def _plain(amount: Amount, text: str) -> Figure:
     spelled = text[amount.start : amount.end]
     digits, scale = re.split(r"(?<=\d) ?(?=[a-zA-Z])|$", spelled, maxsplit=1)
-    multiple = next(read_amounts(f"1{scale}")).readings[0]
+    multiple = next(read_amounts(f"1{scale}")).readings[0] if scale else 1.0
     decimals = re.search(r"\.(\d+)$|,(\d\d?)$", digits)
     precision = multiple / 10 ** len(decimals[1] or decimals[2]) if decimals else multiple
     # With a point before three digits, English means decimals, and with a comma thousands.

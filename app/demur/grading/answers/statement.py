@@ -18,16 +18,18 @@ from demur.rules.verbatim import SearchableText
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼½¾⅓⅔])")
 _EMPHASIS = re.compile(r"\*\*|__|`")
+_ODD_SPACE = re.compile(r"[^\S\n](?:[^\S\n]+|(?<! ))")
 _SPAN = "(?:minute|hour|day|week|fortnight|month|year|decade)"
 # "A day" is a length of time in "within a day", but not in "£300 a day".
 _ONE = re.compile(
-    rf"(^|\b(?:within|in|for|takes?|to|about|around|after|have|is|than) )an?(?= {_SPAN}\b)"
-    rf"|\bone(?=[ -](?:(?:business|working|calendar) )?(?:{_SPAN}|percent|dollar|euro|pound))"
-    r"|^one(?=\W*$)",
+    r"\b(?=[afhiotw])(?:"
+    rf"(^|(?:within|in|for|takes?|to|about|around|after|have|is|than) )an?(?= {_SPAN}\b)"
+    rf"|one(?=[ -](?:(?:business|working|calendar) )?(?:{_SPAN}|percent|dollar|euro|pound))"
+    r"|^one(?=\W*$))",
     re.IGNORECASE,
 )
 _RESPELLINGS = (
-    (re.compile(r"\b(?:can'?t|cannot|won't)\b|n't\b|\bnon-(?=\w)", re.IGNORECASE), " not "),
+    (re.compile(r"\b(?:(?:can'?t|cannot|won't)\b|non-(?=\w))|n't\b", re.IGNORECASE), " not "),
     (re.compile(r"\b(?:un(?=available|supported)|in(?=eligible)|im(?=possible))", re.I), "not "),
     (re.compile(r"\bhalf an hour\b", re.IGNORECASE), "30 minutes"),
     (re.compile(r"\btwice\b", re.IGNORECASE), "2 times"),
@@ -35,7 +37,7 @@ _RESPELLINGS = (
     # 1951-52, but not 2026-03-04.
     (re.compile(r"\b(1\d|20)(\d\d[-–])(1[3-9]|[2-9]\d)(?![\d-])"), r"\1\2\g<1>\3"),
     # Removing markup can take the spaces with it: "onMarch 2", "in2014".
-    (re.compile(r"\b([a-z]{2,20})(?=[A-Z][a-z]|\d{3})"), r"\1 "),
+    (re.compile(r"\b([a-z]{2,20}+)(?=[A-Z][a-z]|\d{3})"), r"\1 "),
 )
 _CLAUSE_END = re.compile(
     r"[.!?;](?=\s|$)|[\n。]|,(?= )| [-–—] |—| (?=(?:but|however|although|whereas|while|because) )"
@@ -76,7 +78,7 @@ class Statement:
         for pattern, spelling in _RESPELLINGS:
             text = pattern.sub(spelling, text)
         text = _ONE.sub(lambda found: f"{found[1] or ''}1", in_digits(ordinals_in_digits(text)))
-        return re.sub(r"[^\S\n]+", " ", text).strip()
+        return _ODD_SPACE.sub(" ", text).strip()
 
     @cached_property
     def searchable(self) -> SearchableText:
