@@ -2,6 +2,9 @@ import gzip
 
 import pytest
 
+from demur.golden.edits import import_items
+from demur.rules.golden_item import Item
+from demur.storage.store import ProjectStore
 from tests.support.api import item, ok, problems, refusal, segment
 
 
@@ -121,3 +124,18 @@ def test_a_sets_name_stays_text_in_the_download_header(api):
     assert api.get(f"/golden-sets/{name}/export").headers["content-disposition"] == (
         f"attachment; filename=\"_x_y.jsonl\"; filename*=UTF-8''{name}.jsonl"
     )
+
+
+def test_an_import_is_planned_again_if_the_set_changes_before_its_turn(api, store, monkeypatch):
+    api.add_items(item("g"))
+    write = ProjectStore.write
+
+    def after_another_edit(project, **options):
+        monkeypatch.setattr(ProjectStore, "write", write)
+        api.add_items(item("g", answerable=False))
+        return write(project, **options)
+
+    monkeypatch.setattr(ProjectStore, "write", after_another_edit)
+    summary = import_items(store.project(), "main", [Item(**item("g"))], "ada")
+    assert summary.updated == 1
+    assert ok(api.get("/golden-sets/main/items/g"))["answerable"] is True

@@ -2,36 +2,28 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from demur import grading
-from demur.errors import ConflictError
+from demur.errors import ConflictError, UnknownProjectError
 from demur.golden.items import find_item, item_fields, versions
 from demur.golden.sets import IS_CURRENT, ensure_set, find_set, look_up_set
-from demur.golden.wordings import index_wordings, remembered_wordings, wording_columns
-from demur.rules.golden_item import (
-    Item,
-    Timeline,
-    distinct_wordings,
-    in_order,
-    period_ends,
-    revise,
-    version_at,
-)
-from demur.rules.instants import now
+from demur.golden.version_rows import VersionRows, item_keys, version_rows, write_rows
+from demur.golden.wordings import remembered_wordings
+from demur.rules.golden_item import Item, Timeline, distinct_wordings, in_order, revise, version_at
 from demur.rules.text import question_key
 from demur.storage.dialect import in_list
 from demur.storage.jobs import Progress
-from demur.storage.planner import refresh_statistics
 from demur.storage.store import ProjectStore, Tx
-from demur.storage.tables import golden_items, golden_sets, golden_versions
+from demur.storage.tables import golden_items, golden_sets, golden_versions, golden_wordings
 
-_MANY_ITEMS = 500
+Planned = TypeVar("Planned")
 
 
 @dataclass(frozen=True)
@@ -62,8 +54,13 @@ def import_items(
     on_progress: Progress | None = None,
 ) -> ImportSummary:
     """Store all the items or none, then wait until the runs that they touch are re-graded."""
-    with project.write(create=True) as tx:
-        summary = save_items(tx, set_name, items, author)
+
+    def plan(tx: Tx) -> tuple[ImportSummary, VersionRows]:
+        found = plan_import(tx, set_name, items)
+        return found.summary, version_rows(found.before, found.changed)
+
+    with _planned_write(project, set_name, plan, create=True) as (tx, (summary, rows)):
+        write_rows(tx, ensure_set(tx, set_name).id, rows, author)
     grading.catch_up(project, on_progress)
     return summary
 
@@ -110,61 +107,56 @@ def write_timelines(
     tx: Tx, set_id: int, before: Mapping[str, Timeline], after: Mapping[str, Timeline], author: str
 ) -> None:
     """Store what differs, and queue the re-grading. An empty timeline deletes its item."""
-    keys, at = _ensure_items(tx, set_id, after), now()
-    retired, kept = [], []
-    added: list[dict[str, Any]] = []
-    for name, timeline in after.items():
-        old, ends = before.get(name, {}), period_ends(timeline)
-        for date, item in old.items():
-            place = {"item": keys[name], "date": date}
-            if timeline.get(date) == item:
-                kept.append(place | {"effective_to": ends[date]})
-            else:
-                retired.append(place | {"active": False})
-        edit = {"item_id": keys[name], "author": author, "created_at": at}
-        new = [
-            _version(item) | edit | {"effective_to": ends[date]}
-            for date, item in timeline.items()
-            if old.get(date) != item
-        ]
-        # An edit that only takes periods away leaves a record of each, and of who did it.
-        added += new or [
-            _version(old[date]) | edit | {"effective_to": end, "active": False, "deleted": True}
-            for date, end in period_ends(old).items()
-            if date not in timeline
-        ]
-    update = sa.update(golden_versions).where(
-        golden_versions.c.item_id == sa.bindparam("item"),
-        golden_versions.c.effective_from.is_not_distinct_from(sa.bindparam("date")),
-        golden_versions.c.active,
-    )
-    tx.execute_many(update, retired)
-    tx.execute_many(update, kept)
-    tx.execute_many(sa.insert(golden_versions), added)
-    index_wordings(tx, {version["item_id"] for version in added if version["wordings"]})
-    if len(added) >= _MANY_ITEMS:
-        refresh_statistics(tx.session.connection(), golden_sets, golden_items, golden_versions)
-    grading.regrade_later(tx, keys.values())
+    write_rows(tx, set_id, version_rows(before, after), author)
 
 
 def delete_item(project: ProjectStore, set_name: str, item_id: str, author: str) -> None:
     with project.write() as tx:
         find_item(tx, set_name, item_id)
-        _delete(tx, find_set(tx, set_name).id, golden_items.c.external_id == item_id, author)
+        set_id = find_set(tx, set_name).id
+        write_rows(tx, set_id, _deletion(tx, set_id, golden_items.c.external_id == item_id), author)
     grading.catch_up(project)
 
 
 def delete_set(project: ProjectStore, set_name: str, author: str) -> None:
-    with project.write() as tx:
+    def plan(tx: Tx) -> VersionRows:
+        return _deletion(tx, find_set(tx, set_name).id, sa.true())
+
+    with _planned_write(project, set_name, plan) as (tx, rows):
         golden_set = find_set(tx, set_name)
         golden_set.deleted = True
-        _delete(tx, golden_set.id, sa.true(), author)
+        write_rows(tx, golden_set.id, rows, author)
     grading.catch_up(project)
 
 
-def _delete(tx: Tx, set_id: int, which: sa.ColumnElement[bool], author: str) -> None:
+def _deletion(tx: Tx, set_id: int, which: sa.ColumnElement[bool]) -> VersionRows:
     before = read_timelines(tx, set_id, which)
-    write_timelines(tx, set_id, before, {name: {} for name in before}, author)
+    return version_rows(before, {name: {} for name in before})
+
+
+@contextmanager
+def _planned_write(
+    project: ProjectStore, set_name: str, plan: Callable[[Tx], Planned], *, create: bool = False
+) -> Iterator[tuple[Tx, Planned]]:
+    """Plan before taking the write lock, and again under it if the set has changed meanwhile."""
+    state = None
+    with suppress(UnknownProjectError), project.read() as tx:
+        state, planned = _state_of(tx, set_name), plan(tx)
+    with project.write(create=create) as tx:
+        yield tx, planned if state == _state_of(tx, set_name) else plan(tx)
+
+
+def _state_of(tx: Tx, set_name: str) -> list[Any]:
+    """Every edit adds or erases a version or a wording, and so changes this."""
+    in_set = (golden_sets.c.project_id == tx.project.id, golden_sets.c.name == set_name)
+    return [
+        tx.rows(
+            sa.select(sa.func.count(), sa.func.max(rising))
+            .select_from(rising.table.join(golden_items).join(golden_sets))
+            .where(*in_set)
+        )
+        for rising in (golden_versions.c.created_at, golden_wordings.c.id)
+    ]
 
 
 def read_timelines(tx: Tx, set_id: int, which: sa.ColumnElement[bool]) -> dict[str, Timeline]:
@@ -228,30 +220,5 @@ def _active(tx: Tx, set_id: int, which: sa.ColumnElement[bool]) -> list[Item]:
     return [Item.model_construct(**item_fields(row)) for row in rows]
 
 
-def item_keys(tx: Tx, set_id: int, names: Collection[str]) -> dict[str, int]:
-    query = sa.select(golden_items.c.external_id, golden_items.c.id).where(
-        golden_items.c.set_id == set_id, in_list(tx.session, golden_items.c.external_id, names)
-    )
-    return dict(tx.rows(query))
-
-
-def _ensure_items(tx: Tx, set_id: int, names: Collection[str]) -> dict[str, int]:
-    present = item_keys(tx, set_id, names)
-    missing = [{"set_id": set_id, "external_id": name} for name in names if name not in present]
-    tx.execute_many(sa.insert(golden_items), missing)
-    return item_keys(tx, set_id, names)
-
-
 def _fields(item: Item) -> dict[str, Any]:
     return {name: getattr(item, name) for name in Item.model_fields}
-
-
-def _version(item: Item) -> dict[str, Any]:
-    fields = _fields(item)
-    del fields["id"]
-    return fields | {
-        "extra": fields.pop("metadata"),
-        **wording_columns(item.question),
-        "active": True,
-        "deleted": False,
-    }

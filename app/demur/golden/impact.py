@@ -7,8 +7,8 @@ from itertools import count
 
 import sqlalchemy as sa
 
-from demur.golden.edits import item_keys
 from demur.golden.sets import look_up_set
+from demur.golden.version_rows import item_keys
 from demur.grading.candidates import Proposal, match_runs
 from demur.grading.changes import runs_touched_by
 from demur.grading.matching import Candidate, GoldenMatch, reference_digest

@@ -50,6 +50,7 @@ _SECOND_REVIEWS = sa.select(second_reviews.c.run_id).where(
     in_list_parameter(second_reviews.c.run_id, "keys")
 )
 _SAVE_SEAL = sa.update(second_reviews).where(second_reviews.c.run_id == sa.bindparam("key"))
+_UPDATE_RUNS = sa.update(runs).where(in_list_parameter(runs.c.id, "keys"))
 UPDATE_RUN = sa.update(runs).where(runs.c.id == sa.bindparam("key"))
 
 
@@ -174,10 +175,13 @@ def _seal_first_votes(
 
 def _save(tx: Tx, changed: Sequence[tuple[RunRow, RunRow]]) -> None:
     # Set only the columns that differ, because setting a column rewrites its indexes.
-    updates = defaultdict(list)
+    keys_by_change, updates = defaultdict(list), defaultdict(list)
     for old, new in changed:
-        columns = {name: value for name, value in new.items() if old.get(name) != value}
-        updates[tuple(columns)].append({"key": old["id"], **columns})
+        change = tuple([(name, value) for name, value in new.items() if old.get(name) != value])
+        keys_by_change[change].append(old["id"])
+    for change, keys in keys_by_change.items():
+        columns = dict(change)
+        updates[tuple(columns)].append({"keys": keys, **columns})
     for same_columns in updates.values():
-        tx.execute_many(UPDATE_RUN, same_columns)
+        tx.execute_many(_UPDATE_RUNS, same_columns)
     recount(tx, removed=[old for old, _ in changed], added=[new for _, new in changed])

@@ -3,7 +3,6 @@
 import json
 import sqlite3
 import time
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +54,7 @@ def open_engine(url: sa.URL) -> sa.Engine:
         "pool_use_lifo": True,
         # Parameters hold users' words, which must not reach a log through an error message.
         "hide_parameters": True,
-        "json_serializer": partial(json.dumps, ensure_ascii=False),
+        "json_serializer": json.JSONEncoder(ensure_ascii=False).encode,
     }
     if url.get_backend_name() == "postgresql":
         url = url.update_query_dict({"connect_timeout": _CONNECT_SECONDS, **url.query})
