@@ -25,6 +25,7 @@ from demur.embeddings import worker as embedding_worker
 from demur.embeddings.priority import LowPriority
 from demur.findings.runner import check_next
 from demur.judge import worker
+from demur.otlp.traces import job_handlers as trace_jobs
 from demur.pages.rendering import error_page
 from demur.runs import redetection
 from demur.runs.group_commit import GroupCommit
@@ -33,6 +34,7 @@ from demur.storage.jobs import do_next
 from demur.storage.store import Store
 from demur.storage.worker import Task, run_workers
 from demur.topics.worker import place_next
+from demur.upkeep import compressing
 from demur.upkeep.prune import PruningTask
 from demur.web.authentication import Authentication
 from demur.web.failures import HANDLED, as_demur_error
@@ -102,10 +104,12 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 
 def _background_tasks(store: Store, settings: Settings) -> dict[str, Task]:
+    handlers = {**grading.JOB_HANDLERS, **redetection.JOB_HANDLERS, **compressing.JOB_HANDLERS}
     return {
         "checks": partial(check_next, store),
         "topics": LowPriority(store, partial(place_next, store, settings)),
-        "jobs": partial(do_next, store, {**grading.JOB_HANDLERS, **redetection.JOB_HANDLERS}),
+        "jobs": partial(do_next, store, handlers),
+        "traces": partial(do_next, store, trace_jobs(settings)),
         "alert rules": partial(evaluate_next, store, settings),
         "alert outbox": partial(deliver_next, store, Sender(settings.alert_networks)),
         "pruning": PruningTask(store),

@@ -12,9 +12,9 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from demur.rules.prompts import prompt_digest
 from demur.rules.text import question_key
 from demur.rules.transcript import read_transcript
-from demur.stakes import prompt_digest
 from demur.storage.search_terms import index_text
 
 revision = "0013"

@@ -9,6 +9,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from demur.storage.tables import runs, spans
 from tests.support.api import item, ok, refusal
+from tests.support.kept import tables_holding
 from tests.support.recount import assert_consistent
 from tests.support.spans import TRACE, as_json, as_protobuf, llm, rag_trace, send, span
 
@@ -21,7 +22,7 @@ def post(api, body, media_type=PROTOBUF, **headers):
     return api.http.post("/v1/traces", content=body, headers={"content-type": media_type, **named})
 
 
-def stored(store, column=spans.c.posted):
+def stored(store, column=spans.c.span_id):
     with store.read() as session:
         return list(session.scalars(sa.select(column)))
 
@@ -115,9 +116,11 @@ def test_spans_are_redacted_and_can_still_be_erased_by_the_id_that_was_sent(api,
     send(api, llm(2, "I am a@example.com", attributes={"user.id": "a@example.com"}))
     send(api, span(1, None, {"user.id": "a@example.com"}, trace=OTHER))
     assert api.run(TRACE)["input"] == "I am [email]"
-    assert "example.com" not in "".join(stored(store))
+    assert "span_batch" in tables_holding(store, "i am [email]")
+    assert tables_holding(store, "example.com") == set()
     assert ok(api.post("/erasures", {"user_id": "a@example.com"}))["runs"] == 1
     assert (api.ids(), stored(store)) == ([], [])
+    assert tables_holding(store, "i am [email]") == set()
 
 
 @pytest.mark.parametrize("whose", [{"user_id": "u-1"}, {"conversation_id": "c-1"}])

@@ -1,29 +1,12 @@
-from pathlib import Path
-
 import pytest
-import sqlalchemy as sa
 
 from demur.golden.edits import save_items
 from demur.review.golden_links import link
 from demur.rules.golden_item import Item
-from demur.storage.dialect import is_postgres
-from demur.storage.tables import metadata
 from tests.support.api import answer, item, ok, problems, refusal
+from tests.support.kept import all_that_is_kept, compressed_pieces, file_bytes, tables_holding
 from tests.support.recount import assert_consistent
-
-
-def all_that_is_kept(store):
-    """On SQLite, the very bytes of its files."""
-    if not is_postgres(store.engine):
-        path = Path(store.engine.url.database)
-        return "".join(
-            f.read_bytes().decode("latin-1") for f in path.parent.glob(f"{path.name}*")
-        ).lower()
-    with store.read() as session:
-        names = [*metadata.tables, "run_search"]
-        return str(
-            [session.execute(sa.text(f"SELECT * FROM {name}")).all() for name in names]
-        ).lower()
+from tests.support.spans import llm, send
 
 
 def test_what_is_redacted_is_never_stored(api, store):
@@ -31,7 +14,9 @@ def test_what_is_redacted_is_never_stored(api, store):
     run = refusal(
         "r", "I am quokka@example.com", user_id="quokka@example.com", steps=[{"output": "XQZ-77"}]
     )
-    api.add_runs(run)
+    long = run | {"id": "long", "system_prompt": "Serve quokka@example.com of Perth. " * 99}
+    api.add_runs(run, long | {"user_id": "another"})
+    assert tables_holding(store, "perth") == {"prompt", "run_body"}
     api.label("r", "true_refusal", note="Write to quokka@example.com")
     assert (api.run("r")["input"], api.add_runs(run)["duplicates"]) == ("I am [email]", 1)
     assert [word for word in ("quokka", "xqz-77") if word in all_that_is_kept(store)] == []
@@ -70,6 +55,26 @@ def test_erasure_reaches_every_copy(api, store):
     assert (api.ids(), api.verdicts()) == (["borrower", "kept"], {})
     assert "wombat" not in all_that_is_kept(store)
     assert_consistent(store)
+
+
+def test_erasure_reaches_what_is_compressed_and_spares_a_prompt_that_others_share(api, store):
+    shared = "Be brief. " * 300
+    api.add_runs(refusal("kept", system_prompt=shared))
+    spared = compressed_pieces(store)
+    api.add_runs(
+        refusal("personal", user_id="u", system_prompt="You talk to a wombat. " * 100),
+        refusal("common", user_id="u", system_prompt=shared, context="A wombat digs."),
+    )
+    send(api, llm(2, "Wombat? " * 300, attributes={"user.id": "u"}))
+    assert tables_holding(store, "wombat") >= {"prompt", "run_body", "span_batch"}
+    pieces = compressed_pieces(store) - spared
+    if files := file_bytes(store):
+        assert sum(piece in files for piece in pieces) == 5
+
+    assert ok(api.post("/erasures", {"user_id": "u"}))["runs"] == 3
+    assert "wombat" not in all_that_is_kept(store)
+    assert [piece for piece in pieces if piece in file_bytes(store)] == []
+    assert api.run("kept")["system_prompt"] == shared
 
 
 def test_erasing_a_user_takes_the_unnamed_turns_of_their_conversations_and_nothing_else(api):

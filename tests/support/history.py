@@ -22,7 +22,7 @@ ITEMS = [
 ]
 _SAID = {
     "reason": f"No {WORD} here.",
-    "system_prompt": f"You serve {WORD}.",
+    "system_prompt": f"You serve {WORD}. " * 120,  # Long enough to be compressed.
     "metadata": {"note": WORD},
     "stop_reason": WORD,
 }

@@ -5,9 +5,10 @@ import sqlalchemy as sa
 
 from demur.privacy.text_removal import drop_text
 from demur.rules.instants import now
-from demur.storage.tables import metadata, runs
+from demur.storage.tables import runs
 from tests.support.api import item, ok, refusal
 from tests.support.history import WORD, figures, make_history, standings
+from tests.support.kept import tables_holding
 from tests.support.needs import sqlite_unless_thorough
 from tests.support.recount import assert_consistent
 from tests.support.spans import TRACE, llm, send
@@ -24,22 +25,13 @@ def drop(store):
     return from_runs
 
 
-def tables_holding(store, word):
-    with store.read() as session:
-        return {
-            table.name
-            for table in metadata.sorted_tables
-            if word in str(session.execute(sa.select(table)).all()).lower()
-        }
-
-
 def test_the_words_leave_every_table_and_the_figures_stay_for_good(api, store, drop):
     make_history(api, store)
     before = figures(api), standings(api), ok(api.get("/findings/causes"))
     assert before[0]["/metrics"]["estimates"]
     assert before[2]["items"]
     assert tables_holding(store, WORD) >= {
-        *("run", "run_body", "span", "finding", "label", "result", "suggestion")
+        *("run", "run_body", "prompt", "span_batch", "finding", "label", "result", "suggestion")
     }
 
     assert (drop(), drop()) == (21, 0)

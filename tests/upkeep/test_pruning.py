@@ -16,6 +16,7 @@ from demur.upkeep import expiry, leftovers
 from demur.upkeep.prune import Pruning, PruningTask
 from tests.support.api import item, ok, problems, refusal
 from tests.support.history import WORD, make_history
+from tests.support.kept import all_that_is_kept, compressed_pieces, file_bytes
 from tests.support.needs import sqlite_unless_thorough, thorough
 from tests.support.recount import assert_consistent
 from tests.support.spans import TRACE, llm, send, span
@@ -193,17 +194,18 @@ def test_leftovers_go_and_what_is_still_needed_stays(api, store):
 
 
 @pytest.mark.parametrize("limit", ["text", thorough("runs")])
-def test_the_words_leave_the_sqlite_files_while_a_server_has_them_open(sqlite, tmp_path, limit):
-    def files():
-        return b"".join(file.read_bytes() for file in tmp_path.glob("demur.db*")).lower()
-
+def test_the_words_leave_the_sqlite_files_while_a_server_has_them_open(sqlite, limit):
     with opened(sqlite) as api:
         store = api.http.app.state.store
         make_history(api, store)
         api.add_runs(refusal("today", "Is quetzal taken?"))
         # The index keeps only the part of a word that differs from the word before it.
-        assert WORD[1:].encode() in files()
+        assert WORD[1:] in all_that_is_kept(store)
+        pieces = compressed_pieces(store)
+        assert any(piece in file_bytes(store) for piece in pieces)
         keep(api, **{limit: 1})
         Pruning(store).finish()
-        assert (WORD[1:].encode() in files(), b"quetzal" in files()) == (False, True)
+        kept = all_that_is_kept(store)
+        assert (WORD[1:] in kept, "quetzal" in kept) == (False, True)
+        assert not any(piece in file_bytes(store) for piece in pieces)
         assert api.ids(q="quetzal") == ["today"]

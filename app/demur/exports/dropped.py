@@ -48,7 +48,11 @@ def dropped_arrival(
     if line.derived:
         remembered |= line.derived.model_dump()
     return replace(
-        prepared, body=without_text(prepared.body), row=prepared.row | remembered, terms=[]
+        prepared,
+        body=without_text(prepared.body),
+        row=prepared.row | remembered,
+        terms=[],
+        prompt=None,
     )
 
 

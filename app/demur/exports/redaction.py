@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from demur import grading
 from demur.exports.lines import RunLine
 from demur.rules.redaction import Redactor, kinds_seen_in
-from demur.runs.ingest import compact_json
+from demur.storage.compression import compact_json
 from demur.storage.store import Tx
 from demur.storage.tables import run_bodies
 

@@ -22,7 +22,8 @@ from demur.rules.filters import RunFilters
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import Source
 from demur.runs.posted import PostedRun
-from demur.storage.bodies import Body
+from demur.storage.bodies import ENCODED_BODY, Body
+from demur.storage.compression import decode_body
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import (
     draws,
@@ -66,7 +67,8 @@ def _runs(chosen: Condition) -> sa.Select[Any]:
             # These come first, because `_derived` reads them by position, which is faster.
             *runs.c[*_DERIVED_COLUMNS],
             *(column for column in runs.c if column.name not in _DERIVED_COLUMNS),
-            *run_bodies.c["posted", "borrowed_input", "redaction"],
+            *run_bodies.c["borrowed_input", "redaction"],
+            *ENCODED_BODY,
             matched.c.external_id.label("golden_id"),
             linked.c.external_id.label("linked_id"),
             its_set.c.name.label("linked_set"),
@@ -100,7 +102,7 @@ def _derived(row: Any, posted: dict[str, Any]) -> dict[str, Any]:
 
 
 def _table_row(row: Any) -> dict[str, Any]:
-    posted: dict[str, Any] = json.loads(row.posted)
+    posted = decode_body(row)
     derived = {"received_at": row.received_at, **_derived(row, posted)}
     context = posted.get("context")
     if isinstance(context, list) and any(isinstance(entry, dict) for entry in context):
@@ -144,7 +146,7 @@ def _item_lines(tx: Tx) -> Iterator[str]:
 
 
 def _run_fields(tx: Tx, row: Any) -> dict[str, Any]:
-    posted = json.loads(row.posted)
+    posted = decode_body(row)
     link = {
         "golden_set": row.linked_set,
         "id": row.linked_id,

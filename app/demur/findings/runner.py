@@ -21,7 +21,7 @@ from demur.grading.rechecks import FROM_CHECKS
 from demur.rules.findings import Finding
 from demur.rules.instants import now
 from demur.rules.vocabulary import Outcome
-from demur.storage.bodies import Body, load_bodies
+from demur.storage.bodies import BODY_SIZE, Body, load_bodies
 from demur.storage.dialect import in_list, upsert
 from demur.storage.store import ProjectStore, Store, Tx
 from demur.storage.tables import findings, projects, run_bodies, runs
@@ -80,7 +80,7 @@ def _next_batch(tx: Tx) -> list[sa.Row[Any]]:
         return []
     start = random.randrange(0, len(keys), _RUNS_AT_ONCE)
     rows = tx.rows(
-        sa.select(*COLUMNS, sa.func.length(run_bodies.c.posted).label("size"))
+        sa.select(*COLUMNS, BODY_SIZE.label("size"))
         .join(run_bodies)
         .where(in_list(tx.session, runs.c.id, keys[start : start + _RUNS_AT_ONCE]))
         .order_by(runs.c.id)

@@ -17,18 +17,11 @@ from demur.grading.verdicts import Expectation, Grader
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import BY_PEOPLE, Grading, Match, Outcome
 from demur.storage import search
-from demur.storage.bodies import Body, load_bodies
+from demur.storage.bodies import Body, load_bodies, save_borrowed_inputs
 from demur.storage.dialect import in_list, in_list_parameter
 from demur.storage.search_terms import index_terms
 from demur.storage.store import Tx
-from demur.storage.tables import (
-    golden_items,
-    golden_sets,
-    golden_versions,
-    golden_wordings,
-    run_bodies,
-    runs,
-)
+from demur.storage.tables import golden_items, golden_sets, golden_versions, golden_wordings, runs
 
 _Found = tuple[Match, list[Candidate]]
 
@@ -245,10 +238,4 @@ def fill_missing_inputs(
         return
     search.remove(tx, {run_key: bodies[run_key].transcript for run_key in filled})
     search.add(tx, {run_key: index_terms(body.transcript) for run_key, body in filled.items()})
-    tx.execute_many(
-        sa.update(run_bodies).where(run_bodies.c.run_id == sa.bindparam("key")),
-        [
-            {"key": run_key, "borrowed_input": body.borrowed_input}
-            for run_key, body in filled.items()
-        ],
-    )
+    save_borrowed_inputs(tx, {run_key: body.borrowed_input for run_key, body in filled.items()})

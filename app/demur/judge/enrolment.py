@@ -9,9 +9,10 @@ from sqlalchemy.orm import Session
 from demur.rules.findings import FindingKind
 from demur.rules.instants import now
 from demur.rules.vocabulary import REFUSALS, JudgeTask, Outcome
+from demur.storage.bodies import may_have
 from demur.storage.dialect import in_list, upsert
 from demur.storage.store import Store, Tx, lock_project
-from demur.storage.tables import Project, findings, projects, run_bodies, runs
+from demur.storage.tables import Project, findings, projects, runs
 from demur.storage.tables.judge import (
     IS_GRADE,
     JudgeBookmark,
@@ -121,9 +122,7 @@ def _enrol(tx: Tx, model: str, share: float, keys: range) -> None:
     in_batch = runs.c.id.between(keys[0], keys[-1]) & (runs.c.project_id + 0 == tx.project.id)
     _delete_stale_opinions(tx, model, in_batch)
     # A rough filter, to avoid parsing every answer's body. The worker makes the exact test.
-    may_have_context = sa.exists().where(
-        run_bodies.c.run_id == runs.c.id, run_bodies.c.posted.contains('"context"')
-    )
+    may_have_context = may_have("context")
     wanted = tx.rows(
         sa.select(runs.c.id.label("run_id"), runs.c.revision, SUBJECT.label("subject"))
         .where(in_batch, runs.c.received_at > now() - _OLDEST, SUBJECT.is_not(None))

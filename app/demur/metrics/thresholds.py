@@ -1,6 +1,5 @@
 """The figures at each confidence threshold, for the runs that carry a confidence."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -18,20 +17,19 @@ from demur.queries.conditions import Condition, run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.rates import FORMULAS, WORST_CASES, Reading, is_retrieval_miss
 from demur.rules.vocabulary import REFUSALS, Grading, Outcome, Verdict
-from demur.storage.bodies import Body, load_bodies
+from demur.storage.bodies import Body, load_bodies, may_have
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
-from demur.storage.tables import golden_versions, run_bodies, runs
+from demur.storage.tables import golden_versions, runs
 from demur.storage.tables.golden import TakenAs, frozen_pairings
 
 _BODIES_AT_ONCE = 500
 _ANSWERED = runs.c.outcome == Outcome.ANSWERED.value
 _REFUSED = runs.c.outcome.in_([str(outcome) for outcome in REFUSALS])
 _IS_FROZEN_DRAFT = frozen_pairings.c.taken_as == TakenAs.DRAFT.value
-# A prefilter that avoids reading most bodies. It also matches "draft" in a run's metadata.
-_MAY_HAVE_DRAFT = sa.exists().where(
-    run_bodies.c.run_id == runs.c.id, run_bodies.c.posted.contains(json.dumps("draft"))
-) | sa.exists().where(frozen_pairings.c.run_id == runs.c.id, _IS_FROZEN_DRAFT)
+_MAY_HAVE_DRAFT = may_have("draft") | sa.exists().where(
+    frozen_pairings.c.run_id == runs.c.id, _IS_FROZEN_DRAFT
+)
 _TO_SCORE = runs.c[
     *("id", "external_id", "started_at", "confidence", "outcome", "verdict"),
     *("reason_code", "golden_item_id", "contradicts_golden"),

@@ -1,18 +1,16 @@
 """The latest traces and posts, and what demur made of each. It is read from runs and spans."""
 
-import json
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from demur.otlp.conventions import SpanKind, as_name, kind_of
-from demur.otlp.wire import Span
+from demur.otlp.stored_spans import load_spans
 from demur.rules.transcript import Transcript
 from demur.runs.notices import Notice, notices_of
 from demur.storage.bodies import load_bodies
-from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import runs, spans
 
@@ -79,16 +77,10 @@ def _traces_without_a_run(tx: Tx) -> list[Arrival]:
     latest = sa.func.max(spans.c.received_at).label("received_at")
     query = sa.select(spans.c.trace_id, latest, sa.func.count().label("spans")).where(*stray)
     rows = tx.rows(query.group_by(spans.c.trace_id).order_by(latest.desc()).limit(_LATEST))
-    place = sa.func.row_number().over(partition_by=spans.c.trace_id, order_by=spans.c.span_id)
-    chosen = in_list(tx.session, spans.c.trace_id, [row.trace_id for row in rows])
-    numbered = sa.select(spans.c.posted, place.label("place")).where(*stray, chosen).subquery()
-    by_trace = defaultdict(list)
-    for posted in tx.values(sa.select(numbered.c.posted).where(numbered.c.place <= _SPANS_READ)):
-        span = Span(**json.loads(posted))
-        by_trace[span.trace_id].append(span)
+    by_trace = load_spans(tx, [row.trace_id for row in rows], _SPANS_READ)
     arrivals = []
     for row in rows:
-        its = by_trace[row.trace_id]
+        its = by_trace[row.trace_id].values()
         services = (as_name(span.resource.get("service.name")) for span in its)
         is_known = any(kind_of(span) != SpanKind.OTHER for span in its)
         sender, notice = next(filter(None, services), None), NO_MODEL if is_known else UNKNOWN_SPANS

@@ -1,30 +1,58 @@
-"""Storing spans, and keeping each trace's run up to date."""
+"""Storing spans, and keeping each trace's run up to date.
 
-import json
+A run is assembled from all its trace's spans. To do that for every request of a long trace would
+take quadratic time, so a long trace waits until its parents have arrived, or it has gone quiet.
+"""
+
+import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
 from demur.errors import InvalidInputError
 from demur.formats.json_records import Record
-from demur.otlp.conventions import name_of, stated_by
+from demur.otlp.conventions import stated_by
 from demur.otlp.redaction import redact_span
+from demur.otlp.stored_spans import (
+    Traces,
+    add_batches,
+    load_spans,
+    replace_batches,
+    save_rows,
+    stored_span_ids,
+    waiting_traces,
+)
 from demur.otlp.trace_to_run import assemble
 from demur.otlp.wire import Span, SpanBatch
 from demur.rules.instants import now
 from demur.rules.redaction import Redactor
-from demur.runs.ingest import Batch, compact_json, delete_runs, revise_runs, store_runs
+from demur.runs.ingest import Batch, delete_runs, revise_runs, store_runs
 from demur.runs.posted import parse_run
 from demur.runs.preparation import PreparedRun, Preparer
 from demur.settings import Settings
-from demur.storage.dialect import in_list, upsert
+from demur.storage import jobs
+from demur.storage.dialect import in_list, in_list_parameter
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import labels, runs, spans
 
-# Spans by trace id, and then by span id.
-_Traces = dict[str, dict[str, Span]]
+_LONG_TRACE = 20
+# Three times as long as an OpenTelemetry SDK waits between batches.
+_QUIET = timedelta(seconds=15)
+_ASSEMBLE = "assemble_trace"
+_ID_IS_TAKEN = "traceId: is already the id of a run that was posted"
+_RUNS = sa.select(
+    *runs.c["id", "external_id", "received_at", "text_dropped_at"],
+    sa.exists().where(spans.c.run_id == runs.c.id).label("from_spans"),
+    sa.exists().where(labels.c.run_id == runs.c.id).label("labelled"),
+).where(
+    runs.c.project_id == sa.bindparam("project"), in_list_parameter(runs.c.external_id, "names")
+)
+
+logger = logging.getLogger(__name__)
 
 
 def receive_spans(project: ProjectStore, batch: SpanBatch, settings: Settings) -> list[str]:
@@ -64,8 +92,8 @@ def erase_traces(
     return len(keys)
 
 
-def _by_trace(received: Iterable[Span], redactor: Redactor) -> tuple[_Traces, list[str]]:
-    traces: _Traces = defaultdict(dict)
+def _by_trace(received: Iterable[Span], redactor: Redactor) -> tuple[Traces, list[str]]:
+    traces: Traces = defaultdict(dict)
     rejected = []
     for span in received:
         try:
@@ -80,75 +108,95 @@ def _by_trace(received: Iterable[Span], redactor: Redactor) -> tuple[_Traces, li
     return traces, rejected
 
 
-def _store(tx: Tx, arriving: _Traces, preparer: Preparer) -> list[str]:
+def _store(tx: Tx, arriving: Traces, preparer: Preparer) -> list[str]:
     known = _runs_named(tx, arriving)
-    earlier = _stored_spans(tx, arriving)
-    kept: list[Span] = []
-    made, rejected = [], []
+    earlier_ids = stored_span_ids(tx, arriving)
+    ready: Traces = {}
+    waiting: Traces = {}
+    rejected = []
     for name, new in arriving.items():
-        if name in known and known[name].text_dropped_at:
+        run = known.get(name)
+        if run and run.text_dropped_at:
             continue  # A late span must not restore dropped text.
+        if run and not run.from_spans:
+            rejected += [f"trace {name}, {_ID_IS_TAKEN}"] * len(new)
+        else:
+            (waiting if _can_wait(new, earlier_ids[name]) else ready)[name] = new
+    earlier = load_spans(tx, [name for name in ready if earlier_ids[name]])
+    whole, made = {}, []
+    for name, new in ready.items():
+        trace = earlier.get(name, {}) | new
         try:
-            made += _prepare(earlier[name] | new, known.get(name), preparer)
-            kept += new.values()
+            made += _prepare(trace, known.get(name), preparer)
+            whole[name] = trace
         except InvalidInputError as error:
             rejected += [f"trace {name}, {error}"] * len(new)
-    revise_runs(tx, {known[run.id].id: run for run in made if run.id in known})
-    # These cannot be rejected: their ids are new, and a trace cannot set `retry_of`.
-    [stored] = store_runs(tx, Batch([run for run in made if run.id not in known]))
-    created = stored.run_keys
-    _save_spans(tx, kept, {name: run.id for name, run in known.items()} | created)
-    tx.execute_many(
-        sa.update(spans).where(
-            spans.c.project_id == tx.project.id, spans.c.trace_id == sa.bindparam("trace")
-        ),
-        [{"trace": name, "run_id": key} for name, key in created.items() if earlier[name]],
-    )
+    run_keys = _save_runs(tx, made, known, earlier_ids)
+    kept = [span for name in whole | waiting for span in arriving[name].values()]
+    save_rows(tx, kept, run_keys)
+    unqueued = waiting.keys() - waiting_traces(tx, waiting)
+    jobs.enqueue(tx, _ASSEMBLE, [{"trace_id": name} for name in unqueued], _QUIET)
+    add_batches(tx, waiting, earlier_ids, waiting=True)
+    replace_batches(tx, whole, earlier_ids)
     return rejected
+
+
+def _can_wait(new: Mapping[str, Span], earlier_ids: Collection[str]) -> bool:
+    """Whether the trace is long, and more of it is to come: a parent ends after its children."""
+    parents = {span.parent_id for span in new.values() if not span.has_remote_parent} - {None}
+    return len(earlier_ids) >= _LONG_TRACE and bool(parents.difference(new, earlier_ids))
+
+
+def job_handlers(settings: Settings) -> jobs.Handlers:
+    return {_ASSEMBLE: partial(_assemble_if_quiet, settings.max_nesting)}
+
+
+def _assemble_if_quiet(max_nesting: int, tx: Tx, payload: dict[str, Any]) -> None:
+    """For a trace that waited for a parent which never came."""
+    if not (names := waiting_traces(tx, [payload["trace_id"]])):
+        return
+    [name] = names
+    its_spans = (spans.c.project_id == tx.project.id, spans.c.trace_id == name)
+    latest = tx.value(sa.select(sa.func.max(spans.c.received_at)).where(*its_spans))
+    if (left := latest + _QUIET - now()) > timedelta():
+        jobs.enqueue(tx, _ASSEMBLE, [payload], left)
+        return
+    known, ids, whole = _runs_named(tx, names), stored_span_ids(tx, names), load_spans(tx, names)
+    if name not in known or known[name].from_spans:
+        try:
+            made = _prepare(whole[name], known.get(name), Preparer(tx.project, max_nesting))
+        except InvalidInputError:
+            logger.warning("The later spans of trace %s make no valid run", name)
+        else:
+            _save_runs(tx, made, known, ids)
+    replace_batches(tx, whole, ids)
 
 
 def _prepare(trace: Mapping[str, Span], run: Any, preparer: Preparer) -> list[PreparedRun]:
     """The trace's run. Empty if the spans make no run, or if the stored run has a label."""
-    if run and not run.from_spans:
-        raise InvalidInputError.because("is already the id of a run that was posted", "traceId")
     if (run and run.labelled) or (fields := assemble(trace.values())) is None:
         return []
     return [preparer.one(Record(fields), run.received_at if run else now())]
 
 
+def _save_runs(
+    tx: Tx, made: list[PreparedRun], known: Mapping[str, Any], earlier_ids: Mapping[str, list[str]]
+) -> dict[str, int]:
+    """Returns the keys of the known and the new runs, by trace id."""
+    run_keys = {name: run.id for name, run in known.items()}
+    revise_runs(tx, {run_keys[run.id]: run for run in made if run.id in known})
+    if new := [run for run in made if run.id not in known]:
+        # These cannot be rejected: their ids are new, and a trace cannot set `retry_of`.
+        [stored] = store_runs(tx, Batch(new))
+        run_keys |= stored.run_keys
+    tx.execute_many(
+        sa.update(spans).where(
+            spans.c.project_id == tx.project.id, spans.c.trace_id == sa.bindparam("trace")
+        ),
+        [{"trace": run.id, "run_id": run_keys[run.id]} for run in new if earlier_ids[run.id]],
+    )
+    return run_keys
+
+
 def _runs_named(tx: Tx, names: Iterable[str]) -> dict[str, Any]:
-    query = sa.select(
-        *runs.c["id", "external_id", "received_at", "text_dropped_at"],
-        sa.exists().where(spans.c.run_id == runs.c.id).label("from_spans"),
-        sa.exists().where(labels.c.run_id == runs.c.id).label("labelled"),
-    ).where(runs.c.project_id == tx.project.id, in_list(tx.session, runs.c.external_id, names))
-    return {row.external_id: row for row in tx.rows(query)}
-
-
-def _stored_spans(tx: Tx, names: Iterable[str]) -> _Traces:
-    traces: _Traces = defaultdict(dict)
-    chosen = in_list(tx.session, spans.c.trace_id, names)
-    query = sa.select(spans.c.posted).where(spans.c.project_id == tx.project.id, chosen)
-    for posted in tx.values(query):
-        span = Span(**json.loads(posted))
-        traces[span.trace_id][span.span_id] = span
-    return traces
-
-
-def _save_spans(tx: Tx, kept: Iterable[Span], run_keys: Mapping[str, int]) -> None:
-    insert, key = upsert(tx.session, spans), list(spans.primary_key)
-    replaced = {name: insert.excluded[name] for name in ("user_id", "conversation_id", "posted")}
-    rows = [
-        {
-            "project_id": tx.project.id,
-            "trace_id": span.trace_id,
-            "span_id": span.span_id,
-            "run_id": run_keys.get(span.trace_id),
-            "user_id": name_of(span, "user_id"),
-            "conversation_id": name_of(span, "conversation_id"),
-            "posted": compact_json(vars(span)),
-            "received_at": now(),
-        }
-        for span in kept
-    ]
-    tx.execute_many(insert.on_conflict_do_update(index_elements=key, set_=replaced), rows)
+    return {row.external_id: row for row in tx.rows(_RUNS, project=tx.project.id, names=names)}

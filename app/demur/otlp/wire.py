@@ -19,6 +19,7 @@ from demur.rules.fields import MAX_NAME_BYTES
 
 _HEX = re.compile("[0-9a-f]*")
 _INTEGER = re.compile("-?[0-9]{1,20}")
+_PARENT_IS_REMOTE = 0x200
 _FAILED = (2, "2", "STATUS_CODE_ERROR")
 # A resource is stored with each of its spans, so only these attributes are kept.
 _RESOURCE = ("service.", "deployment.", "demur.")
@@ -47,6 +48,8 @@ class Span:
     resource: dict[str, Any] = field(default_factory=dict)
     # How many attributes the sender left out, past its limit.
     dropped: int = 0
+    # Whether the sender said that the parent is in another process, and so may never be sent.
+    has_remote_parent: bool = False
 
 
 @dataclass
@@ -174,6 +177,7 @@ def _from_protobuf(body: bytes) -> Iterator[dict[str, Any]]:
                 ],
                 "resource": resource,
                 "dropped": span.dropped_attributes_count,
+                "has_remote_parent": bool(span.flags & _PARENT_IS_REMOTE),
             }
 
 
@@ -222,6 +226,7 @@ def _json_span(span: dict[str, Any]) -> dict[str, Any]:
         "status_message": _get(status, "message", str),
         "attributes": _json_pairs(span, "attributes"),
         "dropped": _integer(span, "droppedAttributesCount"),
+        "has_remote_parent": bool(_integer(span, "flags") & _PARENT_IS_REMOTE),
         "events": [
             {"name": _get(event, "name", str), "attributes": _json_pairs(event, "attributes")}
             for event in _objects(span, "events")

@@ -14,12 +14,12 @@ from demur.grading.rows import RunRow
 from demur.queries.topics import forget_in_topics
 from demur.rules.findings import FindingKind
 from demur.rules.retention import DROPPED, without_text
-from demur.runs.ingest import compact_json
 from demur.storage import search
-from demur.storage.bodies import load_bodies
+from demur.storage.bodies import load_bodies, replace_bodies
+from demur.storage.compression import encode_body
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
-from demur.storage.tables import feedback, findings, labels, run_bodies, runs, spans
+from demur.storage.tables import feedback, findings, labels, runs, spans
 from demur.storage.tables.embeddings import run_vectors
 from demur.storage.tables.judge import SuggestionState, suggestions
 from demur.storage.tables.review import results
@@ -58,13 +58,8 @@ def strip(tx: Tx, dropped_at: Mapping[int, datetime]) -> None:
     search.remove(tx, {key: body.transcript for key, body in bodies.items()})
     # Add an empty entry, because deleting the run later removes an empty entry from the index.
     search.add(tx, {key: [] for key in bodies})
-    tx.execute_many(
-        sa.update(run_bodies).where(run_bodies.c.run_id == sa.bindparam("key")),
-        [
-            {"key": key, "posted": compact_json(without_text(body.posted)), "borrowed_input": None}
-            for key, body in bodies.items()
-        ],
-    )
+    bare = {key: encode_body(without_text(body.posted), None) for key, body in bodies.items()}
+    replace_bodies(tx, bare, {key: body.redaction for key, body in bodies.items()})
     # Raising `check_round` discards the result of any check that is reading the text now.
     settled = {"checked": True, "check_failed": False, "check_round": runs.c.check_round + 1}
     chosen = sa.update(runs).where(in_list(tx.session, runs.c.id, dropped_at))

@@ -4,7 +4,6 @@ Every new run is stored by `store_runs`, whether it comes from the REST API, OTL
 restore, an eval, the verification gate or the demo.
 """
 
-import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -24,9 +23,18 @@ from demur.runs.preparation import PreparedRun, Preparer
 from demur.runs.retries import runs_on_a_cycle
 from demur.settings import Settings
 from demur.storage import search
-from demur.storage.bodies import Body, load_bodies, stored_redactor
+from demur.storage.bodies import (
+    ENCODED_BODY,
+    Body,
+    insert_bodies,
+    load_bodies,
+    replace_bodies,
+    stored_redactor,
+)
 from demur.storage.bulk import insert_values
+from demur.storage.compression import EncodedBody, compact_json, decode_body
 from demur.storage.dialect import in_list, in_list_parameter
+from demur.storage.prompts import releasing_prompts
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import run_bodies, run_tags, runs
 
@@ -34,8 +42,8 @@ from demur.storage.tables import run_bodies, run_tags, runs
 StoredBody = tuple[dict[str, Any], bool, str | None]
 
 _STORED = (
-    sa.select(runs.c.external_id, runs.c.text_dropped_at, *run_bodies.c["posted", "redaction"])
-    .join(run_bodies)
+    sa.select(runs.c.external_id, runs.c.text_dropped_at, run_bodies.c.redaction, *ENCODED_BODY)
+    .join_from(runs, run_bodies)
     .where(
         runs.c.project_id == sa.bindparam("project"), in_list_parameter(runs.c.external_id, "names")
     )
@@ -119,7 +127,9 @@ def store_runs(tx: Tx, *batches: Batch) -> list[StoredBatch]:
     if new_runs:
         rows = grading.insert_runs(tx, [run.row for run in new_runs])
         keys = {row["external_id"]: row["id"] for row in rows}
-        _insert_contents(tx, {keys[run.id]: run for run in new_runs}, {})
+        by_key = {keys[run.id]: run for run in new_runs}
+        insert_bodies(tx, _encoded(by_key), _redactions(tx, by_key, {}))
+        _insert_tags_and_terms(tx, by_key)
         grading.grade_new_runs(tx, rows)
     return [
         StoredBatch(ids, {run.id: keys[run.id] for run in new}, problems)
@@ -162,7 +172,7 @@ def deduplicate(
 
 def stored_bodies(tx: Tx, names: list[str]) -> dict[str, StoredBody]:
     rows = tx.rows(_STORED, project=tx.project.id, names=names)
-    return {name: (json.loads(posted), bool(at), how) for name, at, posted, how in rows}
+    return {r.external_id: (decode_body(r), bool(r.text_dropped_at), r.redaction) for r in rows}
 
 
 def _differences(tx: Tx, earlier: StoredBody, prepared: PreparedRun) -> list[str]:
@@ -193,9 +203,9 @@ def revise_runs(tx: Tx, by_key: Mapping[int, PreparedRun]) -> None:
     if not by_key:
         return
     search.remove(tx, {key: before[key].transcript for key in by_key})
-    for table in (run_bodies, run_tags):
-        tx.session.execute(sa.delete(table).where(in_list(tx.session, table.c.run_id, by_key)))
-    _insert_contents(tx, by_key, before)
+    tx.session.execute(sa.delete(run_tags).where(in_list(tx.session, run_tags.c.run_id, by_key)))
+    replace_bodies(tx, _encoded(by_key), _redactions(tx, by_key, before))
+    _insert_tags_and_terms(tx, by_key)
     asked = {key: read_transcript(run.body).input for key, run in by_key.items()}
     place_again(tx, [key for key in by_key if asked[key] != before[key].transcript.input])
     grading.revise(tx, {key: run.row for key, run in by_key.items()})
@@ -209,23 +219,29 @@ def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
     """Foreign keys delete each run's body, tags, labels and draws."""
     search.remove(tx, {key: body.transcript for key, body in load_bodies(tx, run_keys).items()})
     forget_in_topics(tx, run_keys)
-    grading.delete_runs(tx, run_keys)
+    with releasing_prompts(tx, run_keys):
+        grading.delete_runs(tx, run_keys)
 
 
-def _insert_contents(tx: Tx, by_key: Mapping[int, PreparedRun], before: Mapping[int, Body]) -> None:
-    """The runs' bodies, tags and search terms."""
-    bodies, current = [], tx.project.redactor()
+def _encoded(by_key: Mapping[int, PreparedRun]) -> dict[int, EncodedBody]:
+    return {key: run.encoded for key, run in by_key.items()}
+
+
+def _redactions(
+    tx: Tx, by_key: Mapping[int, PreparedRun], before: Mapping[int, Body]
+) -> dict[int, str]:
+    """The settings that each run was redacted with, if they may have changed it."""
+    redactions, current = {}, tx.project.redactor()
     for key, run in by_key.items():
-        posted = compact_json(run.body)
         # A trace's earlier spans were redacted when they arrived.
         redactor = current | before[key].redactor if key in before else current
-        is_redacted = redactor and has_placeholder(posted)
-        bodies.append((key, posted, compact_json(redactor.settings()) if is_redacted else None))
-    insert_values(tx, run_bodies.name, ("run_id", "posted", "redaction"), bodies)
+        if redactor and has_placeholder(run.encoded.text):
+            redactions[key] = compact_json(redactor.settings())
+    return redactions
+
+
+def _insert_tags_and_terms(tx: Tx, by_key: Mapping[int, PreparedRun]) -> None:
     tagged = [(key, run.body["tags"]) for key, run in by_key.items() if "tags" in run.body]
     tags = [(key, tag) for key, its in tagged for tag in set(its)]
     insert_values(tx, run_tags.name, ("run_id", "tag"), tags)
     search.add(tx, {key: run.terms for key, run in by_key.items()})
-
-
-compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

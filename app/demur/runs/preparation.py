@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from operator import attrgetter
 from typing import Any
@@ -12,12 +12,13 @@ from demur.detection import Detector
 from demur.errors import InvalidInputError, Problem
 from demur.formats.json_records import Record
 from demur.rules.instants import MICROSECOND, now
+from demur.rules.prompts import text_digest, without_timestamps
 from demur.rules.providers import read_reply
 from demur.rules.text import question_key
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import DIMENSION_COLUMNS
 from demur.runs.posted import parse_run
-from demur.stakes import prompt_digest
+from demur.storage.compression import EncodedBody, encode_body
 from demur.storage.search_terms import index_text
 from demur.storage.tables import Project
 
@@ -37,6 +38,12 @@ class PreparedRun:
     body: dict[str, Any]
     row: dict[str, Any]
     terms: list[str]
+    # Its system prompt, without timestamps.
+    prompt: str | None
+    encoded: EncodedBody = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.encoded = encode_body(self.body, self.prompt)
 
     def problem(self, cause: str, field: str) -> Problem:
         return Problem(cause, field, self.record.index, self.record.line)
@@ -73,6 +80,7 @@ class Preparer:
         if transcript.input is None and run.golden_id is None:
             cause = "is required, unless `messages` has a user's message or `golden_id` is given"
             raise InvalidInputError.because(cause, "input")
+        prompt = transcript.system_prompt and without_timestamps(transcript.system_prompt)
         row = {
             **dict(zip(_COPIED, map(body.get, _COPIED), strict=True)),
             "external_id": run_id,
@@ -81,9 +89,9 @@ class Preparer:
             "golden_ref": run.golden_id,
             "golden_set_ref": run.golden_set,
             "question_key": question_key(transcript.input) if transcript.input else None,
-            "prompt_digest": transcript.system_prompt and prompt_digest(transcript.system_prompt),
+            "prompt_digest": prompt and text_digest(prompt),
             "model": body.get("model") or read_reply(body.get("response")).model,
             "checked": not has_anything_to_check(body),
             **self._detector.report(body, transcript).columns(),
         }
-        return PreparedRun(record, run_id, body, row, [index_text(transcript)])
+        return PreparedRun(record, run_id, body, row, [index_text(transcript)], prompt)

@@ -1,12 +1,12 @@
 """A prompt's risk, the advice on it, and a rewrite."""
 
-import hashlib
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
 from pydantic import BaseModel, Field
 
+from demur.rules.prompts import text_digest
 from demur.stakes import cues
 from demur.stakes.marks import Mark, Rule, find_marks, says
 from demur.stakes.rewriting import without_pressure
@@ -89,7 +89,7 @@ def lint(prompt: str) -> Lint:
 
 def read_framing(prompt: str) -> Framing:
     """Each distinct prompt is read once, however many runs carry it."""
-    remembered = _cache_entry(prompt_digest(prompt))
+    remembered = _cache_entry(text_digest(prompt))
     if not remembered:
         reliefs = {Rule.NO_SAFETY_NET: cues.SAFETY_NET, Rule.NO_WAY_OUT: cues.WAY_OUT}
         start = prompt[:_LONGEST_PROMPT]
@@ -97,10 +97,6 @@ def read_framing(prompt: str) -> Framing:
         lacks = [rule for rule, relief in reliefs.items() if marks and not says(relief, start)]
         remembered.append(Framing(marks, lacks))
     return remembered[0]
-
-
-def prompt_digest(prompt: str) -> str:
-    return hashlib.blake2b(prompt.encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 
 @lru_cache(maxsize=1024)

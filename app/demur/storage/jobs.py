@@ -45,10 +45,12 @@ _LONGEST_BACK_OFF_SECONDS = 3600
 logger = logging.getLogger(__name__)
 
 
-def enqueue(tx: Tx, kind: str, payloads: Iterable[dict[str, Any]]) -> list[Job]:
+def enqueue(
+    tx: Tx, kind: str, payloads: Iterable[dict[str, Any]], delay: timedelta = timedelta()
+) -> list[Job]:
     """The jobs exist if, and only if, the transaction that called for them commits."""
     queued = [
-        Job(project_id=tx.project.id, kind=kind, payload=payload, due_at=now())
+        Job(project_id=tx.project.id, kind=kind, payload=payload, due_at=now() + delay)
         for payload in payloads
     ]
     tx.session.add_all(queued)
@@ -115,7 +117,7 @@ def _do(session: Session, handlers: Handlers, job: Job) -> bool:
     """Whether the job is finished."""
     tx = lock_project(session, session.get_one(Project, job.project_id))
     if rest := handlers[job.kind](tx, job.payload):
-        job.payload = rest
+        job.payload, job.due_at = rest, now()  # Behind the jobs that are waiting.
     else:
         session.delete(job)
     return not rest

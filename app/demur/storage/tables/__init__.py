@@ -28,7 +28,7 @@ from demur.storage.tables.review import (
     SecondReview,
 )
 from demur.storage.tables.rollups import Rollup, Subtotal
-from demur.storage.tables.runs import Run, RunBody, RunTag, StoredSpan
+from demur.storage.tables.runs import Prompt, Run, RunBody, RunTag, StoredSpan, StoredSpanBatch
 from demur.storage.tables.topics import Topic
 from demur.storage.tables.verification import GateCall
 
@@ -53,6 +53,7 @@ join_links = table_of(JoinLink)
 labels = table_of(Label)
 memberships = table_of(Membership)
 projects = table_of(Project)
+prompts = table_of(Prompt)
 retractions = table_of(Retraction)
 rollups = table_of(Rollup)
 run_bodies = table_of(RunBody)
@@ -61,6 +62,7 @@ runs = table_of(Run)
 second_reviews = table_of(SecondReview)
 sign_in_attempts = table_of(SignInAttempt)
 sign_ins = table_of(SignIn)
+span_batches = table_of(StoredSpanBatch)
 spans = table_of(StoredSpan)
 subtotals = table_of(Subtotal)
 topics = table_of(Topic)

@@ -137,16 +137,41 @@ class Run(SQLModel, table=True):
     text_dropped_at: datetime | None = Field(default=None, sa_type=Instant)
 
 
+class Prompt(SQLModel, table=True):
+    """A system prompt that compressed bodies share. `storage/compression.py` has the format."""
+
+    __table_args__ = (sa.UniqueConstraint("project_id", "digest"),)
+
+    id: int = key()
+    project_id: int = owner("project.id")
+    digest: str
+    compressed: bytes
+
+
 class RunBody(SQLModel, table=True):
     __tablename__ = "run_body"
+    __table_args__ = (
+        partial_index("ix_run_body_prompt", "prompt_id", where="prompt_id IS NOT NULL"),
+    )
 
     run_id: int = owner("run.id", primary_key=True)
-    # JSON held as text: jsonb would reorder keys and rewrite numbers.
+    # JSON held as text: jsonb would reorder keys and rewrite numbers. Empty if compressed.
     posted: str
     # The golden item's question, for a run that gave only `golden_id`.
     borrowed_input: str | None = None
     # The redaction that it was stored with, as JSON. Null if that changed nothing.
     redaction: str | None = None
+
+    # The rest are null in a body that is held as text.
+
+    # No foreign key, which SQLite could gain only by copying the table.
+    prompt_id: int | None = Field(default=None, sa_type=Key)
+    # What a query may need to know without reading the body. The size is in characters.
+    size: int | None = None
+    has_draft: bool | None = None
+    has_context: bool | None = None
+    # Last, since SQLite reads through a long value to reach the columns after it.
+    compressed: bytes | None = None
 
 
 class RunTag(SQLModel, table=True):
@@ -176,6 +201,30 @@ class StoredSpan(SQLModel, table=True):
     # Copied from the span, so that erasure finds a trace that has made no run.
     user_id: str | None = None
     conversation_id: str | None = None
-    # JSON held as text, as a run's body is.
+    # Empty once the span is in a batch. Only an earlier release wrote JSON here.
     posted: str
     received_at: datetime = created_now()
+
+
+_SPAN_KEY = ("project_id", "trace_id", "span_id")
+
+
+class StoredSpanBatch(SQLModel, table=True):
+    """Spans of one trace, as compressed lines of JSON."""
+
+    __tablename__ = "span_batch"
+    __table_args__ = (
+        sa.ForeignKeyConstraint(
+            _SPAN_KEY, [f"span.{name}" for name in _SPAN_KEY], ondelete="CASCADE"
+        ),
+        sa.Index("ix_span_batch_span", *_SPAN_KEY),
+    )
+
+    id: int = key()
+    project_id: int = Field(sa_type=Key)
+    trace_id: str
+    # The trace's oldest span, so that whatever deletes or expires spans takes their text too.
+    span_id: str
+    # Whether the trace's run has yet to be assembled with these spans.
+    waiting: bool
+    compressed: bytes
