@@ -27,6 +27,7 @@ from demur.findings.runner import check_next
 from demur.judge import worker
 from demur.otlp.traces import job_handlers as trace_jobs
 from demur.pages.rendering import error_page
+from demur.review.item_opinions import OpinionWriter
 from demur.runs import redetection
 from demur.runs.group_commit import GroupCommit
 from demur.settings import STATIC, Settings, tune_garbage_collector
@@ -114,7 +115,7 @@ def _background_tasks(store: Store, settings: Settings) -> dict[str, Task]:
         "alert outbox": partial(deliver_next, store, Sender(settings.alert_networks)),
         "pruning": PruningTask(store),
         **worker.tasks(store, settings),
-        **embedding_worker.tasks(store, settings),
+        **embedding_worker.tasks(store, settings, OpinionWriter()),
     }
 
 

@@ -13,8 +13,10 @@ down_revision = "0007"
 _RUNS_A_JOB = 100
 # Items that disagreed about an answer may now agree. The newest go first, as gates read those.
 _GRADED = sa.text(
-    "SELECT project_id, id FROM run WHERE text_dropped_at IS NULL AND outcome = 'answered' "
+    "SELECT project_id, id FROM run WHERE text_dropped_at IS NULL AND (outcome = 'answered' "
     "AND (golden_verdict IN ('correct_answer', 'wrong_answer') OR golden_match = 'ambiguous') "
+    # On a linked question, a label now holds for its repeats.
+    "OR golden_item_id IN (SELECT linked_item_id FROM run WHERE linked_item_id IS NOT NULL)) "
     "ORDER BY project_id, id DESC"
 )
 _JOBS = sa.table(

@@ -172,7 +172,7 @@ def test_a_backlog_counts_towards_a_first_figure(api, monkeypatch):
     api.add_runs(*(refusal(n) for n in range(6)))
     one = Tab(api).label("unsure").label()
     assert "1 of about 2 for a first figure" in one.text
-    assert "enough for a figure" in one.label().text
+    assert "The project has a figure" in one.label().text
 
 
 @pytest.mark.parametrize(

@@ -40,14 +40,25 @@ class ItemIndex:
         """Each item once, best first."""
         if not self.blocks or not vector.any():
             return
-        # Unlike `@`, `einsum` starts no threads.
-        cosines = np.concatenate([np.einsum("ij,j->i", block, vector) for block in self.blocks])
+        cosines = self._cosines(vector)
         seen = set()
         for row in np.argsort(-cosines):
             item_key, question_key = self.keys[row].tolist()
             if item_key not in seen:
                 seen.add(item_key)
                 yield Neighbour(item_key, question_key, min(round(float(cosines[row]), 3), 1.0))
+
+    def within(self, vector: Vectors, least: float) -> list[list[int]]:
+        """The keys of every row with at least this cosine, best first."""
+        if not self.blocks:
+            return []
+        cosines = self._cosines(vector)
+        rows = np.flatnonzero(cosines >= least)
+        return list(self.keys[rows[np.argsort(-cosines[rows])]].tolist())
+
+    def _cosines(self, vector: Vectors) -> Vectors:
+        # Unlike `@`, `einsum` starts no threads.
+        return np.concatenate([np.einsum("ij,j->i", block, vector) for block in self.blocks])
 
     def extended(self, rows: list[Any], vectors: Vectors, last_id: int = 0) -> "ItemIndex":
         keys = np.array([(row.item_id, row.question_key) for row in rows], np.int64)

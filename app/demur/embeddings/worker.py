@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -35,16 +35,21 @@ _REST_PER_SECOND_LOOKING = 30
 _EMBEDDING_RUNS = threading.Lock()
 
 
-def tasks(store: Store, settings: Settings) -> dict[str, Task]:
-    loader = model_loader(settings)
-    return {"embeddings": LowPriority(store, EmbeddingTask(store, loader))} if loader else {}
+# Work on a project's vectors. It yields after each batch.
+Step = Callable[[ProjectStore, Encoder], Iterator[bool]]
+
+
+def tasks(store: Store, settings: Settings, *afterwards: Step) -> dict[str, Task]:
+    if (loader := model_loader(settings)) is None:
+        return {}
+    return {"embeddings": LowPriority(store, EmbeddingTask(store, loader, *afterwards))}
 
 
 class EmbeddingTask:
     """Each call embeds one batch. No transaction is open while the model works."""
 
-    def __init__(self, store: Store, loader: ModelLoader) -> None:
-        self._store, self._loader = store, loader
+    def __init__(self, store: Store, loader: ModelLoader, *afterwards: Step) -> None:
+        self._store, self._loader, self._afterwards = store, loader, afterwards
         self._batches: Iterator[bool] = iter(())
         self._look_at = 0.0
         self._has_started_over = False
@@ -95,6 +100,8 @@ class EmbeddingTask:
                 embed(project, encoder, waiting[at : at + _AT_ONCE])
                 self._loader.note_success()
                 yield True
+        for step in self._afterwards:
+            yield from step(project, encoder)
 
 
 def _delete_other_models(store: Store, model: str) -> Iterator[bool]:
@@ -162,7 +169,8 @@ def _embed_missing(project: ProjectStore, encoder: Encoder, run_keys: Sequence[i
             if question_key is not None and asked.get(key) == question_key
         ]
         insert = upsert(tx.session, run_vectors)
-        replaced = {name: insert.excluded[name] for name in ("question_key", "vector")}
+        columns = ("question_key", "vector", "opinion", "last_edit")
+        replaced = {name: insert.excluded[name] for name in columns}
         keys = ["run_id", "model"]
         tx.execute_many(insert.on_conflict_do_update(index_elements=keys, set_=replaced), rows)
 

@@ -60,13 +60,14 @@ def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
     health = replace(health, warnings=warnings_of(figures))
     passes = sa.exists().where(runs.c.id == second_reviews.c.run_id, *run_conditions(tx, filters))
     sealed = tx.value(sa.select(sa.func.count()).where(second_reviews.c.sealed, passes))
+    has_figure = accuracy.estimated and accuracy.rate.denominator >= LABELS_FOR_A_FIGURE
     return Metrics(
         **fields,
         health=health,
         sample=_read_sample(tx, filters),
         awaiting_second_review=sealed,
         judge_graded=count_judge_graded(tx, filters),
-        provisional=read_provisional(tx, filters, figures),
+        provisional=read_provisional(tx, filters, figures, has_figure=has_figure),
         labels_worth=table.labels_worth(),
     )
 

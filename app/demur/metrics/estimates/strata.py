@@ -16,7 +16,7 @@ from demur.metrics.estimates.inclusion import (
     read_inclusion,
 )
 from demur.metrics.estimates.links import read_link_times
-from demur.metrics.estimates.suggestions import suggestion_column
+from demur.metrics.estimates.suggestions import stratum_column
 from demur.metrics.estimates.unjudged_runs import (
     DIMENSION_VALUES,
     WeightedRun,
@@ -248,7 +248,7 @@ def _read_reviewed(
     standing = runs.c["verdict", "reason_code", "reported_outcome"]
     earlier = (_WAS_UNJUDGED, _WAS_UNGRADED, _FIRST_LABELLED)
     query = sa.select(
-        *inclusion.columns, *DIMENSION_VALUES, suggestion_column(tx), *standing, *earlier
+        *inclusion.columns, *DIMENSION_VALUES, stratum_column(tx), *standing, *earlier
     )
     query = query.where(*run_conditions(tx, filters))
     rows = tx.rows(query.where(_IS_REVIEWED), project=tx.project.id)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from demur.metrics.estimates.inclusion import InclusionProbabilities
-from demur.metrics.estimates.suggestions import latest_judge, suggestion_column
+from demur.metrics.estimates.suggestions import latest_judge, stratum_column
 from demur.queries.conditions import Condition, run_conditions
 from demur.queries.ranges import TimeRange, within
 from demur.queries.sampling import every_nth, in_sample, prime_from
@@ -88,9 +88,7 @@ def _waiting(tx: Tx, filters: RunFilters, pool: Pool) -> list[Condition]:
 def _read(
     tx: Tx, pool: Pool, inclusion: InclusionProbabilities, conditions: Sequence[Condition]
 ) -> list[WeightedRun]:
-    query = sa.select(*inclusion.columns, *DIMENSION_VALUES, suggestion_column(tx)).where(
-        *conditions
-    )
+    query = sa.select(*inclusion.columns, *DIMENSION_VALUES, stratum_column(tx)).where(*conditions)
     if pool == Pool.UNGRADED_ANSWERS:
         query = query.where(runs.c.verdict_source == VerdictSource.GOLDEN.value)
     rows = tx.rows(query)
