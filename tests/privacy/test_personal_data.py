@@ -1,6 +1,7 @@
 import pytest
 
 from demur.golden.edits import save_items
+from demur.privacy import erasure
 from demur.review.golden_links import link
 from demur.rules.golden_item import Item
 from tests.support.api import answer, item, ok, problems, refusal
@@ -199,3 +200,28 @@ def test_a_run_is_graded_under_the_redaction_that_it_was_stored_with(api):
     ok(api.patch("/settings", {"redact": []}))
     api.add_items(item("g", answers=["help@example.com"], tags=["edited"]))
     assert api.verdict("redacted") == "correct_answer"
+
+
+@pytest.mark.parametrize("survived", [1, 2])
+def test_repeating_an_interrupted_erasure_finds_the_rest(api, store, monkeypatch, survived):
+    api.add_runs(
+        refusal("third", retry_of="second"),
+        refusal("first", user_id="ada"),
+        refusal("second", retry_of="first"),
+        refusal("other", user_id="bob"),
+    )
+    delete_runs, batches = erasure.delete_runs, iter(range(survived))
+
+    def until_a_crash(tx, keys):
+        if next(batches, None) is None:
+            raise ConnectionError
+        delete_runs(tx, keys)
+
+    monkeypatch.setattr(erasure, "_RUNS_AT_ONCE", 1)
+    monkeypatch.setattr(erasure, "delete_runs", until_a_crash)
+    with pytest.raises(ConnectionError):
+        erasure.erase(store.project(), erasure.Subject(user_id="ada"))
+    monkeypatch.setattr(erasure, "delete_runs", delete_runs)
+    assert ok(api.post("/erasures", {"user_id": "ada"}))["runs"] == 3 - survived
+    assert api.ids() == ["other"]
+    assert_consistent(store)

@@ -67,13 +67,18 @@ def receive_spans(project: ProjectStore, batch: SpanBatch, settings: Settings) -
 
 
 def erase_traces(
-    tx: Tx, users: Collection[str], conversations: Collection[str], took_part: Collection[str]
+    tx: Tx,
+    users: Collection[str],
+    conversations: Collection[str],
+    took_part: Collection[str],
+    besides: Collection[int],
 ) -> int:
     """Delete each trace in which a span names one of the users or conversations, and its run.
 
     A trace that names no user goes too if it is of a conversation in which one of the users
     `took_part`. Returns how many runs were deleted. A run that was labelled before a span named its
-    user does not hold the user's id, so it is only found here.
+    user does not hold the user's id, so it is only found here. The runs `besides`, and so their
+    spans, are left for the caller to delete.
     """
     in_project = spans.c.project_id == tx.project.id
     traces = sa.select(spans.c.trace_id).where(in_project)
@@ -84,7 +89,8 @@ def erase_traces(
         spans.c.trace_id.not_in(traces.where(spans.c.user_id.is_not(None))),
     )
     named = spans.c.user_id.in_(users) | spans.c.conversation_id.in_(conversations)
-    found = tx.rows(traces.add_columns(spans.c.run_id).where(named | unnamed))
+    rows = tx.rows(traces.add_columns(spans.c.run_id).where(named | unnamed).distinct())
+    found = [row for row in rows if row.run_id not in besides]
     keys = {row.run_id for row in found} - {None}
     delete_runs(tx, keys)
     chosen = in_list(tx.session, spans.c.trace_id, {row.trace_id for row in found})

@@ -11,7 +11,6 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from demur import grading
 from demur.golden.purge import purge_items
 from demur.otlp.traces import erase_traces
-from demur.queries.conditions import Condition
 from demur.rules.fields import Identifier
 from demur.rules.redaction import pseudonym
 from demur.rules.text import question_key
@@ -33,7 +32,7 @@ from demur.storage.tables import (
 )
 from demur.topics.questions import members_of
 
-_RUNS_AT_ONCE = 500
+_RUNS_AT_ONCE = 200
 _NAMING_FILTERS = ("user_id", "conversation_id", "q")
 _MADE_FROM_A_RUN = re.compile(r"r-[0-9a-f]{12}")
 _PADDING = re.compile(r"^[\s\u200b\ufeff]+|[\s\u200b\ufeff]+$")
@@ -60,34 +59,56 @@ class Erased:
     golden_items: int
 
 
+@dataclass(frozen=True)
+class _Person:
+    users: set[str]
+    conversations: set[str]
+    # The conversations of the user's runs, which may hold other users' turns too.
+    took_part: set[str]
+
+
 def erase(project: ProjectStore, subject: Subject) -> Erased:
+    """In short transactions. If it is interrupted, doing it again finds all that is left."""
+    with project.read() as tx:
+        person, left = _find(tx, subject)
     with project.write() as tx:
-        users = _spellings(tx, "user_id", subject.user_id)
-        conversations = _spellings(tx, "conversation_id", subject.conversation_id)
-        own = read_runs(tx, in_list(tx.session, runs.c.user_id, users))
-        held = read_runs(tx, in_list(tx.session, runs.c.conversation_id, conversations))
-        of_user = with_related(tx, own, whole_conversations=True)
-        found = {run.id: run for run in of_user + with_related(tx, held)}
-        took_part = {run.conversation_id for run in of_user if run.conversation_id}
-
-        def is_theirs(user: sa.Column[str], conversation: sa.Column[str]) -> Condition:
-            unnamed = user.is_(None) & in_list(tx.session, conversation, took_part)
-            return user.in_(users) | conversation.in_(conversations) | unnamed
-
-        made = is_theirs(golden_items.c.source_user_id, golden_items.c.source_conversation_id)
-        in_sets = sa.select(golden_items.c.id).join(golden_sets)
-        items = set(tx.values(in_sets.where(golden_sets.c.project_id == tx.project.id, made)))
-        items |= _made_from_unnamed(tx, found)
-        keys = sorted(found)
-        _forget_in_topics(tx, found)
-        for at in range(0, len(keys), _RUNS_AT_ONCE):
-            delete_runs(tx, keys[at : at + _RUNS_AT_ONCE])
-        traced = erase_traces(tx, users, conversations, took_part)
-        purge_items(tx, items)
-        _forget_in_draws(tx, {*users, *conversations, *took_part})
+        ids = (person.users, person.conversations, person.took_part)
+        run_count, item_count = len(left) + erase_traces(tx, *ids, besides=left), 0
+        _forget_in_draws(tx, set().union(*ids))
+    while True:
+        with project.write() as tx:
+            # Looked for each time, since a reviewer may make an item from a run that is left.
+            items = _items_of(tx, person) | _made_from_unnamed(tx, left)
+            _forget_in_topics(tx, left)
+            # Last found first, because each was found through an earlier one.
+            delete_runs(tx, [left.popitem()[0] for _ in range(min(len(left), _RUNS_AT_ONCE))])
+            purge_items(tx, items)
+        item_count += len(items)
+        if not left:
+            break
     grading.catch_up(project)
     purge_deleted(project.store)
-    return Erased(len(keys) + traced, len(items))
+    return Erased(run_count, item_count)
+
+
+def _find(tx: Tx, subject: Subject) -> tuple[_Person, dict[int, Any]]:
+    """Their runs are by key, in the order in which they were found."""
+    users = _spellings(tx, "user_id", subject.user_id)
+    conversations = _spellings(tx, "conversation_id", subject.conversation_id)
+    own = read_runs(tx, in_list(tx.session, runs.c.user_id, users))
+    held = read_runs(tx, in_list(tx.session, runs.c.conversation_id, conversations))
+    of_user = with_related(tx, own, whole_conversations=True)
+    took_part = {run.conversation_id for run in of_user if run.conversation_id}
+    found = {run.id: run for run in of_user + with_related(tx, held)}
+    return _Person(users, conversations, took_part), found
+
+
+def _items_of(tx: Tx, person: _Person) -> set[int]:
+    user, conversation = golden_items.c["source_user_id", "source_conversation_id"]
+    unnamed = user.is_(None) & in_list(tx.session, conversation, person.took_part)
+    made = user.in_(person.users) | conversation.in_(person.conversations) | unnamed
+    in_sets = sa.select(golden_items.c.id).join(golden_sets)
+    return set(tx.values(in_sets.where(golden_sets.c.project_id == tx.project.id, made)))
 
 
 def _made_from_unnamed(tx: Tx, erased: Collection[int]) -> set[int]:

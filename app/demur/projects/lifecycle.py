@@ -8,7 +8,7 @@ from demur.storage.secure_delete import purge_deleted
 from demur.storage.store import ProjectStore, Store, find_project
 from demur.storage.tables import DEFAULT_PROJECT, api_keys, projects, runs
 
-_RUNS_A_TRANSACTION = 500
+_RUNS_A_TRANSACTION = 200
 
 
 def require_free_name(store: Store, name: str) -> None:
