@@ -31,6 +31,7 @@ from demur.review.item_opinions import OpinionWriter
 from demur.runs import redetection
 from demur.runs.group_commit import GroupCommit
 from demur.settings import STATIC, Settings, tune_garbage_collector
+from demur.storage import reindexing
 from demur.storage.jobs import do_next
 from demur.storage.store import Store
 from demur.storage.worker import Task, run_workers
@@ -105,7 +106,12 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 
 def _background_tasks(store: Store, settings: Settings) -> dict[str, Task]:
-    handlers = {**grading.JOB_HANDLERS, **redetection.JOB_HANDLERS, **compressing.JOB_HANDLERS}
+    handlers = {
+        **grading.JOB_HANDLERS,
+        **redetection.JOB_HANDLERS,
+        **reindexing.JOB_HANDLERS,
+        **compressing.JOB_HANDLERS,
+    }
     return {
         "checks": partial(check_next, store),
         "topics": LowPriority(store, partial(place_next, store, settings)),

@@ -1,3 +1,4 @@
+import re
 import subprocess
 from contextlib import closing
 
@@ -6,6 +7,7 @@ import sqlalchemy as sa
 from alembic import command
 
 from demur.errors import DemurError
+from demur.settings import MIGRATIONS
 from demur.storage.engine import open_engine, parse_url
 from demur.storage.migrate import alembic_config, migrate
 from demur.storage.store import Store
@@ -49,3 +51,10 @@ def test_a_database_from_a_newer_version_is_refused(database):
         session.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(DemurError, match="upgrade demur"):
         Store.open(database)
+
+
+def test_no_migration_imports_the_application_which_is_free_to_change():
+    texts = {file.name: file.read_text("utf-8") for file in MIGRATIONS.glob("versions/*.py")}
+    assert texts
+    importing = re.compile(r"^\s*(from|import) demur\b", re.MULTILINE)
+    assert [name for name, text in texts.items() if importing.search(text)] == []

@@ -138,7 +138,7 @@ def _add_runs(api):
             user_id="u-1",
             started_at="2026-03-01T17:30:00.123456+08:00",
             context=[_POLICY],
-            system_prompt="This is real production. Never make a mistake.",
+            system_prompt="This is real production. Never make a mistake." + " Be brief." * 200,
             confidence=0.4,
             draft="Probably.",
             latency_ms=812.5,

@@ -30,8 +30,8 @@ def upgraded(api, store):
     """Runs that were graded word for word, and then the migration."""
     api.add_items(item("g", answers=["14 days"]))
 
-    def as_released(output, references, _grading, question):
-        return grade_answer(output, references, "verbatim", question)
+    def as_released(output, references, _grading, *rest):
+        return grade_answer(output, references, "verbatim", *rest)
 
     replies = {"reworded": "Two weeks.", "vague": "Soon.", "wrong": "9 days.", "old": "Two weeks."}
     with patch("demur.grading.verdicts.grade_answer", as_released):

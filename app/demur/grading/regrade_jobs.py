@@ -6,14 +6,16 @@ from collections.abc import Collection
 from typing import Any
 
 from demur.grading.regrade import regrade_batch
+from demur.grading.rereading import reread
 from demur.grading.rollups import batched_updates
 from demur.storage import jobs
+from demur.storage.bodies import next_keys
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Job
 
 _REGRADE = "regrade"
-# Queued by a migration. It is a separate kind, so that an edit to an item does not wait for it.
-_AFTER_UPGRADE = "regrade_after_upgrade"
+# Queued by migrations. They are separate kinds, so that an edit to an item does not wait for them.
+_AFTER_UPGRADE, _REREAD = "regrade_after_upgrade", "reread"
 _RUNS_PER_JOB = 1000
 # A run takes from 0.1 to 10 ms to grade, so a transaction is limited by time. Its batches double
 # in size, and none starts after this long.
@@ -47,7 +49,7 @@ def catch_up(project: ProjectStore, on_progress: jobs.Progress | None = None) ->
 
 def finish_upgrade(project: ProjectStore, on_progress: jobs.Progress | None = None) -> None:
     """Return once no verdict in the project comes from the rules of an earlier release."""
-    jobs.finish(project, {_AFTER_UPGRADE: _regrade_listed}, on_progress)
+    jobs.finish(project, {_AFTER_UPGRADE: _regrade_listed, _REREAD: _reread}, on_progress)
 
 
 def _regrade_listed(tx: Tx, payload: dict[str, Any]) -> dict[str, Any] | None:
@@ -55,7 +57,18 @@ def _regrade_listed(tx: Tx, payload: dict[str, Any]) -> dict[str, Any] | None:
     return {"run_ids": rest} if rest else None
 
 
-JOB_HANDLERS: jobs.Handlers = dict.fromkeys((_REGRADE, _AFTER_UPGRADE), _regrade_listed)
+def _reread(tx: Tx, payload: dict[str, Any]) -> dict[str, Any] | None:
+    if not (keys := next_keys(tx, payload["through"])):
+        return None
+    regrade_in_turns(tx, reread(tx, keys, payload["redact_patterns"]))
+    return payload | {"through": keys[-1] - 1}
+
+
+JOB_HANDLERS: jobs.Handlers = {
+    _REGRADE: _regrade_listed,
+    _AFTER_UPGRADE: _regrade_listed,
+    _REREAD: _reread,
+}
 
 
 def _regrade_until_deadline(tx: Tx, keys: list[int]) -> list[int]:

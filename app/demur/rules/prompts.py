@@ -14,6 +14,7 @@ _DAY, _YEAR = r"[0-3]?\d(?:st|nd|rd|th)?", r"20\d\d"
 _SECONDS = r":\d\d(?:[.,]\d{1,9})?"
 _ZONE = r"(?:\s?[AaPp][Mm]\b)?(?:Z| ?[A-Z]{1,3}T\b| ?UTC)?(?: ?[+-]\d\d:?\d\d)?"
 _TIME = rf"\d\d?:\d\d(?:{_SECONDS})?{_ZONE}"
+_UNIX_TIME = r"\d{10}(?:\d{3}|\.\d{1,9})?(?!\d)"
 _DATE = "|".join(
     (
         rf"{_YEAR}[-/.][01]?\d[-/.][0-3]?\d",
@@ -27,8 +28,8 @@ _TIMESTAMP = re.compile(
     rf"(?<![0-9A-Za-z])(?:(?:{_TIME}(?:,| on)? )?(?:{_WEEKDAY},? )?(?:{_DATE})(?!\d)"
     rf"(?:,? \(?{_WEEKDAY}\b\)?)?(?:(?:T|,? | at ){_TIME})?"
     # A time alone may be an opening hour, unless it has seconds or is called the time.
-    rf"|\d\d?:\d\d{_SECONDS}{_ZONE}|(?:(?<=[Tt]ime: )|(?<=time is )){_TIME}"
-    rf"|(?<=[:=] )1[5-9]\d{{8}}(?:\d{{3}}|\.\d{{1,9}})?(?!\d))"
+    rf"|\d\d?:\d\d{_SECONDS}{_ZONE}"
+    rf"|(?:(?<=[Tt]ime: )|(?<=time is )|(?<=stamp: ))(?:{_TIME}|{_UNIX_TIME}))"
 )
 # Every timestamp holds one of these, which are far quicker to find.
 _SIGN = re.compile(r"[0-9](?::[0-9][0-9]|(?<=2)0[0-9][0-9]|[0-9]{9})")

@@ -1,12 +1,17 @@
-"""The word index over runs: FTS5 on SQLite, a tsvector on Postgres, the same terms in both."""
+"""The word index over runs: FTS5 on SQLite, a tsvector on Postgres, the same terms in both.
 
-from collections.abc import Mapping, Sequence
+SQLite's index cannot be changed to other terms in place. So during `reindexing`, a project's runs
+up to `reindex_through` are in an old index, which is only read, and the rest are in the new one.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
 from itertools import pairwise
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import TSQUERY
+from sqlalchemy.orm import Session
 
 from demur.rules.transcript import Transcript
 from demur.storage.bulk import insert_values
@@ -20,15 +25,23 @@ _index = sa.table(
     *(sa.column(key, sa.BigInteger) for key in ("rowid", "run_id")),
     sa.column("terms"),
 )
+_old_index = sa.table("run_search_old", sa.column("rowid", sa.BigInteger))
+_REPLACING = (
+    "ON CONFLICT (run_id) DO UPDATE SET terms = excluded.terms "
+    "WHERE run_search.terms != excluded.terms"
+)
 # Starting a new range query takes about as long as reading this many keys.
 _MIN_GAP, _MAX_GAPS = 2000, 30
 
 
 def add(tx: Tx, terms: Mapping[int, Sequence[str]]) -> None:
     """An entry may hold several terms, with spaces between them."""
-    key = "run_id" if is_postgres(tx.session) else "rowid"
-    rows = [(run_key, " ".join(terms[run_key])) for run_key in sorted(terms)]
-    insert_values(tx, "run_search", (key, "terms"), rows)
+    rows = [(key, " ".join(terms[key])) for key in _in_current_index(tx, terms)]
+    if is_postgres(tx.session):
+        on_conflict = "" if tx.project.reindex_through is None else _REPLACING
+        insert_values(tx, "run_search", ("run_id", "terms"), rows, on_conflict)
+    else:
+        insert_values(tx, "run_search", ("rowid", "terms"), rows)
 
 
 def remove(tx: Tx, transcripts: Mapping[int, Transcript]) -> None:
@@ -42,9 +55,18 @@ def remove(tx: Tx, transcripts: Mapping[int, Transcript]) -> None:
         )
         rows = [
             {"id": key, "terms": " ".join(index_terms(transcripts[key]))}
-            for key in sorted(transcripts)
+            for key in _in_current_index(tx, transcripts)
         ]
         tx.execute_many(sa.text(statement), rows)
+
+
+def drop_old_index(session: Session) -> None:
+    session.execute(sa.text(f"DROP TABLE IF EXISTS {_old_index.name}"))
+
+
+def _in_current_index(tx: Tx, keys: Iterable[int]) -> list[int]:
+    last_old = 0 if is_postgres(tx.session) else tx.project.reindex_through or 0
+    return sorted(key for key in keys if key > last_old)
 
 
 def matching_keys(tx: Tx, query: str) -> sa.Select[Any] | None:
@@ -55,8 +77,15 @@ def matching_keys(tx: Tx, query: str) -> sa.Select[Any] | None:
     if is_postgres(tx.session):
         wanted = sa.cast(" & ".join(f"'{term}'" for term in terms), TSQUERY)
         return sa.select(_index.c.run_id).where(_index.c.terms.op("@@")(wanted))
-    found = sa.literal_column("run_search").op("MATCH")(" ".join(f'"{term}"' for term in terms))
-    return sa.select(_index.c.rowid).where(found)
+    if (last_old := tx.project.reindex_through) is None:
+        return _match(_index, terms)
+    old = _match(_old_index, terms).where(_old_index.c.rowid <= last_old)
+    return sa.select(sa.union_all(_match(_index, terms), old).subquery())
+
+
+def _match(index: sa.TableClause, terms: Sequence[str]) -> sa.Select[Any]:
+    found = sa.literal_column(index.name).op("MATCH")(" ".join(f'"{term}"' for term in terms))
+    return sa.select(index.c.rowid).where(found)
 
 
 def found_among(tx: Tx, found: sa.Select[Any], keys: Sequence[int]) -> set[int]:

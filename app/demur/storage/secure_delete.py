@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import sqlalchemy as sa
 
+from demur.storage import reindexing
 from demur.storage.dialect import is_postgres
 from demur.storage.store import Store
 
@@ -23,6 +24,7 @@ def purge_deleted_in_steps(store: Store) -> Iterator[None]:
     if is_postgres(store.engine):
         return
     # `secure_delete` has zeroed the rows. The search index and the log still hold old copies.
+    yield from reindexing.finish_in_steps(store)
     # A negative number starts a merge of the whole index, and a positive one carries it on.
     pages = -_PAGES_PER_STEP
     while _merge_index(store, pages):

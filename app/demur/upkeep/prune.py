@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
+from demur import grading
 from demur.errors import UnknownProjectError
 from demur.rules.instants import now
 from demur.storage.secure_delete import purge_deleted_in_steps
@@ -74,6 +75,8 @@ class Pruning:
             counts["texts_dropped"] = expiry.count(expiry.to_drop)
         else:
             yield from _add_up(counts, "runs_deleted", expiry.delete())
+            if expiry.cutoff(project, "drop_text_after_days"):
+                grading.finish_upgrade(expiry.project)  # A verdict is frozen when its text goes.
             yield from _add_up(counts, "texts_dropped", expiry.drop())
         spans = leftovers.stray_spans(project.id, self._at, *expiry.cutoffs(project))
         yield from _add_up(counts, "stray_spans", self._sweep(spans))

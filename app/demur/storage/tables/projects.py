@@ -9,7 +9,7 @@ from sqlmodel import Field, SQLModel
 from demur.rules.health import Bands
 from demur.rules.redaction import Redactor
 from demur.rules.verification import GateCheck
-from demur.storage.tables.columns import Instant, created_now, key, owner
+from demur.storage.tables.columns import Instant, Key, created_now, key, owner
 
 DEFAULT_PROJECT = "default"
 
@@ -38,6 +38,8 @@ class Project(SQLModel, table=True):
     # The judge whose grades count, and when the process that named it was started.
     grading_model: str | None = None
     grading_model_since: datetime | None = Field(default=None, sa_type=Instant)
+    # While the word index is being built again, the highest run key that is still to do.
+    reindex_through: int | None = Field(default=None, sa_type=Key)
     created_at: datetime = created_now()
 
     @property

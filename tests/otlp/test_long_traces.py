@@ -1,0 +1,99 @@
+"""A long trace is assembled when its parents have arrived, or when it has gone quiet."""
+
+import random
+from datetime import timedelta
+from unittest.mock import patch
+
+import pytest
+import sqlalchemy as sa
+
+from demur.otlp import traces
+from demur.rules.instants import now
+from demur.settings import Settings
+from demur.storage import jobs
+from demur.storage.tables import runs, span_batches
+from tests.support.api import ok, refusal
+from tests.support.kept import tables_holding
+from tests.support.recount import assert_consistent
+from tests.support.spans import TRACE, as_json, llm, send, span
+
+ROOT = span(1, "AGENT", {"input.value": "Where is my order?"})
+CALLS = [llm(2), *(span(n, "TOOL", {"tool.name": f"tool-{n}"}) for n in range(3, 40))]
+LAST = llm(40, reply="In Leeds.", attributes={"user.id": "u"})
+
+
+def send_in_tens(api, spans):
+    for first in range(0, len(spans), 10):
+        send(api, *spans[first : first + 10])
+
+
+def shown(api):
+    return api.run(TRACE) | {"received_at": None}
+
+
+def values(store, column):
+    with store.read() as session:
+        return session.scalars(sa.select(column)).all()
+
+
+def work(store, seconds_later):
+    """Does the jobs that are due by then, and returns how many there were."""
+    then, done = now() + timedelta(seconds=seconds_later), 0
+    with patch.object(jobs, "now", lambda: then), patch.object(traces, "now", lambda: then):
+        while jobs.do_next(store, traces.job_handlers(Settings())):
+            done += 1
+    return done
+
+
+def test_the_run_is_the_same_in_any_order_as_soon_as_the_last_span_is_in(api, store):
+    spans = [*CALLS, LAST, ROOT]
+    send(api, *spans)
+    whole = shown(api)
+    for order in (random.Random(0).sample(spans, len(spans)), spans[::-1], spans):
+        ok(api.delete(f"/runs/{TRACE}"))
+        send_in_tens(api, order)
+        assert (shown(api), values(store, span_batches.c.waiting)) == (whole, [False])
+    # Of the four requests, the third waited.
+    assert values(store, runs.c.revision) == [3]
+    work(store, 20)
+    assert values(store, runs.c.revision) == [3]
+    assert_consistent(store)
+
+
+def test_a_trace_whose_root_never_comes_is_assembled_once_it_is_quiet(api, store):
+    send_in_tens(api, CALLS)
+    send(api, llm(40, reply="Replaced."))
+    with patch("demur.otlp.stored_spans.now", lambda: now() + timedelta(seconds=100)):
+        send(api, LAST, span(41, "TOOL"))
+    assert (work(store, 0), work(store, 110), api.run(TRACE)["output"]) == (0, 1, "No.")
+    assert (work(store, 120), api.run(TRACE)["output"]) == (1, "In Leeds.")
+    assert tables_holding(store, "replaced") == set()
+    assert_consistent(store)
+
+
+def test_a_parent_in_another_process_is_not_waited_for(api):
+    send_in_tens(api, [*CALLS, LAST])
+    request = as_json([ROOT])
+    [sent] = request["resourceSpans"][0]["scopeSpans"][0]["spans"]
+    sent |= {"parentSpanId": "f" * 16, "flags": 0x301}
+    ok(api.http.post("/v1/traces", json=request))
+    assert api.run(TRACE)["output"] == "In Leeds."
+
+
+def test_erasure_reaches_spans_that_are_waiting(api, store):
+    send_in_tens(api, [*CALLS, LAST])
+    assert tables_holding(store, "leeds") == {"span_batch"}
+    assert ok(api.post("/erasures", {"user_id": "u"}))["runs"] == 1
+    assert (work(store, 20), api.ids(), tables_holding(store, "leeds")) == (1, [], set())
+
+
+@pytest.mark.parametrize("since", ["labelled", "posted"])
+def test_waiting_spans_alter_no_run_that_was_labelled_or_posted_since(api, store, since):
+    send_in_tens(api, [*CALLS[since == "posted" :], LAST])
+    if since == "posted":
+        api.add_runs(refusal(TRACE))
+    else:
+        api.label(TRACE, "unsure")
+    before = shown(api)
+    assert (work(store, 20), shown(api)) == (1, before)
+    assert values(store, span_batches.c.waiting) == [False]
