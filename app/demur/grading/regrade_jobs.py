@@ -1,8 +1,8 @@
 """Re-grading more runs than one transaction has time for. The rest wait as jobs."""
 
 import math
-import time
 from collections.abc import Collection
+from time import monotonic
 from typing import Any
 
 from demur.grading.regrade import regrade_batch
@@ -75,8 +75,8 @@ def _regrade_until_deadline(tx: Tx, keys: list[int]) -> list[int]:
     """Returns the keys that are left. A transaction always has time for its first batch."""
     size = _FIRST_BATCH
     with batched_updates(tx):
-        while keys and time.monotonic() < tx.session.info.get(_DEADLINE, math.inf):
-            tx.session.info.setdefault(_DEADLINE, time.monotonic() + _SECONDS_A_TRANSACTION)
+        while keys and monotonic() < tx.session.info.get(_DEADLINE, math.inf):
+            tx.session.info.setdefault(_DEADLINE, monotonic() + _SECONDS_A_TRANSACTION)
             repeats = regrade_batch(tx, keys[:size])
             keys, size = list(dict.fromkeys([*keys[size:], *sorted(repeats)])), 2 * size
     return keys

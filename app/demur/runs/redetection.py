@@ -30,11 +30,12 @@ class Redetection:
 
 
 def redetect(project: ProjectStore, *, wait: bool = False) -> Redetection:
+    with project.read() as tx:
+        run_keys = tx.values(_detectable(tx).with_only_columns(runs.c.id).order_by(runs.c.id))
     with project.write() as tx:
         # A worker that holds a job is waiting for this transaction: waiting for it would deadlock.
         free = tx.values(_queued(tx).with_for_update(skip_locked=True))
         tx.session.execute(sa.delete(queued).where(in_list(tx.session, queued.c.id, free)))
-        run_keys = tx.values(_detectable(tx).with_only_columns(runs.c.id).order_by(runs.c.id))
         chunks = (
             run_keys[at : at + _RUNS_PER_JOB] for at in range(0, len(run_keys), _RUNS_PER_JOB)
         )
