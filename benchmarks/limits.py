@@ -1,8 +1,9 @@
-"""What input costs a real server, past each limit and below it, and an import's memory. Linux."""
+"""What input costs a real server, past, below and at the limits, and an import's memory. Linux."""
 
 import gzip
 import io
 import json
+import os
 import resource
 import socket
 import subprocess
@@ -21,6 +22,8 @@ from typing import Any
 import click
 import httpx2
 import openpyxl
+
+from demur.rules.run_size import MOST_CHARACTERS, MOST_ENTRIES, MOST_VALUES
 
 MIB = 2**20
 # What a server may take for one refusal, beyond what it holds when idle.
@@ -170,6 +173,15 @@ PAST: dict[str, tuple[Callable[[], Call], str]] = {
     "millions of blank lines": (lambda: Call(_RUNS, _filled(b"\n")), "4,194,304 values"),
     "millions of values": (lambda: Call(_RUNS, _filled(b"[],", b'{"x":[', b"0]}")), "4,194,304"),
     "millions of values in a draft": (lambda: Call(_VERIFY, _filled(b"{},", b"[")), "4,194,304"),
+    "a million steps": (lambda: Call(_RUNS, _run(steps=[{}] * 10**6)), "50,000"),
+    "millions of invalid tags": (lambda: Call(_RUNS, _run(tags=[None] * 3 * 10**6)), "50,000"),
+    "a million objects in a run": (lambda: Call(_RUNS, _run(x=[{}] * 10**6)), "500,000 values"),
+    "millions of values in a string": (
+        lambda: Call(_RUNS, _run(steps=[{"output": _listed([], 5 * 10**6)}])),
+        "500,000 values",
+    ),
+    "millions of words in a run": (lambda: Call(_RUNS, _run(input="ab " * 10**7)), "5,000,000"),
+    "millions of words in a draft": (lambda: _draft(context="ab " * 10**7), "5,000,000"),
     "millions of lines to restore": (lambda: Call("/api/v1/restore", b"{}\n" * 10**6), "262,144"),
     "millions of items": (lambda: Call(_ITEMS, b"{}\n" * 4 * 10**6), "262,144 rows"),
     "a million rows": (lambda: Call(_ITEMS, _columns(0) + b"a,b\n" * 10**6), "262,144 rows"),
@@ -216,6 +228,38 @@ PAST: dict[str, tuple[Callable[[], Call], str]] = {
 }
 
 
+def _listed(unit: object, count: int) -> str:
+    return json.dumps([unit] * count)
+
+
+def _words(characters: int = MOST_CHARACTERS - 1000) -> str:
+    """With one emoji, Python takes four bytes for every character."""
+    return "😀" + "ab " * (characters // 3)
+
+
+_REFUSED = {"input": "Is it refundable?", "outcome": "refused"}
+_VALUES = MOST_VALUES - 1000
+
+# Runs that are just within the limits, each in its own way.
+HEAVY: dict[str, Callable[[], dict[str, Any]]] = {
+    "steps": lambda: _run(steps=[_STEP | {"output": "ab " * 190}] * MOST_ENTRIES),
+    "invalid steps": lambda: _run(steps=[{"type": 0, "name": [], "exit_code": ""}] * MOST_ENTRIES),
+    "invalid tags": lambda: _run(tags=[[]] * MOST_ENTRIES),
+    "messages": lambda: _run(messages=[{"role": "tool", "content": "ab " * 200}] * MOST_ENTRIES),
+    "passages": lambda: _run(context=[{"text": "ab " * 33}] * MOST_ENTRIES, **_REFUSED),
+    "fields": lambda: _run(**{f"field {n:040}": n for n in range(_VALUES)}),
+    "numbers": lambda: _run(vector=[0.5] * 4_000_000),
+    "JSON in a tool's result": lambda: _run(steps=[{"output": _listed({"a": 1}, _VALUES // 2)}]),
+    "commands": lambda: _run(steps=[{"input": "ab;" * 30_000}] * 370),
+    "a tool's log": lambda: _run(steps=[{"output": _words(_FULL - 1000)}]),
+    "a question": lambda: _run(input=_words()),
+    "a graded context": lambda: _run(context=_words(), **_REFUSED),
+    "figures in a context": lambda: _run(
+        context=_words().replace("ab", "12"), steps=[{"output": {"total": 5}}], output="Total: $7."
+    ),
+}
+
+
 def _items(rows: int) -> list[dict[str, Any]]:
     return [{"question": f"{next(_NUMBERS)}?", "answers": ["30 days"]} for _ in range(rows)]
 
@@ -246,7 +290,7 @@ BELOW: dict[str, tuple[int, Callable[[int], Call]]] = {
     "runs in a post": (500, lambda n: Call(_RUNS, [_run() for _ in range(n)])),
     "runs in a chain of retries": (200, _retries),
     "characters in an output": (200_000, lambda n: Call(_RUNS, _run(output=_text(n)))),
-    "characters in a context": (2_000_000, lambda n: Call(_RUNS, _run(context=_text(n)))),
+    "characters in a context": (400_000, lambda n: Call(_RUNS, _run(context=_text(n)))),
     "steps in a run": (500, lambda n: Call(_RUNS, _run(steps=[_STEP] * n))),
     "tags on a run": (500, lambda n: Call(_RUNS, _run(tags=[*map(str, range(n))]))),
     "fields in a run": (5000, lambda n: Call(_RUNS, _run(**{f"f{k}": k for k in range(n)}))),
@@ -296,7 +340,8 @@ def _serving() -> Iterator[tuple[httpx2.Client, int]]:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder:
         command = [_DEMUR, "serve", "--database", f"sqlite:///{folder}/d.db", "--port", str(port)]
-        with subprocess.Popen(command, stdout=_QUIET, stderr=_QUIET) as server:
+        environment = os.environ | {"DEMUR_EMBEDDING_MODEL": "none"}
+        with subprocess.Popen(command, env=environment, stdout=_QUIET, stderr=_QUIET) as server:
             try:
                 address = f"http://127.0.0.1:{port}"
                 with httpx2.Client(base_url=address, timeout=600, trust_env=False) as http:
@@ -341,6 +386,17 @@ def _below() -> None:
             print(f"{size:9,} {name:38} {statuses} {figures} ({tenfold / usual:.1f}x)", flush=True)
 
 
+def _heavy() -> None:
+    item = {"question": _REFUSED["input"], "answerable": True, "answers": ["30 days"]}
+    for name, make in HEAVY.items():
+        with _serving() as (http, pid):
+            Call(_ITEMS, item).send(http).raise_for_status()
+            body = json.dumps(make(), ensure_ascii=False).encode()
+            status, seconds = _cost(Call(_RUNS, body), http, pid)
+            peak = _status(pid, "VmHWM") / MIB
+        print(f"{name:40} {status} {seconds:5.1f} s, peak {peak:4.0f} MiB", flush=True)
+
+
 def _import() -> None:
     for kind in ("jsonl", "csv"):
         for runs in (20_000, 100_000):
@@ -371,7 +427,7 @@ def _write_runs(path: Path, runs: int) -> None:
             print(as_csv if path.suffix == ".csv" else json.dumps(run), file=file)
 
 
-_PARTS = {"past": _past, "below": _below, "import": _import}
+_PARTS = {"past": _past, "below": _below, "heavy": _heavy, "import": _import}
 
 
 @click.command(help=__doc__)

@@ -9,6 +9,8 @@ from typing import Any, Self, TypeVar
 from pydantic import BaseModel, ValidationError
 
 _PROBLEMS_IN_MESSAGE = 20
+# More than a run has fields. A problem takes far more memory than the value that it is about.
+_PROBLEMS_A_RECORD = 50
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -101,9 +103,11 @@ def validated(
         return model.model_validate(fields)
     except ValidationError as error:
         problems = []
-        for detail in error.errors():
+        for detail in error.errors(include_url=False, include_input=False)[:_PROBLEMS_A_RECORD]:
             path = [str(part) for part in detail["loc"]]
             path[:1] = [names.get(name, name) for name in path[:1]]
             cause = detail["msg"].removeprefix("Value error, ")
             problems.append(Problem(cause, ".".join(path) or None))
+        if more := error.error_count() - len(problems):
+            problems.append(Problem(f"and {more:,} more"))
         raise InvalidInputError(*problems) from None

@@ -28,6 +28,7 @@ _USUAL = (
     "millions of runs",
     "millions of values",
     "millions of items",
+    "a million steps",
     "millions of spans in protobuf",
     "too many columns",
     "a long search",

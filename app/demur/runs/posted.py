@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from demur.errors import validated
 from demur.rules.documents import is_web_address, read_document
 from demur.rules.fields import Identifier, Moment, Name, Tags, Text, as_word
+from demur.rules.run_size import check_values
 from demur.rules.vocabulary import Outcome, ReasonCode, StepType
 
 _OTHER_NAMES = {"question": "input", "answer": "output", "status": "outcome"}
@@ -120,6 +121,7 @@ _SCRIPT = re.compile("(?:javascript|vbscript|data):", re.IGNORECASE)
 
 
 def parse_run(fields: dict[str, Any]) -> PostedRun:
+    check_values(fields)
     known, unknown = {}, {}
     for name, value in fields.items():
         if name not in _FIELDS or (name == "trace_url" and _is_no_address(value)):

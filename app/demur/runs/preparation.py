@@ -14,6 +14,7 @@ from demur.formats.json_records import Record
 from demur.rules.instants import MICROSECOND, now
 from demur.rules.prompts import text_digest, without_timestamps
 from demur.rules.providers import read_reply
+from demur.rules.run_size import check_text
 from demur.rules.text import question_key
 from demur.rules.transcript import read_transcript
 from demur.rules.vocabulary import DIMENSION_COLUMNS
@@ -77,6 +78,7 @@ class Preparer:
         run_id = run.id or uuid.uuid4().hex
         body = self._redactor.run(run.body() | {"id": run_id})
         transcript = read_transcript(body)
+        check_text(transcript)
         if transcript.input is None and run.golden_id is None:
             cause = "is required, unless `messages` has a user's message or `golden_id` is given"
             raise InvalidInputError.because(cause, "input")

@@ -11,6 +11,8 @@ from demur.formats.json_records import Record
 from demur.judge.client import Judge
 from demur.rules import verification
 from demur.rules.instants import now
+from demur.rules.run_size import check_text
+from demur.rules.transcript import read_transcript
 from demur.rules.verification import CheckOutcome, CheckResult, GateCheck
 from demur.rules.vocabulary import Outcome
 from demur.runs.ingest import Batch, store_runs
@@ -50,6 +52,7 @@ def verify(project: ProjectStore, sent: Submission, settings: Settings) -> Decis
 
 
 def _check(posted: dict[str, Any], project: Project, judge: Judge | None) -> list[CheckResult]:
+    check_text(read_transcript(posted | {"output": posted["draft"]}))
     redactor = project.redactor()
     results = run_checks(posted, judge, project.gate_checks, redactor)
     if all(each.result == CheckOutcome.SKIPPED for each in results):

@@ -11,6 +11,7 @@ from typing import Any
 from demur.checks.steps.shell import Command, split_commands, unwrap
 from demur.checks.steps.strength import verification
 from demur.formats.decoding import storable
+from demur.rules.run_size import MOST_VALUES, count_values
 from demur.rules.vocabulary import StepType
 
 _COMMAND_KEYS = ("command", "cmd", "commands", "script", "check", "keystrokes")
@@ -23,6 +24,7 @@ _READING_TOOL = re.compile(
 _PROSE_WORD = re.compile(r"[\w./:=-]+")
 _DEEPEST = 20
 _MOST_READ = 100_000
+_MOST_WORDS = 200_000
 _LONGEST_DECLARATION = 2000
 
 
@@ -48,16 +50,22 @@ class Call:
 
 
 def read_calls(posted: Mapping[str, Any]) -> list[Call]:
-    return [
-        _call(index, step)
-        for index, step in enumerate(posted.get("steps") or ())
-        if step.get("type") != StepType.MESSAGE
-    ]
+    """Empty if there are too many commands to hold, since a part could lead to a false finding."""
+    calls, words = [], 0
+    for index, step in enumerate(posted.get("steps") or ()):
+        if step.get("type") != StepType.MESSAGE:
+            calls.append(call := _call(index, step))
+            words += sum(1 + len(command.arguments) for command in call.commands)
+            if words > _MOST_WORDS:
+                return []
+    return calls
 
 
 def parsed(value: object) -> object:
     """Frameworks often record arguments and results as JSON inside a string."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        if count_values(value) > MOST_VALUES:
+            return value
         try:
             return _sanitised(json.loads(value), _DEEPEST)
         except (ValueError, RecursionError):
