@@ -25,7 +25,7 @@ from demur.embeddings import worker as embedding_worker
 from demur.embeddings.priority import LowPriority
 from demur.findings.runner import check_next
 from demur.judge import worker
-from demur.otlp.traces import job_handlers as trace_jobs
+from demur.otlp.traces import assemble_next
 from demur.pages.rendering import error_page
 from demur.review.item_opinions import OpinionWriter
 from demur.runs import redetection
@@ -116,7 +116,7 @@ def _background_tasks(store: Store, settings: Settings) -> dict[str, Task]:
         "checks": partial(check_next, store),
         "topics": LowPriority(store, partial(place_next, store, settings)),
         "jobs": partial(do_next, store, handlers),
-        "traces": partial(do_next, store, trace_jobs(settings)),
+        "traces": partial(assemble_next, store, settings),
         "alert rules": partial(evaluate_next, store, settings),
         "alert outbox": partial(deliver_next, store, Sender(settings.alert_networks)),
         "pruning": PruningTask(store),

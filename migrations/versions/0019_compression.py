@@ -34,6 +34,13 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(span, [f"span.{name}" for name in span], ondelete="CASCADE"),
     )
     op.create_index("ix_span_batch_span", "span_batch", span)
+    op.create_index(
+        "ix_span_batch_waiting",
+        "span_batch",
+        ["project_id", "trace_id"],
+        sqlite_where=sa.text("waiting = 1"),
+        postgresql_where=sa.text("waiting"),
+    )
     _extend_bodies()
     if op.get_bind().dialect.name == "postgresql":
         # Postgres would otherwise try to compress them again.

@@ -10,7 +10,6 @@ import sqlalchemy as sa
 from demur.otlp import traces
 from demur.rules.instants import now
 from demur.settings import Settings
-from demur.storage import jobs
 from demur.storage.tables import runs, span_batches
 from tests.support.api import ok, refusal
 from tests.support.kept import tables_holding
@@ -37,10 +36,10 @@ def values(store, column):
 
 
 def work(store, seconds_later):
-    """Does the jobs that are due by then, and returns how many there were."""
+    """Assembles the traces that are quiet by then, and returns how many there were."""
     then, done = now() + timedelta(seconds=seconds_later), 0
-    with patch.object(jobs, "now", lambda: then), patch.object(traces, "now", lambda: then):
-        while jobs.do_next(store, traces.job_handlers(Settings())):
+    with patch.object(traces, "now", lambda: then):
+        while traces.assemble_next(store, Settings()):
             done += 1
     return done
 
@@ -55,8 +54,7 @@ def test_the_run_is_the_same_in_any_order_as_soon_as_the_last_span_is_in(api, st
         assert (shown(api), values(store, span_batches.c.waiting)) == (whole, [False])
     # Of the four requests, the third waited.
     assert values(store, runs.c.revision) == [3]
-    work(store, 20)
-    assert values(store, runs.c.revision) == [3]
+    assert work(store, 20) == 0
     assert_consistent(store)
 
 
@@ -65,7 +63,7 @@ def test_a_trace_whose_root_never_comes_is_assembled_once_it_is_quiet(api, store
     send(api, llm(40, reply="Replaced."))
     with patch("demur.otlp.stored_spans.now", lambda: now() + timedelta(seconds=100)):
         send(api, LAST, span(41, "TOOL"))
-    assert (work(store, 0), work(store, 110), api.run(TRACE)["output"]) == (0, 1, "No.")
+    assert (work(store, 0), work(store, 110), api.run(TRACE)["output"]) == (0, 0, "No.")
     assert (work(store, 120), api.run(TRACE)["output"]) == (1, "In Leeds.")
     assert tables_holding(store, "replaced") == set()
     assert_consistent(store)
@@ -80,11 +78,35 @@ def test_a_parent_in_another_process_is_not_waited_for(api):
     assert api.run(TRACE)["output"] == "In Leeds."
 
 
+@pytest.mark.parametrize("meanwhile", ["span", "erasure"])
+def test_a_trace_that_changes_while_it_is_being_assembled_is_assembled_again(api, store, meanwhile):
+    send(api, llm(2, attributes={"user.id": "u"}))
+    changes = {
+        "span": lambda: send(api, llm(3, reply="Later.")),
+        "erasure": lambda: ok(api.post("/erasures", {"user_id": "u"})),
+    }
+    pending, assemble = [changes[meanwhile]], traces.assemble
+
+    def interrupted(spans):
+        if pending:
+            pending.pop()()
+        return assemble(spans)
+
+    with patch.object(traces, "assemble", interrupted):
+        send(api, ROOT)
+    run = api.run(TRACE)
+    assert (run["input"], run["output"], run["user_id"]) == (
+        "Where is my order?",
+        *{"span": ("Later.", "u"), "erasure": (None, None)}[meanwhile],
+    )
+    assert_consistent(store)
+
+
 def test_erasure_reaches_spans_that_are_waiting(api, store):
     send_in_tens(api, [*CALLS, LAST])
     assert tables_holding(store, "leeds") == {"span_batch"}
     assert ok(api.post("/erasures", {"user_id": "u"}))["runs"] == 1
-    assert (work(store, 20), api.ids(), tables_holding(store, "leeds")) == (1, [], set())
+    assert (work(store, 20), api.ids(), tables_holding(store, "leeds")) == (0, [], set())
 
 
 @pytest.mark.parametrize("since", ["labelled", "posted"])

@@ -6,8 +6,8 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from demur.otlp import stored_spans
 from demur.otlp.conventions import SpanKind, as_name, kind_of
-from demur.otlp.stored_spans import load_spans
 from demur.rules.transcript import Transcript
 from demur.runs.notices import Notice, notices_of
 from demur.storage.bodies import load_bodies
@@ -77,10 +77,10 @@ def _traces_without_a_run(tx: Tx) -> list[Arrival]:
     latest = sa.func.max(spans.c.received_at).label("received_at")
     query = sa.select(spans.c.trace_id, latest, sa.func.count().label("spans")).where(*stray)
     rows = tx.rows(query.group_by(spans.c.trace_id).order_by(latest.desc()).limit(_LATEST))
-    by_trace = load_spans(tx, [row.trace_id for row in rows], _SPANS_READ)
+    contents = stored_spans.read_contents(tx, [row.trace_id for row in rows])
     arrivals = []
     for row in rows:
-        its = by_trace[row.trace_id].values()
+        its = stored_spans.decode(contents[row.trace_id], _SPANS_READ).values()
         services = (as_name(span.resource.get("service.name")) for span in its)
         is_known = any(kind_of(span) != SpanKind.OTHER for span in its)
         sender, notice = next(filter(None, services), None), NO_MODEL if is_known else UNKNOWN_SPANS

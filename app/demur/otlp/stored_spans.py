@@ -5,11 +5,12 @@ request adds a batch to its trace, and a trace's batches are merged whenever its
 """
 
 import json
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
 from itertools import chain, islice
 
 import sqlalchemy as sa
+from sqlalchemy.orm import Session
 
 from demur.formats import zstd
 from demur.otlp.conventions import name_of
@@ -17,13 +18,16 @@ from demur.otlp.wire import Span
 from demur.rules.instants import now, to_microseconds
 from demur.storage.bulk import insert_values
 from demur.storage.compression import compact_json
-from demur.storage.dialect import in_list, in_list_parameter
+from demur.storage.dialect import in_list_parameter
 from demur.storage.store import Tx
-from demur.storage.tables import span_batches, spans
+from demur.storage.tables import projects, span_batches, spans
 
 # Spans by trace id, and then by span id.
 Traces = dict[str, dict[str, Span]]
+# One trace as it is stored, oldest first: an earlier release's spans as text, and then batches.
+Contents = list[str | bytes]
 
+_MOST_LISTED = 20
 _COLUMNS = (
     *("project_id", "trace_id", "span_id", "run_id"),
     *("user_id", "conversation_id", "posted", "received_at"),
@@ -52,12 +56,22 @@ _BATCHES = (
 _WAITING = sa.select(span_batches.c.trace_id).where(
     _of_traces(span_batches), span_batches.c.waiting
 )
-_UNCOMPRESSED = sa.select(*spans.c["trace_id", "posted"]).where(
-    _of_traces(spans), spans.c.posted != ""
-)
+_AS_TEXT = (_of_traces(spans), spans.c.posted != "")
+_UNCOMPRESSED = sa.select(*spans.c["trace_id", "posted"]).where(*_AS_TEXT)
 
 
-def stored_span_ids(tx: Tx, trace_ids: Iterable[str]) -> dict[str, list[str]]:
+def encode(batch: Mapping[str, Span]) -> bytes:
+    return zstd.compress(b"\n".join(compact_json(vars(span)).encode() for span in batch.values()))
+
+
+def decode(contents: Contents, most: int | None = None) -> dict[str, Span]:
+    """Of a span that was sent twice, the later copy."""
+    parts = (zstd.decompress_lines(p) if isinstance(p, bytes) else [p] for p in contents)
+    decoded = (Span(**json.loads(line)) for line in islice(chain.from_iterable(parts), most))
+    return {span.span_id: span for span in decoded}
+
+
+def span_ids(tx: Tx, trace_ids: Iterable[str]) -> dict[str, list[str]]:
     """For each trace, in the order of their first arrival."""
     ids: dict[str, list[str]] = {name: [] for name in trace_ids}
     for trace_id, span_id in tx.rows(_OLDEST_FIRST, project=tx.project.id, traces=list(ids)):
@@ -65,28 +79,30 @@ def stored_span_ids(tx: Tx, trace_ids: Iterable[str]) -> dict[str, list[str]]:
     return ids
 
 
+def read_contents(tx: Tx, trace_ids: Collection[str]) -> dict[str, Contents]:
+    contents: dict[str, Contents] = {name: [] for name in trace_ids}
+    for query in (_UNCOMPRESSED, _BATCHES) if trace_ids else ():
+        for trace_id, part in tx.rows(query, project=tx.project.id, traces=trace_ids):
+            contents[trace_id].append(part)
+    return contents
+
+
 def waiting_traces(tx: Tx, trace_ids: Collection[str]) -> set[str]:
     """Those that have spans which their runs do not show yet."""
-    return set(tx.values(_WAITING, project=tx.project.id, traces=trace_ids) if trace_ids else ())
+    return set(tx.values(_WAITING, project=tx.project.id, traces=trace_ids))
 
 
-def load_spans(tx: Tx, trace_ids: Collection[str], most_each: int | None = None) -> Traces:
-    """Of a span that was sent twice, the later copy."""
-    sources: defaultdict[str, list[Iterable[str | bytes]]] = defaultdict(list)
-    if trace_ids:
-        chosen = {"project": tx.project.id, "traces": trace_ids}
-        for trace_id, posted in tx.rows(_UNCOMPRESSED, **chosen):
-            sources[trace_id].append([posted])
-        for trace_id, compressed in tx.rows(_BATCHES, **chosen):
-            sources[trace_id].append(zstd.decompress_lines(compressed))
-    return {
-        name: {span.span_id: span for span in _parsed(islice(chain(*sources[name]), most_each))}
-        for name in trace_ids
-    }
-
-
-def _parsed(lines: Iterable[str | bytes]) -> Iterator[Span]:
-    return (Span(**json.loads(line)) for line in lines)
+def waiting_since(session: Session, cutoff: datetime) -> Sequence[sa.Row[str, str]]:
+    """The project and the id of some waiting traces, to which no span has come since then."""
+    waiting = sa.select(*span_batches.c["project_id", "trace_id"]).where(span_batches.c.waiting)
+    trace = waiting.distinct().subquery()
+    is_active = sa.exists().where(
+        spans.c.project_id == trace.c.project_id,
+        spans.c.trace_id == trace.c.trace_id,
+        spans.c.received_at > cutoff,
+    )
+    named = sa.select(projects.c.name, trace.c.trace_id).where(projects.c.id == trace.c.project_id)
+    return session.execute(named.where(~is_active).limit(_MOST_LISTED)).all()
 
 
 def save_rows(tx: Tx, arrived: Iterable[Span], run_keys: Mapping[str, int]) -> None:
@@ -103,30 +119,17 @@ def save_rows(tx: Tx, arrived: Iterable[Span], run_keys: Mapping[str, int]) -> N
 
 
 def add_batches(
-    tx: Tx, traces: Traces, earlier_ids: Mapping[str, list[str]], *, waiting: bool
+    tx: Tx, batches: Mapping[str, bytes], oldest_ids: Mapping[str, str], *, waiting: bool
 ) -> None:
-    rows = [
-        (tx.project.id, name, next(chain(earlier_ids[name], its)), waiting, _compressed(its))
-        for name, its in traces.items()
-        if its
-    ]
+    """Both mappings are by trace id."""
+    rows = [(tx.project.id, name, oldest_ids[name], waiting, its) for name, its in batches.items()]
     columns = ("project_id", "trace_id", "span_id", "waiting", "compressed")
     insert_values(tx, span_batches.name, columns, rows)
 
 
-def replace_batches(tx: Tx, whole: Traces, earlier_ids: Mapping[str, list[str]]) -> None:
-    """Leave each of these traces with one batch, of all its spans."""
-    if stored := [name for name in whole if earlier_ids[name]]:
-
-        def theirs(table: sa.Table) -> sa.ColumnElement[bool]:
-            in_project = table.c.project_id == tx.project.id
-            return in_project & in_list(tx.session, table.c.trace_id, stored)
-
-        tx.session.execute(sa.delete(span_batches).where(theirs(span_batches)))
-        uncompressed = sa.update(spans).where(theirs(spans), spans.c.posted != "")
-        tx.session.execute(uncompressed.values(posted=""))
-    add_batches(tx, whole, earlier_ids, waiting=False)
-
-
-def _compressed(batch: Mapping[str, Span]) -> bytes:
-    return zstd.compress(b"\n".join(compact_json(vars(span)).encode() for span in batch.values()))
+def clear_contents(tx: Tx, trace_ids: Collection[str]) -> None:
+    """Before each trace is saved again as one batch."""
+    if trace_ids:
+        chosen = {"project": tx.project.id, "traces": trace_ids}
+        tx.session.execute(sa.delete(span_batches).where(_of_traces(span_batches)), chosen)
+        tx.session.execute(sa.update(spans).where(*_AS_TEXT).values(posted=""), chosen)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from demur import grading
 from demur.golden.purge import purge_items
-from demur.otlp.traces import erase_traces
+from demur.otlp.erasure import erase_traces
 from demur.rules.fields import Identifier
 from demur.rules.redaction import pseudonym
 from demur.rules.text import question_key

@@ -45,12 +45,10 @@ _LONGEST_BACK_OFF_SECONDS = 3600
 logger = logging.getLogger(__name__)
 
 
-def enqueue(
-    tx: Tx, kind: str, payloads: Iterable[dict[str, Any]], delay: timedelta = timedelta()
-) -> list[Job]:
+def enqueue(tx: Tx, kind: str, payloads: Iterable[dict[str, Any]]) -> list[Job]:
     """The jobs exist if, and only if, the transaction that called for them commits."""
     queued = [
-        Job(project_id=tx.project.id, kind=kind, payload=payload, due_at=now() + delay)
+        Job(project_id=tx.project.id, kind=kind, payload=payload, due_at=now())
         for payload in payloads
     ]
     tx.session.add_all(queued)

@@ -16,7 +16,14 @@ _SMALL_TABLES = {"project", "golden_set", "account", "membership", "flag"}
 _UNSELECTIVE = {"project_id", "set_id", "hours", "kind", "state", "reviewer"}
 _OF_FEW_VALUES = {"outcome", "verdict"}
 _SIZES = {"ix_run_lot": _ROWS // 64} | dict.fromkeys(
-    ("ix_run_disputed", "ix_label_unsure", "ix_draw_leased", "ix_draw_skipped"), 100
+    (
+        "ix_run_disputed",
+        "ix_label_unsure",
+        "ix_draw_leased",
+        "ix_draw_skipped",
+        "ix_span_batch_waiting",
+    ),
+    100,
 )
 
 

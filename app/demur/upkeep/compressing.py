@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from demur.otlp.stored_spans import load_spans, replace_batches, stored_span_ids, waiting_traces
+from demur.otlp import stored_spans
 from demur.rules.prompts import without_timestamps
 from demur.storage import jobs
 from demur.storage.bodies import load_bodies, next_keys, replace_bodies, save_borrowed_inputs
@@ -40,8 +40,12 @@ def _compress_spans(tx: Tx, payload: dict[str, Any]) -> dict[str, Any] | None:
     names = {trace_id for trace_id, is_text in rows if is_text}
     # The last trace may have text in a span that the limit left out.
     names.add(last := rows[-1].trace_id)
-    names -= waiting_traces(tx, names)  # Assembling those will compress them.
-    replace_batches(tx, load_spans(tx, names), stored_span_ids(tx, names))
+    names -= stored_spans.waiting_traces(tx, names)  # Assembling those will compress them.
+    contents = stored_spans.read_contents(tx, names)
+    whole = {name: stored_spans.encode(stored_spans.decode(its)) for name, its in contents.items()}
+    oldest = {name: ids[0] for name, ids in stored_spans.span_ids(tx, names).items()}
+    stored_spans.clear_contents(tx, names)
+    stored_spans.add_batches(tx, whole, oldest, waiting=False)
     return {"after": last}
 
 

@@ -218,6 +218,7 @@ class StoredSpanBatch(SQLModel, table=True):
             _SPAN_KEY, [f"span.{name}" for name in _SPAN_KEY], ondelete="CASCADE"
         ),
         sa.Index("ix_span_batch_span", *_SPAN_KEY),
+        flag_index("ix_span_batch_waiting", "project_id", "trace_id", flag="waiting"),
     )
 
     id: int = key()
