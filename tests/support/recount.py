@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from demur import grading
 from demur.queries.repeats import mark, unpack
-from demur.storage.tables import rollups, runs, subtotals
+from demur.storage.tables import feedback, rollups, runs, subtotals, topic_days
 
 _FACETS = [column.name for column in rollups.primary_key][3:]
 
@@ -17,6 +17,7 @@ def assert_consistent(store, project="default"):
         stored = tx.rows(every_run)
         assert _stored_rollups(tx) == _recounted(stored)
         assert _stored_subtotals(tx) == _subtotalled(stored)
+        assert _stored_topic_days(tx) == _counted_by_topic(tx, stored)
         grading.regrade(tx, [run.id for run in stored])
         assert tx.rows(every_run) == stored, "a run's standing was out of date"
 
@@ -75,6 +76,28 @@ def _subtotalled(stored):
             start = int(run.started_at.timestamp()) // (hours * 3600) * hours * 3600
             totals[hours, start, *_facets(run, 5)].update(filter(counted.get, counted))
     return totals
+
+
+def _stored_topic_days(tx):
+    rows = tx.rows(sa.select(topic_days).where(topic_days.c.project_id == tx.project.id))
+    names = ("runs", "anonymous", "users", "thumbs_down")
+    return {(row.topic_id, row.day): Counter({n: getattr(row, n) for n in names}) for row in rows}
+
+
+def _counted_by_topic(tx, stored):
+    down = set(tx.values(sa.select(feedback.c.run_id).where(feedback.c.rating == "down")))
+    days, seen = defaultdict(Counter), set()
+    for run in sorted(stored, key=lambda run: run.started_at, reverse=True):
+        is_live_refusal = run.outcome in ("refused", "partial") and not run.eval_id
+        if run.topic_id and is_live_refusal and not run.superseded:
+            days[run.topic_id, int(run.started_at.timestamp()) // 86400].update(
+                runs=1,
+                anonymous=int(run.user_id is None),
+                users=int(run.user_id is not None and (run.topic_id, run.user_id) not in seen),
+                thumbs_down=int(run.id in down),
+            )
+            seen.add((run.topic_id, run.user_id))
+    return days
 
 
 def _facets(row, count=None):

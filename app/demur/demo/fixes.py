@@ -7,6 +7,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from demur.demo.traffic import PUBLISHED, Invented
+from demur.grading.topic_days import move_to_topics
 from demur.rules.vocabulary import Outcome
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
@@ -28,7 +29,7 @@ def add_topics(tx: Tx, days: Sequence[datetime], invented: Sequence[Invented]) -
         tx.session.add(topic)
         tx.session.flush()
         members = _named(tx, [run["id"] for run in refusals])
-        tx.session.execute(sa.update(runs).where(members).values(topic_id=topic.id))
+        move_to_topics(tx, dict.fromkeys(tx.values(sa.select(runs.c.id).where(members)), topic.id))
 
 
 def _named(tx: Tx, names: list[str]) -> sa.ColumnElement[bool]:

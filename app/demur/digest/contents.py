@@ -23,8 +23,6 @@ from demur.topics.worker import count_waiting
 
 _WEEK = timedelta(days=7)
 _MOST_TO_FIX, _MOST_FIXES = 5, 5
-# Rows that need no work can rank high, so more are read than are shown.
-_ROWS_READ = 50
 _LONGEST_TITLE = 120
 
 
@@ -57,13 +55,12 @@ def read_digest(tx: Tx, filters: RunFilters, zone: tzinfo) -> Digest:
     health = [*_health(tx, filters, zone)]
     if health and filters.source == Source.LIVE:
         health.append(_last_week(tx, filters, end))
-    to_fix = [row for row in ranking.rows(ranking.order()[:_ROWS_READ]) if row.needs_work]
     since = _day(ranking.edges[0], zone)
     sections = [
         Section("How the agent is doing", health, "There are no runs yet."),
         Section(
             "What to fix",
-            [_to_fix(tx, filters, row, since) for row in to_fix[:_MOST_TO_FIX]],
+            [_to_fix(tx, filters, row, since) for row in ranking.pressing(_MOST_TO_FIX)],
             "The refusals are still being sorted into topics."
             if count_waiting(tx)
             else "Nothing is waiting to be fixed.",

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from demur import grading
 from demur.exports.lines import FeedbackLine, FindingLine, OpinionLine, ResultLine, RunLine
 from demur.grading.rechecks import FROM_CHECKS
+from demur.grading.topic_days import recounting_topics
 from demur.privacy.text_removal import BLANKS
 from demur.queries.conditions import Condition
 from demur.storage.dialect import in_list, upsert
@@ -95,13 +96,18 @@ def missing_assessments(tx: Tx, lines: Mapping[int, RunLine]) -> Assessments:
 
 
 def save_assessments(tx: Tx, missing: Assessments) -> None:
-    for kind, rows in missing.items():
-        if rows:
-            insert = upsert(tx.session, kind.table)
-            replaced = {name: insert.excluded[name] for name in rows[0]}
-            key = ["run_id", *kind.key]
-            tx.execute_many(insert.on_conflict_do_update(index_elements=key, set_=replaced), rows)
+    with recounting_topics(tx, [row["run_id"] for row in missing[_FEEDBACK]]):
+        for kind, rows in missing.items():
+            _save(tx, kind, rows)
     grading.regrade_in_turns(tx, {row["run_id"] for row in missing[_RESULTS]})
+
+
+def _save(tx: Tx, kind: _Kind, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        insert = upsert(tx.session, kind.table)
+        replaced = {name: insert.excluded[name] for name in rows[0]}
+        key = ["run_id", *kind.key]
+        tx.execute_many(insert.on_conflict_do_update(index_elements=key, set_=replaced), rows)
 
 
 def _stored(tx: Tx, kind: _Kind, run_keys: Sequence[int]) -> list[dict[str, Any]]:

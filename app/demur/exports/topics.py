@@ -8,6 +8,7 @@ from demur.exports.lines import TopicLine
 from demur.exports.restore_review import keys_of_runs
 from demur.exports.scope import stream_batches
 from demur.formats.export_lines import export_line
+from demur.grading.topic_days import move_to_topics
 from demur.queries.conditions import Condition
 from demur.queries.topics import forget_in_topics
 from demur.storage.dialect import in_list
@@ -64,7 +65,7 @@ def _gather(tx: Tx, topic: Topic, run_keys: list[int]) -> None:
     if moving := tx.values(sa.select(runs.c.id).where(*elsewhere)):
         # Both the topics that they leave and the one that they join need a new centroid.
         forget_in_topics(tx, moving)
-        tx.session.execute(sa.update(runs).where(*elsewhere).values(topic_id=topic.id))
+        move_to_topics(tx, dict.fromkeys(moving, topic.id))
         forget_in_topics(tx, moving)
 
 

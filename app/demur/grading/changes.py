@@ -16,6 +16,7 @@ from demur.grading.regrade import UPDATE_RUN, compute_standing, load_runs, prede
 from demur.grading.regrade_jobs import queue_regrade, regrade_in_turns
 from demur.grading.rollups import batched_updates, recount
 from demur.grading.rows import Reported, RunRow
+from demur.grading.topic_days import recounting_topics
 from demur.grading.wordings import forget_wordings
 from demur.rules.vocabulary import Outcome
 from demur.storage.bulk import insert_rows, reserve_keys
@@ -62,7 +63,8 @@ def _initial_columns(outcome: Outcome, source: str | None, reason: str | None) -
         reported_outcome=outcome, reported_outcome_source=source, reported_reason_code=reason
     )
     standing = compute_standing(reported, outcome, (), GoldenMatch())
-    return {**standing, "revision": 1, "linked_item_id": None, "text_dropped_at": None}
+    unset = dict.fromkeys(("linked_item_id", "topic_id", "text_dropped_at"))
+    return {**standing, "revision": 1, **unset}
 
 
 def revise(tx: Tx, new_columns: Mapping[int, Mapping[str, Any]]) -> None:
@@ -77,7 +79,8 @@ def revise(tx: Tx, new_columns: Mapping[int, Mapping[str, Any]]) -> None:
         }
         for run in before
     ]
-    tx.execute_many(UPDATE_RUN, changes)
+    with recounting_topics(tx, [run["id"] for run in before if run["topic_id"]]):
+        tx.execute_many(UPDATE_RUN, changes)
     after = load_runs(tx, new_columns)
     recount(tx, removed=before, added=after)
     rechecks.after_arrival(tx, [*before, *after])
@@ -103,7 +106,8 @@ def delete_runs(tx: Tx, run_keys: Collection[int]) -> None:
     recount(tx, removed=leaving)
     rechecks.before_deletion(tx, leaving)
     twins = forget_wordings(tx, run_keys) - set(run_keys)
-    tx.session.execute(sa.delete(runs).where(in_list(tx.session, runs.c.id, run_keys)))
+    with recounting_topics(tx, [run["id"] for run in leaving if run["topic_id"]]):
+        tx.session.execute(sa.delete(runs).where(in_list(tx.session, runs.c.id, run_keys)))
     regrade_in_turns(tx, twins | _neighbours(tx, leaving))
 
 

@@ -14,6 +14,7 @@ from demur.grading.labelled_runs import matters_to_repeats, repeats_of
 from demur.grading.matching import GoldenMatch
 from demur.grading.rollups import recount
 from demur.grading.rows import Reported, RunRow, Standing
+from demur.grading.topic_days import recounting_topics
 from demur.grading.verdicts import (
     Vote,
     contradicts,
@@ -182,6 +183,13 @@ def _save(tx: Tx, changed: Sequence[tuple[RunRow, RunRow]]) -> None:
     for change, keys in keys_by_change.items():
         columns = dict(change)
         updates[tuple(columns)].append({"keys": keys, **columns})
-    for same_columns in updates.values():
-        tx.execute_many(_UPDATE_RUNS, same_columns)
+    recounted = [
+        old["id"]
+        for old, new in changed
+        if old["topic_id"]
+        and (old["outcome"], old["superseded"]) != (new["outcome"], new["superseded"])
+    ]
+    with recounting_topics(tx, recounted):
+        for same_columns in updates.values():
+            tx.execute_many(_UPDATE_RUNS, same_columns)
     recount(tx, removed=[old for old, _ in changed], added=[new for _, new in changed])

@@ -45,4 +45,5 @@ class RunRow(Standing, Reported):
     golden_set_ref: str | None
     question_key: int | None
     linked_item_id: int | None
+    topic_id: int | None
     text_dropped_at: datetime | None

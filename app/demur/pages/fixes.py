@@ -21,6 +21,7 @@ from demur.queries.conditions import default_source
 from demur.rules.fields import Slug, read_cursor
 from demur.rules.instants import now, parse_instant, to_microseconds
 from demur.storage.tables import Topic
+from demur.topics.counts import read_last_seen
 from demur.topics.edits import TopicChanges, change_topic, find_topic, merge_topics
 from demur.topics.evidence import latest_finding
 from demur.topics.guards import guard_fix, read_outdated_items, read_questions
@@ -44,7 +45,7 @@ def fixes_screen(view: CurrentView, cursor: str | None = None) -> HTMLResponse:
     with view.project.read() as tx:
         view = view.narrowed(source=default_source(tx, view.filters))
         ranking = Ranking(tx, view.filters)
-        shown = ranking.order()[start:end]
+        shown = ranking.page(start, end)
         # A fix that worked sinks down the list, so the latest ones are shown under its first page.
         followed = [key for key in ranking.latest_fixes() if key not in shown and not start]
         found = ranking.listed(ranking.rows(shown))
@@ -82,6 +83,7 @@ def topic_screen(view: CurrentView, topic_id: str, cursor: str | None = None) ->
             "period": ranking,
             "stamps": _stamps(topic),
             "own_title": topic.title,
+            "last_seen": read_last_seen(tx, topic, view.filters),
             "today": now(),
         }
     return page(view, "fixes/topic.html", **values)

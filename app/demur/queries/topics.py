@@ -4,15 +4,37 @@ from collections.abc import Collection, Iterable
 
 import sqlalchemy as sa
 
-from demur.rules.vocabulary import Outcome
+from demur.queries.time_buckets import HOUR
+from demur.rules.vocabulary import REFUSALS, Outcome
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import findings, runs, topics
+from demur.storage.tables.runs import UNPLACED
 
+DAY = 24 * HOUR
 # Written exactly as in the partial index, or SQLite would not use that index.
 HAS_TOPIC: sa.ColumnElement[bool] = sa.literal_column("run.topic_id > 0")
+# Without the test of the id, SQLite would walk every refusal in the index of outcomes.
+IS_UNPLACED = sa.and_(sa.text(UNPLACED), runs.c.id > sa.literal_column("0"))
 # A run keeps its topic when a label makes it an answer, since the label may be undone.
 REFUSED = runs.c.outcome.in_([Outcome.REFUSED.value, Outcome.PARTIAL.value])
+
+
+def day_of(table: sa.FromClause) -> sa.ColumnElement[int]:
+    """When a run started, in UTC days since 1970."""
+    microseconds = sa.type_coerce(table.c.started_at, sa.BigInteger)
+    return microseconds // sa.literal_column(f"{DAY:d}", sa.BigInteger)
+
+
+def is_counted(table: sa.FromClause) -> sa.ColumnElement[bool]:
+    """Whether a run is in its topic's daily counts."""
+    return sa.and_(
+        # A literal, or SQLite would not use its partial indexes.
+        table.c.topic_id > sa.literal_column("0"),
+        sa.or_(*(table.c.outcome == outcome.value for outcome in sorted(REFUSALS))),
+        table.c.eval_id == "",
+        ~table.c.superseded,
+    )
 
 
 def in_topics(tx: Tx, ids: Iterable[int | str]) -> sa.ColumnElement[bool]:
@@ -40,11 +62,3 @@ def forget_in_topics(tx: Tx, run_keys: Collection[int]) -> None:
     theirs = sa.select(runs.c.topic_id).where(in_list(tx.session, runs.c.id, run_keys))
     update = sa.update(topics).where(topics.c.id.in_(theirs))
     tx.session.execute(update.values(centroid=None, encoder=None))
-
-
-def place_again(tx: Tx, run_keys: Collection[int]) -> None:
-    """For runs whose question has changed."""
-    if run_keys:
-        forget_in_topics(tx, run_keys)
-        update = sa.update(runs).where(in_list(tx.session, runs.c.id, run_keys))
-        tx.session.execute(update.values(topic_id=None))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from demur.grading.topic_days import recounting_topics
 from demur.rules.fields import Text, as_word
 from demur.rules.vocabulary import Rating
 from demur.runs.lookup import find_run
@@ -37,5 +38,7 @@ def add_feedback(tx: Tx, run_id: str, new: NewFeedback) -> FeedbackReceipt:
         comment = None
     earlier = tx.session.get(Feedback, run.id)
     if earlier is None or earlier.rating != new.rating or comment not in (None, earlier.comment):
-        tx.session.merge(Feedback(run_id=run.id, rating=new.rating.value, comment=comment))
+        with recounting_topics(tx, [run.id]):
+            tx.session.merge(Feedback(run_id=run.id, rating=new.rating.value, comment=comment))
+            tx.session.flush()
     return FeedbackReceipt(run_id, new.rating)

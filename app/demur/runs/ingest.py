@@ -14,7 +14,8 @@ import sqlalchemy as sa
 from demur import grading
 from demur.errors import InvalidInputError, Problem, TooLargeError
 from demur.formats.json_records import Record
-from demur.queries.topics import forget_in_topics, place_again
+from demur.grading.topic_days import move_to_topics
+from demur.queries.topics import forget_in_topics
 from demur.rules.redaction import has_placeholder
 from demur.rules.retention import without_text
 from demur.rules.transcript import read_transcript
@@ -207,7 +208,9 @@ def revise_runs(tx: Tx, by_key: Mapping[int, PreparedRun]) -> None:
     replace_bodies(tx, _encoded(by_key), _redactions(tx, by_key, before))
     _insert_tags_and_terms(tx, by_key)
     asked = {key: read_transcript(run.body).input for key, run in by_key.items()}
-    place_again(tx, [key for key in by_key if asked[key] != before[key].transcript.input])
+    if reworded := [key for key in by_key if asked[key] != before[key].transcript.input]:
+        forget_in_topics(tx, reworded)
+        move_to_topics(tx, dict.fromkeys(reworded))
     grading.revise(tx, {key: run.row for key, run in by_key.items()})
 
 

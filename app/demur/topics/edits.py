@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from demur.errors import InvalidInputError, NotFoundError
+from demur.grading.topic_days import move_to_topics
 from demur.rules.fields import Moment
 from demur.rules.instants import now
 from demur.storage.store import Tx
@@ -76,7 +77,8 @@ def merge_topics(tx: Tx, topic_id: int | str, into: int | str) -> Topic:
 def absorb(tx: Tx, kept: int, others: Collection[int]) -> None:
     emptied = dict.fromkeys(("centroid", "title_run_id", "title", "note", "fixed_at"))
     for other in others:
-        tx.session.execute(sa.update(runs).where(*members_of(tx, other)).values(topic_id=kept))
+        members = tx.values(sa.select(runs.c.id).where(*members_of(tx, other)))
+        move_to_topics(tx, dict.fromkeys(members, kept))
         leading_here = sa.func.coalesce(topics.c.merged_into, topics.c.id) == other
         update = sa.update(topics).where(topics.c.project_id == tx.project.id, leading_here)
         tx.session.execute(update.values(merged_into=kept, **emptied))

@@ -41,7 +41,8 @@ def advise_on_refusals(tx: Tx, conditions: Sequence[Condition], refusals: int) -
     query = _JUDGED.where(*conditions, runs.c.verdict.in_([str(v) for v in REFUSAL_VERDICTS]))
     rows = tx.rows(query.order_by(runs.c.started_at.desc()).limit(_MOST_VERDICTS))
     unexplained = [row.id for row in rows if _is_unexplained(row)]
-    shown = [_shows_a_gap(body) for body in load_bodies(tx, unexplained[:_BODIES_READ]).values()]
+    bodies = load_bodies(tx, unexplained[:_BODIES_READ]) if unexplained else {}
+    shown = [_shows_a_gap(body) for body in bodies.values()]
     inferred = ReasonCode.INSUFFICIENT_CONTEXT if 2 * sum(shown) > len(shown) else None
     judged = Counter(
         (row.verdict, inferred if _is_unexplained(row) else row.reason_code)
@@ -82,8 +83,10 @@ def _shows_a_gap(body: Body) -> bool:
     if body.posted.get("reason_code") == ReasonCode.INSUFFICIENT_CONTEXT:
         return True
     said = body.transcript
+    if not said.context:
+        return False
     asked = subject_words(said.input or "")
-    shown = subject_words(" ".join(each[:_PASSAGE_CHARACTERS] for each in said.context or ()))
+    shown = subject_words(" ".join(each[:_PASSAGE_CHARACTERS] for each in said.context))
     return bool(asked) and 2 * len(asked & shown) >= len(asked)
 
 

@@ -6,15 +6,14 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from demur.queries.conditions import UNDISMISSED, Condition, run_conditions, time_extent
+from demur.queries.conditions import time_extent
 from demur.queries.counts import count_by
-from demur.queries.ranges import range_number
-from demur.queries.topics import HAS_TOPIC, REFUSED
 from demur.rules.filters import RunFilters
-from demur.rules.instants import EPOCH, MICROSECOND, to_microseconds
+from demur.rules.instants import EPOCH, MICROSECOND
 from demur.rules.vocabulary import AGENT_DIMENSIONS
 from demur.storage.store import Tx
-from demur.storage.tables import Topic, findings, runs, topics
+from demur.storage.tables import Topic, topics
+from demur.topics.counts import count_cases
 from demur.topics.outcomes import Count, FixResult, judge_fix
 from demur.topics.questions import read_titles
 
@@ -40,25 +39,6 @@ def list_fixes(tx: Tx, start: datetime, end: datetime) -> list[Fix]:
     found = tx.values(query.order_by(topics.c.fixed_at.desc()).limit(_MOST_MARKS))
     titles = read_titles(tx, found)
     return [Fix(topic.id, titles[topic.id], topic.fixed_at) for topic in reversed(found)]
-
-
-def belongs_to(topic: Topic) -> list[Condition]:
-    if not topic.cause_digest:
-        return [runs.c.topic_id == topic.id, HAS_TOPIC, REFUSED]
-    noticed = sa.select(findings.c.run_id).where(
-        findings.c.project_id == topic.project_id, findings.c.topic_id == topic.id, UNDISMISSED
-    )
-    return [runs.c.id.in_(noticed)]
-
-
-def count_cases(tx: Tx, topic: Topic, filters: RunFilters, edges: Sequence[datetime]) -> list[int]:
-    """The topic's runs between each edge and the next."""
-    period = range_number("started_at", [to_microseconds(edge) for edge in edges])
-    query = sa.select(period.label("period"), sa.func.count()).select_from(runs)
-    query = query.where(*run_conditions(tx, filters), *belongs_to(topic))
-    query = query.where(runs.c.started_at >= edges[0], runs.c.started_at < edges[-1])
-    counts = dict(tx.rows(query.group_by("period")))
-    return [counts.get(number, 0) for number in range(len(edges) - 1)]
 
 
 def count_runs(tx: Tx, filters: RunFilters, edges: Sequence[datetime]) -> list[int]:

@@ -18,7 +18,7 @@ from demur.rules.text import fold_question
 from demur.storage.bodies import load_bodies
 from demur.storage.store import Tx
 from demur.storage.tables import Topic, golden_versions, runs
-from demur.topics.fixes import belongs_to
+from demur.topics.counts import belongs_to
 from demur.topics.subjects import stands_alone
 
 _RUNS_READ, _MOST_QUESTIONS = 40, 12

@@ -1,6 +1,6 @@
 """Placing a batch of refusals: read, embed with no lock held, then cluster and write."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ from demur.embeddings.clustering import LASTING_SIZE, Clusters, Vectors, cluster
 from demur.embeddings.encoders import Encoder
 from demur.embeddings.vectors import read_questions, run_vectors
 from demur.embeddings.worker import embed_runs
+from demur.grading.topic_days import move_to_topics
+from demur.queries.topics import IS_UNPLACED
 from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import Topic, runs, topics
-from demur.storage.tables.runs import UNPLACED
 from demur.topics.edits import absorb
 from demur.topics.questions import latest_members, members_of, read_subjects
 from demur.topics.subjects import keywords
@@ -38,7 +39,7 @@ def place_refusals(project: ProjectStore, encoder: Encoder) -> None:
     if len(outdated) == _TOPICS_AT_ONCE:
         return
     with project.read() as tx:
-        waiting = _versions().where(runs.c.project_id == tx.project.id, sa.text(UNPLACED))
+        waiting = _versions().where(runs.c.project_id == tx.project.id, IS_UNPLACED)
         batch = tx.rows(waiting.order_by(runs.c.id).limit(RUNS_AT_ONCE))
         subjects = read_subjects(tx, [run.id for run in batch])
     if not batch:
@@ -47,9 +48,10 @@ def place_refusals(project: ProjectStore, encoder: Encoder) -> None:
     with project.write() as tx:
         keys = _unchanged(tx, batch)
         placed = [key for key in keys if key in vectors and vectors[key].any()]
-        _assign(tx, set(keys) - set(placed), _NO_SUBJECT)
+        chosen = dict.fromkeys(keys, _NO_SUBJECT)
         if placed:
-            _place(tx, encoder, np.array(placed), np.array([vectors[key] for key in placed]))
+            chosen |= _place(tx, encoder, np.array(placed), np.array([vectors[k] for k in placed]))
+        move_to_topics(tx, chosen)
 
 
 def _embed(
@@ -69,18 +71,19 @@ def _embed(
     return vectors
 
 
-def _place(tx: Tx, encoder: Encoder, keys: np.ndarray, vectors: Vectors) -> None:
+def _place(tx: Tx, encoder: Encoder, keys: np.ndarray, vectors: Vectors) -> dict[int, int]:
+    """Create, merge and update topics. Returns the topic that each run is to join."""
     query = _of_refusals(tx).where(topics.c.encoder == encoder.name, topics.c.size > 0)
-    query = query.add_columns(_IS_LASTING.label("lasting"))
     rows = tx.rows(query.order_by(_IS_LASTING.desc(), topics.c.id.desc()).limit(_MOST_CANDIDATES))
     packed = np.frombuffer(b"".join(row.centroid for row in rows), np.float16)
     known = Clusters(
         packed.reshape(len(rows), vectors.shape[1]).astype(np.float32),
         np.array([row.size for row in rows], np.int64),
-        np.array([row.lasting for row in rows], bool),
+        np.array([row.edited_at is not None for row in rows], bool),
     )
     of_known, of_new = cluster_questions(known, vectors, by_meaning=encoder.is_model)
     absorbing = of_known[of_known != np.arange(len(rows))]
+    chosen: dict[int, int] = {}
     for label in np.union1d(of_new, absorbing):
         parts, new = np.flatnonzero(of_known == label), of_new == label
         size = int(known.sizes[parts].sum() + new.sum())
@@ -96,7 +99,8 @@ def _place(tx: Tx, encoder: Encoder, keys: np.ndarray, vectors: Vectors) -> None
             typical = int(keys[new][(vectors[new] @ mean).argmax()])
             tx.session.add(topic := Topic(project_id=tx.project.id, title_run_id=typical, **values))
             tx.session.flush()
-        _assign(tx, keys[new].tolist(), topic.id)
+        chosen |= dict.fromkeys(keys[new].tolist(), topic.id)
+    return chosen
 
 
 def _rebuild(project: ProjectStore, topic: sa.Row[Any], encoder: Encoder) -> None:
@@ -105,7 +109,7 @@ def _rebuild(project: ProjectStore, topic: sa.Row[Any], encoder: Encoder) -> Non
         sample = {topic.title_run_id, *latest_members(tx, topic.id, _SAMPLE)} - {None}
         read = tx.rows(_versions().where(in_list(tx.session, runs.c.id, sample)))
         subjects = read_subjects(tx, sorted(run.id for run in read if run.topic_id == topic.id))
-    values: dict[str, Any] = {"centroid": None, "size": len(subjects), "title_run_id": None}
+    values: dict[str, Any] = {"centroid": None, "title_run_id": None}
     if subjects:
         vectors = _embed(project, encoder, subjects)
         mean = np.mean(list(vectors.values()), axis=0)
@@ -114,8 +118,10 @@ def _rebuild(project: ProjectStore, topic: sa.Row[Any], encoder: Encoder) -> Non
     with project.write() as tx:
         if len(_unchanged(tx, read)) < len(read):
             return
-        if tx.value(sa.select(runs.c.id).where(*members_of(tx, topic.id)).limit(1)):
-            _update(tx, topic.id, values | {"encoder": encoder.name})
+        if size := tx.value(sa.select(sa.func.count()).where(*members_of(tx, topic.id))):
+            _update(
+                tx, topic.id, values | {"encoder": encoder.name, "size": size if subjects else 0}
+            )
         else:
             emptied = sa.func.coalesce(topics.c.merged_into, topics.c.id) == topic.id
             tx.session.execute(sa.delete(topics).where(emptied))
@@ -146,11 +152,6 @@ def _unchanged(tx: Tx, read: Sequence[sa.Row[Any]]) -> list[int]:
     query = _versions().where(in_list(tx.session, runs.c.id, (run.id for run in read)))
     current = set(tx.rows(query))
     return [run.id for run in read if run in current]
-
-
-def _assign(tx: Tx, keys: Collection[int], topic_id: int) -> None:
-    update = sa.update(runs).where(in_list(tx.session, runs.c.id, keys))
-    tx.session.execute(update.values(topic_id=topic_id))
 
 
 def _update(tx: Tx, topic_id: int, values: dict[str, Any]) -> None:

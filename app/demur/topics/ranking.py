@@ -1,40 +1,41 @@
 """The list of things to fix: topics and findings' causes, by the users affected lately."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from demur.queries.conditions import UNDISMISSED, default_source, run_conditions, time_extent
-from demur.queries.topics import HAS_TOPIC, REFUSED
+from demur.queries.conditions import default_source, run_conditions, time_extent
 from demur.rules.filters import RunFilters
 from demur.rules.findings import FindingKind
 from demur.rules.instants import EPOCH, now
 from demur.rules.vocabulary import Rating, Source
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
-from demur.storage.tables import Topic, findings, runs, topics
+from demur.storage.tables import Topic, topics
 from demur.topics.advice import Action, Advice
+from demur.topics.counts import Impact, belongs_to, count_cases, read_impacts
 from demur.topics.evidence import advise_on_finding, advise_on_refusals, latest_finding
-from demur.topics.fixes import belongs_to, count_cases, count_runs, follow_fix, traffic_of
+from demur.topics.fixes import count_runs, follow_fix, traffic_of
 from demur.topics.outcomes import FixResult, Result
 from demur.topics.questions import read_titles
 from demur.topics.worker import count_waiting
 
-_HOUR = timedelta(hours=1)
+_HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 _LATELY = timedelta(days=30)
-_SLICES = 30
-_LOOKED_AT = 20
+_MOST_SLICES = 31
+_MOST_IN_HOURS = timedelta(days=7)
+_MOST_LOOKED_AT = 30
 _LATEST_FIXES = 5
 # A topic has stopped once it has been quiet this long, while this many more were to be expected.
 _QUIET, _EXPECTED = timedelta(days=3), 8
 _GONE = Advice(Action.NOTHING, "Nothing to do", "None of its runs pass these filters.")
+_NO_IMPACT = Impact()
 _NO_WORK = (Action.NOTHING, Action.GIVE_CAUSE)
 
 
@@ -43,6 +44,15 @@ class TopicStatus(StrEnum):
     FIXED = "fixed"
     IGNORED = "ignored"
     REGRESSED = "regressed"
+
+
+class _Group(IntEnum):
+    """The parts of the list, in their order."""
+
+    OCCURRING = 0
+    FIXED = 1
+    STOPPED = 2
+    IGNORED = 3
 
 
 class TopicRow(BaseModel):
@@ -58,9 +68,7 @@ class TopicRow(BaseModel):
     recent_refusals: int = Field(description="From `since` to `until`.")
     recent_users: int
     thumbs_down: int = Field(description="Of the runs counted in `refusals`.")
-    trend: list[int] = Field(description="In equal slices of the time from `since` to `until`.")
-    first_seen: datetime | None
-    last_seen: datetime | None
+    trend: list[int] = Field(description="For each `trend_hours` from `since` on.")
     stopped: bool = Field(description="Nobody marked it fixed, but it no longer occurs.")
     note: str | None
     fixed_at: datetime | None
@@ -75,33 +83,19 @@ class TopicList(BaseModel):
     source: Source
     since: datetime
     until: datetime
+    trend_hours: int
     waiting: int = Field(description="Refusals and findings that are in no topic yet.")
-
-
-class Impact(NamedTuple):
-    runs: int = 0
-    users: int = 0
-    anonymous: int = 0
-    first_seen: datetime | None = None
-    last_seen: datetime | None = None
-
-    @property
-    def affected(self) -> int:
-        """A run with no `user_id` counts as a user of its own."""
-        return self.users + self.anonymous
 
 
 def list_topics(tx: Tx, filters: RunFilters, limit: int, *, only_recent: bool = False) -> TopicList:
     """`only_recent` leaves older runs out of the counts, and so has less to read."""
     ranking = Ranking(tx, filters, only_recent)
-    return ranking.listed(ranking.rows(ranking.order()[:limit]))
+    return ranking.listed(ranking.rows(ranking.page(0, limit)))
 
 
 def list_pressing(tx: Tx, filters: RunFilters, limit: int) -> TopicList:
-    """The first rows that need work."""
     ranking = Ranking(tx, filters)
-    rows = (ranking.rows([key])[0] for key in ranking.order()[:_LOOKED_AT])
-    return ranking.listed(list(islice((row for row in rows if row.needs_work), limit)))
+    return ranking.listed(ranking.pressing(limit))
 
 
 def read_topic(tx: Tx, topic: Topic, filters: RunFilters) -> TopicRow:
@@ -112,23 +106,30 @@ class Ranking:
     def __init__(
         self, tx: Tx, filters: RunFilters, only_recent: bool = True, only: int | None = None
     ) -> None:
-        self._tx, self._only = tx, only
+        self._tx = tx
         self._source = default_source(tx, filters)
         self._filters = filters = filters.replace(source=self._source)
         traffic = traffic_of(filters).replace(start=filters.start, end=filters.end)
         first, last = time_extent(tx, traffic) or (now(), now())
-        self.edges = _slices(first, last, whole=filters.start is not None)
-        self.since, self.until = self.edges[0], self.edges[-1]
+        self.until = last.replace(minute=0, second=0, microsecond=0) + _HOUR
+        self.edges = _slices(first, self.until, whole=filters.start is not None)
+        self.since, self.trend_hours = self.edges[0], (self.edges[1] - self.edges[0]) // _HOUR
         lately = filters.replace(start=filters.start or self.since)
-        self._recent = self._impact(lately)
+        self._recent = read_impacts(tx, lately, only)
         is_whole = only_recent or first >= self.edges[0]
-        self._whole = self._recent if is_whole else self._impact(filters)
+        self._whole = self._recent if is_whole else read_impacts(tx, filters, only)
         self._counted = lately if only_recent else filters
         self._fixes: dict[int, FixResult | None] = {}
 
-    def order(self) -> list[int]:
-        """What still occurs comes first, then fixes, then what has stopped, then the ignored."""
-        return sorted(self._keys, key=self._place)
+    def page(self, start: int, end: int) -> list[int]:
+        return list(islice(self._order(), start, end))
+
+    def pressing(self, limit: int) -> list[TopicRow]:
+        """The first rows that need work. Rows that need none can rank high, and are passed over."""
+        keys, found = islice(self._order(), _MOST_LOOKED_AT), list[TopicRow]()
+        while more := list(islice(keys, limit - len(found))):
+            found += (row for row in self.rows(more) if row.needs_work)
+        return found
 
     def latest_fixes(self) -> list[int]:
         fixed = [(t.fixed_at, key) for key, t in self._acted_on.items() if t.fixed_at]
@@ -141,6 +142,7 @@ class Ranking:
             source=self._source,
             since=self.since,
             until=self.until,
+            trend_hours=self.trend_hours,
             waiting=count_waiting(self._tx),
         )
 
@@ -151,7 +153,7 @@ class Ranking:
         return [self._row(found[key], titles[key]) for key in ids]
 
     def _row(self, topic: Topic, title: str) -> TopicRow:
-        recent, whole = (each.get(topic.id, Impact()) for each in (self._recent, self._whole))
+        recent, whole = (each.get(topic.id, _NO_IMPACT) for each in (self._recent, self._whole))
         fix, kind, advice = self._fix(topic), None, _GONE
         if not topic.cause_digest:
             advice = self._advise(topic) if whole.runs else _GONE
@@ -180,8 +182,6 @@ class Ranking:
             recent_users=recent.users,
             thumbs_down=self._thumbs_down(topic),
             trend=count_cases(self._tx, topic, self._filters, self.edges),
-            first_seen=whole.first_seen,
-            last_seen=whole.last_seen,
             stopped=stopped,
             note=topic.note,
             fixed_at=topic.fixed_at,
@@ -197,14 +197,13 @@ class Ranking:
         conditions = [*run_conditions(self._tx, filters), *belongs_to(topic)]
         refusals = self._whole[topic.id].runs
         if topic.fixed_at:
-            refusals = self._tx.value(sa.select(sa.func.count()).where(*conditions))
+            [refusals] = count_cases(self._tx, topic, filters)
         return advise_on_refusals(self._tx, conditions, refusals)
 
     def _thumbs_down(self, topic: Topic) -> int:
         if self._counted.feedback and Rating.DOWN not in self._counted.feedback:
             return 0
-        passing = run_conditions(self._tx, self._counted.replace(feedback=[Rating.DOWN.value]))
-        return int(self._tx.value(sa.select(sa.func.count()).where(*passing, *belongs_to(topic))))
+        return count_cases(self._tx, topic, self._counted.replace(feedback=[Rating.DOWN.value]))[0]
 
     def _fix(self, topic: Topic) -> FixResult | None:
         if topic.id not in self._fixes:
@@ -216,20 +215,34 @@ class Ranking:
         return fix is not None and fix.result in (Result.DID_NOT_WORK, Result.REGRESSED)
 
     def _has_stopped(self, key: int) -> bool:
-        impact = self._recent.get(key, Impact())
-        if impact.last_seen is None:
+        if (impact := self._recent.get(key)) is None:
             return key in self._whole
-        if self.edges[-1] - impact.last_seen < _QUIET:
+        quiet_since = EPOCH + (impact.last_day + 1) * _DAY
+        if self.until - quiet_since < _QUIET:
             return False
-        after = bisect_right(self.edges, impact.last_seen)
+        after = bisect_left(self.edges, quiet_since)
         return impact.runs * sum(self._runs[after:]) > _EXPECTED * sum(self._runs[:after])
 
-    def _place(self, key: int) -> tuple[int, ...]:
-        recent = self._recent.get(key, Impact())
-        group = 2 if self._has_stopped(key) else 0
-        if topic := self._acted_on.get(key):
-            group = 3 if topic.status == "ignored" else 0 if self._has_failed(topic) else 1
-        return group, -recent.affected, -recent.runs, -self._whole.get(key, recent).runs, key
+    def _order(self) -> Iterator[int]:
+        """Lazy, because it takes queries to tell the group of a row that was fixed."""
+        later = []
+        for key in sorted(self._keys, key=self._size, reverse=True):
+            if self._group(key) == _Group.OCCURRING:
+                yield key
+            else:
+                later.append(key)
+        yield from sorted(later, key=self._group)
+
+    def _size(self, key: int) -> tuple[int, ...]:
+        recent = self._recent.get(key, _NO_IMPACT)
+        return recent.affected, recent.runs, self._whole.get(key, recent).runs, -key
+
+    def _group(self, key: int) -> _Group:
+        if (topic := self._acted_on.get(key)) is None:
+            return _Group.STOPPED if self._has_stopped(key) else _Group.OCCURRING
+        if topic.status == "ignored":
+            return _Group.IGNORED
+        return _Group.OCCURRING if self._has_failed(topic) else _Group.FIXED
 
     @cached_property
     def _keys(self) -> set[int]:
@@ -251,32 +264,11 @@ class Ranking:
     def _runs(self) -> list[int]:
         return count_runs(self._tx, traffic_of(self._filters), self.edges)
 
-    def _impact(self, filters: RunFilters) -> dict[int, Impact]:
-        tx, count = self._tx, sa.func.count
-        figures = (
-            *(count(), count(runs.c.user_id.distinct()), count() - count(runs.c.user_id)),
-            *(sa.func.min(runs.c.started_at), sa.func.max(runs.c.started_at)),
-        )
-        # Naming the topics lets the index skip each one's older runs.
-        wanted = sa.select(topics.c.id).where(topics.c.project_id == tx.project.id)
-        if self._only:
-            wanted = wanted.where(topics.c.id == self._only)
-        passing = run_conditions(tx, filters)
-        refusals = sa.select(runs.c.topic_id, *figures).group_by(runs.c.topic_id)
-        refusals = refusals.where(*passing, runs.c.topic_id.in_(wanted), HAS_TOPIC, REFUSED)
-        causes = sa.select(findings.c.topic_id, *figures).group_by(findings.c.topic_id)
-        causes = causes.join_from(findings, runs, runs.c.id == findings.c.run_id).where(
-            *passing,
-            findings.c.project_id == tx.project.id,
-            findings.c.topic_id.in_(wanted.where(topics.c.cause_digest.is_not(None))),
-            UNDISMISSED,
-        )
-        return {key: Impact(*rest) for query in (refusals, causes) for key, *rest in tx.rows(query)}
 
-
-def _slices(first: datetime, last: datetime, *, whole: bool) -> list[datetime]:
-    """Equal slices of whole hours, which the rollups can count, up to the last run."""
-    end = last.replace(minute=0, second=0, microsecond=0) + _HOUR
-    span = end - first if whole else min(end - first, _LATELY)
-    width = -(-span // (_SLICES * _HOUR)) * _HOUR
-    return sorted({max(end - n * width, EPOCH) for n in range(-(-span // width) + 1)})
+def _slices(first: datetime, end: datetime, *, whole: bool) -> list[datetime]:
+    """Equal slices of whole hours or of whole UTC days, which can be read from the counts."""
+    start = first if whole else max(first, end - _LATELY)
+    unit = _DAY if end - start > _MOST_IN_HOURS else _HOUR
+    start -= (start - EPOCH) % unit
+    width = -(-(end - start) // (_MOST_SLICES * unit)) * unit
+    return [start + n * width for n in range(-(-(end - start) // width) + 1)]

@@ -7,14 +7,13 @@ from collections import defaultdict
 import sqlalchemy as sa
 
 from demur.embeddings.encoders import load_encoder
+from demur.queries.topics import IS_UNPLACED
 from demur.settings import Settings
 from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Store, Tx
 from demur.storage.tables import Topic, findings, projects, runs, topics
-from demur.storage.tables.runs import UNPLACED
 
 _FINDINGS_AT_ONCE = 2000
-_IS_UNPLACED = sa.text(UNPLACED)
 _IS_STALE = sa.and_(
     topics.c.merged_into.is_(None), topics.c.cause_digest.is_(None), topics.c.encoder.is_(None)
 )
@@ -50,7 +49,7 @@ def place_batch(project: ProjectStore, settings: Settings) -> bool:
 
 def count_waiting(tx: Tx) -> int:
     """The refusals and findings that are in no row yet."""
-    refusals = sa.select(sa.func.count()).where(runs.c.project_id == tx.project.id, _IS_UNPLACED)
+    refusals = sa.select(sa.func.count()).where(runs.c.project_id == tx.project.id, IS_UNPLACED)
     noticed = sa.select(sa.func.count()).where(*_unplaced_findings(tx.project.id))
     return int(tx.value(refusals) + tx.value(noticed))
 
@@ -83,7 +82,7 @@ def place_findings(tx: Tx) -> None:
 
 def _has_refusals_to_place(project: int | sa.Column[int]) -> sa.ColumnElement[bool]:
     stale = sa.exists().where(topics.c.project_id == project, _IS_STALE)
-    return sa.exists().where(runs.c.project_id == project, _IS_UNPLACED) | stale
+    return sa.exists().where(runs.c.project_id == project, IS_UNPLACED) | stale
 
 
 def _has_findings_to_place(project: int | sa.Column[int]) -> sa.ColumnElement[bool]:

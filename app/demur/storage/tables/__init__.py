@@ -29,7 +29,7 @@ from demur.storage.tables.review import (
 )
 from demur.storage.tables.rollups import Rollup, Subtotal
 from demur.storage.tables.runs import Prompt, Run, RunBody, RunTag, StoredSpan, StoredSpanBatch
-from demur.storage.tables.topics import Topic
+from demur.storage.tables.topics import Topic, TopicDay
 from demur.storage.tables.verification import GateCall
 
 metadata = SQLModel.metadata
@@ -65,4 +65,5 @@ sign_ins = table_of(SignIn)
 span_batches = table_of(StoredSpanBatch)
 spans = table_of(StoredSpan)
 subtotals = table_of(Subtotal)
+topic_days = table_of(TopicDay)
 topics = table_of(Topic)

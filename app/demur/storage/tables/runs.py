@@ -73,6 +73,11 @@ class Run(SQLModel, table=True):
         partial_index("ix_run_check_failed", "project_id", where="check_failed"),
         partial_index("ix_run_unplaced", "project_id", "id", where=UNPLACED),
         partial_index("ix_run_topic", *_BY_TOPIC, where="topic_id > 0"),
+        partial_index(
+            "ix_run_topic_user",
+            *("topic_id", "user_id", "started_at"),
+            where="topic_id > 0 AND user_id IS NOT NULL",
+        ),
         # A draw records the highest id that it could have drawn, so ids must only grow.
         {"sqlite_autoincrement": True},
     )

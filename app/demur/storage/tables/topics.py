@@ -41,3 +41,20 @@ class Topic(SQLModel, table=True):
     note: str | None = None
     fixed_at: datetime | None = Field(default=None, sa_type=Instant)
     edited_at: datetime | None = Field(default=None, sa_type=Instant)
+
+
+class TopicDay(SQLModel, table=True):
+    """A topic's live refusals on one UTC day. `grading.topic_days` writes and explains them."""
+
+    __tablename__ = "topic_day"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    project_id: int = owner("project.id", primary_key=True)
+    topic_id: int = Field(sa_type=Key, primary_key=True)
+    day: int = Field(primary_key=True)
+    runs: int
+    # The runs with no `user_id`.
+    anonymous: int
+    # The users whose latest refusal in the topic was on this day.
+    users: int
+    thumbs_down: int
