@@ -26,20 +26,32 @@ def is_web_address(value: object) -> bool:
 
 def read_documents(context: object) -> list[Document] | None:
     """None is "not recorded"; an empty list is "nothing was found"."""
-    if context is None or (isinstance(context, str) and not context.strip()):
+    if (entries := _entries(context)) is None:
         return None
-    found = map(read_document, context if isinstance(context, list) else [context])
-    return [document for document in found if document and document.text.strip()]
+    return [found for found in map(read_document, entries) if found and found.text.strip()]
+
+
+def read_passages(context: object) -> list[str] | None:
+    """Only the texts of `read_documents`, which is all that storing and checking a run need."""
+    if (entries := _entries(context)) is None:
+        return None
+    return [text for text in map(document_text, entries) if text and text.strip()]
+
+
+def document_text(value: object) -> str | None:
+    """None if the value is not a document."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, str) else None
+    texts = [text for text in map(_unwrapped(value).get, TEXT_KEYS) if isinstance(text, str)]
+    return next(filter(None, texts), "") if texts else None
 
 
 def read_document(value: object) -> Document | None:
-    if not isinstance(value, dict):
-        return Document(value) if isinstance(value, str) else None
-    # LangChain may wrap a document in `kwargs`, and LlamaIndex wraps one in `node`.
-    fields = value | _object(value, "kwargs") | _object(value, "node")
-    texts = [text for key in TEXT_KEYS if isinstance(text := fields.get(key), str)]
-    if not texts:
+    if (text := document_text(value)) is None:
         return None
+    if not isinstance(value, dict):
+        return Document(text)
+    fields = _unwrapped(value)
     places = (fields, _object(fields, "metadata"), _object(fields, "meta"))
 
     def given(*names: str) -> list[Any]:
@@ -47,12 +59,23 @@ def read_document(value: object) -> Document | None:
 
     scores = (n for n in given("score", "relevance_score") if type(n) in (int, float))
     return Document(
-        text=next(filter(None, texts), ""),
+        text=text,
         id=_name(given("id", "id_")),
         title=_name(given("title", "file_name")),
         url=next(filter(is_web_address, given("url", "source")), None),
         score=next((score for score in scores if abs(score) < 1e300), None),
     )
+
+
+def _entries(context: object) -> list[object] | None:
+    if context is None or (isinstance(context, str) and not context.strip()):
+        return None
+    return context if isinstance(context, list) else [context]
+
+
+def _unwrapped(fields: dict[str, Any]) -> dict[str, Any]:
+    """LangChain may wrap a document in `kwargs`, and LlamaIndex wraps one in `node`."""
+    return fields | _object(fields, "kwargs") | _object(fields, "node")
 
 
 def _name(values: list[Any]) -> str | None:

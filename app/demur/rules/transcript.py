@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from demur.rules.documents import Document, read_documents
+from demur.rules.documents import read_passages
 from demur.rules.messages import Message, final_message, read_messages
 from demur.rules.providers import StopSignal, read_reply, signal_of
 
@@ -23,8 +23,6 @@ class Transcript:
     context: list[str] | None = None
     system_prompt: str | None = None
     earlier_turns: tuple[Turn, ...] = ()
-    # One for each passage of `context`.
-    documents: tuple[Document, ...] = ()
     # What the last of the posted messages says of the outcome, if that message is the reply.
     signal: StopSignal | None = None
 
@@ -40,15 +38,13 @@ def read_transcript(posted: Mapping[str, Any], borrowed_input: str | None = None
     given = posted.get("input") if (posted.get("input") or "").strip() else None
     question, earlier, last, system = _read_messages(posted.get("messages"), given)
     output = _output(posted, last)
-    documents = read_documents(posted.get("context"))
     return Transcript(
         input=given or question or borrowed_input,
         output=output,
         reason=posted.get("reason"),
-        context=None if documents is None else [document.text for document in documents],
+        context=read_passages(posted.get("context")),
         system_prompt=posted.get("system_prompt") or system or None,
         earlier_turns=tuple(Turn(message.role, message.text) for message in earlier),
-        documents=tuple(documents or ()),
         signal=signal_of(last) if last and (output or "") in ("", last.reply) else None,
     )
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from demur.errors import validated
-from demur.rules.documents import is_web_address, read_document
+from demur.rules.documents import document_text, is_web_address
 from demur.rules.fields import Identifier, Moment, Name, Tags, Text, as_word
 from demur.rules.run_size import check_values
 from demur.rules.vocabulary import Outcome, ReasonCode, StepType
@@ -28,7 +28,7 @@ def _not_boolean(value: object) -> object:
 
 
 def _documents(value: object) -> object:
-    if None in map(read_document, value if isinstance(value, list) else [value]):
+    if None in map(document_text, value if isinstance(value, list) else [value]):
         raise ValueError(
             "must be a string or a list of strings, or of objects with `text`, `content` or "
             "`page_content`"

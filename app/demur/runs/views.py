@@ -1,6 +1,5 @@
 """A run as the API returns it: what was posted, with its outcome and verdict."""
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -176,7 +175,7 @@ class RunDetail(RunSummary):
 
     @property
     def transcript(self) -> Transcript:
-        return replace(read_transcript(dict(self)), documents=tuple(self.documents))
+        return read_transcript(dict(self))
 
 
 class RunPage(BaseModel):

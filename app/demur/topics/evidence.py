@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from demur.queries.conditions import Condition
-from demur.rules.documents import Document
+from demur.rules.documents import Document, read_documents
 from demur.rules.findings import FindingKind
 from demur.rules.vocabulary import REFUSAL_VERDICTS, ReasonCode, Verdict
 from demur.storage.bodies import Body, load_bodies
@@ -92,7 +92,8 @@ def _shows_a_gap(body: Body) -> bool:
 
 def _what_came_back(tx: Tx, run_keys: Sequence[int]) -> str:
     bodies = load_bodies(tx, run_keys[: 3 * _BODIES_READ]).values()
-    contexts = [said.documents for body in bodies if (said := body.transcript).context is not None]
+    read = (read_documents(body.posted.get("context")) for body in bodies)
+    contexts = [documents for documents in read if documents is not None]
     names = Counter(_name(document) for context in contexts for document in context)
     if not names:
         return "Nothing came back." if contexts else ""
