@@ -25,6 +25,8 @@ _LIST_NUMBER = re.compile(
     r"(?:(?P<line>^[ \t#*]{0,8})|(?<=[.:;!?] )|(?<= )(?=\())\(?(?P<number>\d\d?)[.)](?=\** +\S)",
     re.MULTILINE,
 )
+# Every list number ends like this, which is far quicker to find.
+_NUMBER_AND_STOP = re.compile(r"\d[.)]")
 
 
 def _spaced(found: re.Match[str]) -> str:
@@ -40,9 +42,9 @@ def tidy(text: str) -> str:
 def without_markers(text: str) -> str:
     """Inside a line, a number is a list marker only if the previous or next number is one too."""
     text = _CITATION.sub("", text)
-    listed = {int(found["number"]) for found in _LIST_NUMBER.finditer(text)}
-    if not listed:
+    if not _NUMBER_AND_STOP.search(text):
         return text
+    listed = {int(found["number"]) for found in _LIST_NUMBER.finditer(text)}
 
     def removed(found: re.Match[str]) -> str:
         number = int(found["number"])

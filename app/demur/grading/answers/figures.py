@@ -73,7 +73,7 @@ def read_figures(text: str) -> list[Figure]:
     """Of a text whose numbers are in digits, in the order in which they are written."""
     special = list(_SPECIAL.finditer(text))
     rest = CODE.sub(lambda f: f[0] if THOUSANDS.fullmatch(f[0]) else blank(f), text)
-    amounts = read_amounts(_SPECIAL.sub(blank, rest))
+    amounts = read_amounts(_SPECIAL.sub(blank, rest) if special or rest != text else rest)
     figures = [_special(found, text) for found in special]
     figures += [_plain(each, text) for each in amounts if not _NOT_A_QUANTITY.match(text, each.end)]
     return list(_sharing_units(sorted(figures, key=lambda figure: figure.start), text))

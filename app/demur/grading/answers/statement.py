@@ -28,12 +28,19 @@ _ONE = re.compile(
     r"|^one(?=\W*$))",
     re.IGNORECASE,
 )
+# Each pattern is searched for only in a text that has one of its keywords, which costs far less.
+_REWORDINGS = [
+    (keywords.split(), re.compile(pattern, re.IGNORECASE), spelling)
+    for keywords, pattern, spelling in (
+        ("n't cant cannot non-", r"\b(?:(?:can'?t|cannot|won't)\b|non-(?=\w))|n't\b", " not "),
+        ("unava unsup", r"\bun(?=available|supported)", "not "),
+        ("inel impos", r"\b(?:in(?=eligible)|im(?=possible))", "not "),
+        ("half", r"\bhalf an hour\b", "30 minutes"),
+        ("twice", r"\btwice\b", "2 times"),
+        ("once", r"\bonce(?= an? | per |[.,])", "1 time"),
+    )
+]
 _RESPELLINGS = (
-    (re.compile(r"\b(?:(?:can'?t|cannot|won't)\b|non-(?=\w))|n't\b", re.IGNORECASE), " not "),
-    (re.compile(r"\b(?:un(?=available|supported)|in(?=eligible)|im(?=possible))", re.I), "not "),
-    (re.compile(r"\bhalf an hour\b", re.IGNORECASE), "30 minutes"),
-    (re.compile(r"\btwice\b", re.IGNORECASE), "2 times"),
-    (re.compile(r"\bonce(?= an? | per |[.,])", re.IGNORECASE), "1 time"),
     # 1951-52, but not 2026-03-04.
     (re.compile(r"\b(1\d|20)(\d\d[-–])(1[3-9]|[2-9]\d)(?![\d-])"), r"\1\2\g<1>\3"),
     # Removing markup can take the spaces with it: "onMarch 2", "in2014".
@@ -75,6 +82,10 @@ class Statement:
             text = _VULGAR_FRACTION.sub(" ", text).replace("’", "'")
             text = _OTHER_DIGIT.sub(lambda found: str(unicodedata.decimal(found[0])), text)
         text = tidy(text)
+        lowered = text.lower()
+        for keywords, pattern, spelling in _REWORDINGS:
+            if any(map(lowered.__contains__, keywords)):
+                text = pattern.sub(spelling, text)
         for pattern, spelling in _RESPELLINGS:
             text = pattern.sub(spelling, text)
         text = _ONE.sub(lambda found: f"{found[1] or ''}1", in_digits(ordinals_in_digits(text)))
