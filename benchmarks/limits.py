@@ -23,7 +23,7 @@ import click
 import httpx2
 import openpyxl
 
-from demur.rules.run_size import MOST_CHARACTERS, MOST_ENTRIES, MOST_VALUES
+from demur.rules.run_size import MOST_CHARACTERS, MOST_ENTRIES, MOST_VALUES, MOST_WIDE_CHARACTERS
 
 MIB = 2**20
 # What a server may take for one refusal, beyond what it holds when idle.
@@ -181,6 +181,7 @@ PAST: dict[str, tuple[Callable[[], Call], str]] = {
         "500,000 values",
     ),
     "millions of words in a run": (lambda: Call(_RUNS, _run(input="ab " * 10**7)), "5,000,000"),
+    "a long log with an emoji": (lambda: Call(_RUNS, _run(log=_words(2 * 10**7))), "10,000,000"),
     "millions of words in a draft": (lambda: _draft(context="ab " * 10**7), "5,000,000"),
     "millions of lines to restore": (lambda: Call("/api/v1/restore", b"{}\n" * 10**6), "262,144"),
     "millions of items": (lambda: Call(_ITEMS, b"{}\n" * 4 * 10**6), "262,144 rows"),
@@ -238,7 +239,7 @@ def _words(characters: int = MOST_CHARACTERS - 1000) -> str:
 
 
 _REFUSED = {"input": "Is it refundable?", "outcome": "refused"}
-_VALUES = MOST_VALUES - 1000
+_VALUES, _WIDE = MOST_VALUES - 1000, MOST_WIDE_CHARACTERS - 1000
 
 # Runs that are just within the limits, each in its own way.
 HEAVY: dict[str, Callable[[], dict[str, Any]]] = {
@@ -251,7 +252,9 @@ HEAVY: dict[str, Callable[[], dict[str, Any]]] = {
     "numbers": lambda: _run(vector=[0.5] * 4_000_000),
     "JSON in a tool's result": lambda: _run(steps=[{"output": _listed({"a": 1}, _VALUES // 2)}]),
     "commands": lambda: _run(steps=[{"input": "ab;" * 30_000}] * 370),
-    "a tool's log": lambda: _run(steps=[{"output": _words(_FULL - 1000)}]),
+    "a tool's log and an image": lambda: _run(
+        steps=[{"output": _words(_WIDE)}], image="a" * (_FULL - _WIDE - 1000)
+    ),
     "a question": lambda: _run(input=_words()),
     "a graded context": lambda: _run(context=_words(), **_REFUSED),
     "figures in a context": lambda: _run(

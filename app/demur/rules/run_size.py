@@ -8,6 +8,8 @@ from demur.rules.transcript import Transcript
 MOST_ENTRIES, MOST_VALUES = 50_000, 500_000
 # Over a million tokens.
 MOST_CHARACTERS = 5_000_000
+# One emoji makes Python take four bytes for each character of its string.
+MOST_WIDE_CHARACTERS = 10_000_000
 
 _LISTS = ("steps", "messages", "context", "tags")
 
@@ -20,6 +22,11 @@ def check_values(fields: dict[str, Any]) -> None:
     if count_values(fields) > MOST_VALUES:
         cause = f"the run has more than {MOST_VALUES:,} values, with those of JSON in its strings"
         raise InvalidInputError.because(cause)
+    if _wide_characters(fields) > MOST_WIDE_CHARACTERS:
+        raise InvalidInputError.because(
+            f"the run has more than {MOST_WIDE_CHARACTERS:,} characters in strings that are not "
+            "all ASCII"
+        )
 
 
 def count_values(value: object) -> int:
@@ -31,6 +38,14 @@ def count_values(value: object) -> int:
     if isinstance(value, list):
         return sum(1 + count_values(each) for each in value if not isinstance(each, int | float))
     return 0
+
+
+def _wide_characters(value: object) -> int:
+    if isinstance(value, str):
+        return 0 if value.isascii() else len(value)
+    if isinstance(value, dict):
+        return sum(map(_wide_characters, value.values()))
+    return sum(map(_wide_characters, value)) if isinstance(value, list) else 0
 
 
 def check_text(said: Transcript) -> None:
