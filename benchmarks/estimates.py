@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from fastapi.testclient import TestClient
 
@@ -24,7 +24,6 @@ from demur.review.labels import NewLabel, add_label
 from demur.review.pools import Kind
 from demur.review.queue import Queue
 from demur.rules.filters import RunFilters
-from demur.rules.instants import EPOCH
 from demur.rules.rates import FORMULAS, Tally
 from demur.rules.roles import Caller
 from demur.rules.support import Side
@@ -44,7 +43,7 @@ class Run:
     side: Side
     truth: Verdict
     how: str | None = None
-    judged_at: datetime | None = None
+    judged_at: int | None = None
 
 
 class World:
@@ -54,7 +53,7 @@ class World:
         self.rng = rng
         self.runs: list[Run] = []
         self._draws: dict[tuple[Side, str | None], list[Drawn]] = defaultdict(list)
-        self._clock = EPOCH
+        self._clock = 0
 
     def traffic(
         self,
@@ -83,7 +82,7 @@ class World:
                 r for r in self.runs if not r.how and r.side == side and agent in (None, r.agent)
             ]
             for taken, run in enumerate(self._drawn_from(pool, min(count, len(pool)), agent)):
-                made = Drawn(self._judge(run, "drawn"), len(self.runs), len(pool) - taken)
+                made = (self._judge(run, "drawn"), len(self.runs), len(pool) - taken)
                 self._draws[side, agent].append(made)
 
     def pick_bad_cases(self, share: float) -> None:
@@ -106,7 +105,7 @@ class World:
             draws = [] if run.how == "golden" else reaching(run.side, run.agent)
             chance = inclusion_probability(draws, run.id)
             if run.how == "drawn":
-                strata.sides[run.side].add_drawn(run.truth, chance)
+                strata.sides[run.side].add_drawn(run.truth, [1 / chance])
             else:
                 strata.sides[run.side].add_known(
                     run.truth, 1, chance, inclusion_probability(draws, run.id, run.judged_at)
@@ -126,8 +125,8 @@ class World:
         for run in runs:
             self._judge(run, "picked")
 
-    def _judge(self, run: Run, how: str) -> datetime:
-        self._clock += timedelta(seconds=1)
+    def _judge(self, run: Run, how: str) -> int:
+        self._clock += 1
         run.how, run.judged_at = how, self._clock
         return self._clock
 

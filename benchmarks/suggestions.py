@@ -50,7 +50,7 @@ def arithmetic_trial(seed: int, false: float) -> Trial:
     def estimated(suggested: list[Verdict] | list[None]) -> Estimate:
         strata = Strata()
         for truth, suggestion in zip(truths[:LABELS], suggested, strict=False):
-            strata.sides[Side.REFUSALS].add_drawn(truth, LABELS / REFUSALS, suggestion)
+            strata.sides[Side.REFUSALS].add_drawn(truth, [REFUSALS / LABELS], suggestion)
         for suggestion in set(suggested):
             count = suggested[LABELS:].count(suggestion)  # type: ignore[arg-type]
             strata.sides[Side.REFUSALS].add_unjudged(count, LABELS / REFUSALS, suggestion)

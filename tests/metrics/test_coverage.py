@@ -41,7 +41,7 @@ def test_the_interval_from_a_sample_of_ungraded_answers_holds_the_truth(right, l
         truths = rng.choices(["correct_answer", "wrong_answer"], [right, 1 - right], k=300)
         strata = Strata()
         for verdict in truths[:labels]:
-            strata.ungraded.add_drawn(verdict, labels / 300)
+            strata.ungraded.add_drawn(verdict, [300 / labels])
         strata.ungraded.add_unjudged(300 - labels, labels / 300)
         counts = Counter(correct_answer=200, wrong_answer=100, ungraded_answer=300 - labels)
         counts.update(truths[:labels])

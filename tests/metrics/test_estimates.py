@@ -1,7 +1,10 @@
 import pytest
+import sqlalchemy as sa
 
 from demur.metrics.estimates.inclusion import last_draw_at
+from demur.privacy.text_removal import drop_text
 from demur.rules.instants import now
+from demur.storage.tables import runs
 from tests.support.api import answer, item, ok, refusal
 from tests.support.html import visible_text
 from tests.support.needs import sqlite_unless_thorough
@@ -121,6 +124,31 @@ def test_an_estimate_does_not_depend_on_another_projects_runs(api, monkeypatch, 
     assert accuracy(api) == 0.8  # 157 of 3,157 is just under 5%, and one more is over.
     api.add_runs(refusal(None))
     assert (accuracy(api), api.metrics()["unsampled"]["refusals"]) == (None, 158)
+
+
+@sqlite_unless_thorough
+def test_runs_that_no_draw_reached_are_counted_exactly_beside_a_sample(api, store, monkeypatch):
+    """They lost their text, came before a draw's range or after the draw, or failed its filter."""
+
+    def add(count, day, agent="a"):
+        at = f"2026-03-0{day}T12:00Z"
+        api.add_runs(*(refusal(None, started_at=at, agent=agent) for _ in range(count)))
+
+    add(3, day=3)
+    with store.project().write() as tx:
+        drop_text(tx, tx.values(sa.select(runs.c.id)), now())
+    add(5, day=1)
+    add(30, day=2)
+    add(7, day=2, agent="b")
+    sample(api, mostly(2, 1), agent="a", **{"from": "2026-03-02"})
+    add(11, day=2)
+    add(30, day=4)
+    sample(api, mostly(2, 1), **{"from": "2026-03-04"})
+    for most_read in (1000, 20):
+        monkeypatch.setattr("demur.metrics.estimates.unjudged_runs._MOST_READ", most_read)
+        monkeypatch.setattr("demur.metrics.estimates.unjudged_runs._READ_FOR_A_DRAW", 0)
+        assert api.metrics()["unsampled"]["refusals"] == 3 + 5 + 7 + 11
+        assert api.metrics(agent="a")["unsampled"]["refusals"] == 3 + 5 + 11
 
 
 def test_the_last_draw_is_the_last_that_gave_a_verdict(api, store):

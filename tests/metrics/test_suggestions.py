@@ -44,7 +44,9 @@ def test_suggestions_are_strata_unless_the_sample_lacks_them(api, store):
 
     store_suggestions(store.project(), {n: truths[n] for n in truths if n not in drawn[:12]})
     metrics = api.metrics()
-    assert (metrics["estimates"]["refusal_accuracy"], metrics["labels_worth"]) == (plain, None)
+    # The same weights are added in another order.
+    assert metrics["estimates"]["refusal_accuracy"] == pytest.approx(plain, abs=1e-12)
+    assert metrics["labels_worth"] is None
 
 
 def test_the_provisional_figure_needs_a_fair_sample_and_decides_nothing(api, store):

@@ -179,6 +179,25 @@ def test_each_change_is_marked_and_compares_its_own_agent(api, view):
     assert (asked["agent"], asked["a"], asked["b"]) == (["chat"], ["v2"], ["v1"])
 
 
+def test_with_many_versions_it_shows_the_latest_changes_and_the_busiest(api, monkeypatch):
+    api.add_runs(
+        *(
+            refusal(None, prompt_version=f"v{n:02}", started_at=f"2026-03-{n // 2:02}T{n % 2}0:00Z")
+            for n in range(2, 62)
+            for _ in range(1 + n % 2)
+        )
+    )
+    api.label(api.ids()[0], "true_refusal")
+    for recent_rows in (2000, 40, 10):
+        monkeypatch.setattr("demur.overview.changes._RECENT_ROWS", recent_rows)
+        page = api.page("/")
+        marks = chart(page, "accuracy-chart")["layout"]["annotations"]
+        assert [mark["text"] for mark in marks] == [f"v{n}" for n in range(50, 62)]
+    table = visible_text(page[page.index('id="breakdown"') :])
+    assert re.findall(r"(v\d+) 2 ", table) == [f"v{n:02}" for n in range(3, 62, 2)]
+    assert "The 30 busiest of 60." in table
+
+
 def test_the_overview_says_when_many_replies_cannot_be_read(api):
     api.add_runs(*({"input": "Soru?", "output": TURKISH} for _ in range(4)))
     assert "cannot read" not in visible_text(api.page("/"))

@@ -3,9 +3,11 @@ import json
 import re
 from urllib.parse import urlsplit
 
+import plotly.graph_objects as go
 import pytest
 
-from tests.support.api import answer, item, refusal, segment
+from tests.support.api import answer, item, ok, refusal, segment
+from tests.support.fixes import place
 from tests.support.html import addresses
 from tests.support.needs import sqlite_unless_thorough
 from tests.support.server import serving
@@ -14,7 +16,7 @@ HOSTILE = "<script>x</script>{{7*7}}<a href=//x>\"'"
 
 
 @pytest.mark.parametrize("kind", ["sqlite"])
-def test_every_chart_is_built_without_a_plotly_template(api):
+def test_every_chart_is_valid_and_has_no_plotly_template(api):
     api.add_items(item("g", answers=["Yes"]), item("h", "Why?", answerable=False))
     for day in (1, 2, 4):
         fields = {
@@ -24,10 +26,17 @@ def test_every_chart_is_built_without_a_plotly_template(api):
         }
         runs = [refusal(None, **fields), answer(None, **fields), refusal(None, "Why?", **fields)]
         api.add_runs(*runs * 60)
+    place(api)
+    topic = ok(api.get("/topics"))["items"][0]["id"]
+    ok(api.patch(f"/topics/{topic}", {"fixed_at": "2026-03-03"}))
     pages = api.page("/") + api.page("/compare/thresholds")
     figures = [json.loads(html.unescape(f)) for f in re.findall("data-figure='(.*?)'", pages)]
     assert len(figures) == 5
     assert not any("template" in figure["layout"] for figure in figures)
+    marks = [mark["text"] for mark in figures[0]["layout"]["annotations"]]
+    assert marks == ["v2", "v4", "Fix"]
+    for figure in figures:
+        assert go.Figure(figure).to_dict()["data"] == figure["data"]
 
 
 def crawl(api, start, limit=120):

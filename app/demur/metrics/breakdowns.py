@@ -1,6 +1,7 @@
 """Figures grouped by a dimension, and refusals grouped by reason."""
 
 from dataclasses import dataclass
+from heapq import nsmallest
 
 from demur.metrics.figures import Figures, FigureTable
 from demur.queries.counts import count_by
@@ -19,6 +20,13 @@ class GroupFigures(Figures):
 
 
 @dataclass(frozen=True)
+class Breakdown:
+    # The groups with the most runs, and how many groups there are in all.
+    busiest: list[GroupFigures]
+    total: int
+
+
+@dataclass(frozen=True)
 class Reason:
     code: ReasonCode | None
     true: int
@@ -30,11 +38,15 @@ class Reason:
         return self.true + self.false
 
 
-def read_groups(tx: Tx, filters: RunFilters, by: Dimension) -> list[GroupFigures]:
-    """The group with the most runs first."""
+def read_breakdown(tx: Tx, filters: RunFilters, by: Dimension, most: int) -> Breakdown:
+    sizes = count_by(tx, filters, [by])
+    cells = nsmallest(most, sizes, key=lambda cell: (-sizes[cell], cell[1] or ""))
+    if len(cells) < len(sizes):
+        filters = filters.replace(**{by.value: [name or NOT_SET for _, name in cells]})
     table = FigureTable(tx, filters, [by])
-    groups = [GroupFigures(**table.fields(cell), name=cell[1]) for cell in table.cells]
-    return sorted(groups, key=lambda group: (-group.runs, group.name or ""))
+    return Breakdown(
+        [GroupFigures(**table.fields(cell), name=cell[1]) for cell in cells], len(sizes)
+    )
 
 
 def read_reasons(tx: Tx, filters: RunFilters) -> list[Reason]:

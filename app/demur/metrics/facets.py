@@ -4,15 +4,16 @@ import sqlalchemy as sa
 
 from demur.rules.filters import NONE
 from demur.rules.vocabulary import DIMENSION_COLUMNS, Rating
+from demur.storage.dialect import distinct_values
 from demur.storage.store import Tx
 from demur.storage.tables import feedback, golden_sets, runs, subtotals
 
 _MOST_VALUES = 200
-_IN_USE = (
-    sa.select(*subtotals.c[*DIMENSION_COLUMNS])
+_IN_USE_EACH_DAY = (
+    sa.select(*map(distinct_values, subtotals.c[*DIMENSION_COLUMNS]))
     .where(subtotals.c.project_id == sa.bindparam("project"), subtotals.c.hours == 24)
-    .group_by(*subtotals.c[*DIMENSION_COLUMNS])
-    .order_by(sa.func.max(subtotals.c.started_at).desc(), *subtotals.c[*DIMENSION_COLUMNS])
+    .group_by(subtotals.c.started_at)
+    .order_by(subtotals.c.started_at.desc())
 )
 _SETS = (
     sa.select(golden_sets.c.name)
@@ -31,8 +32,11 @@ _ANY_FEEDBACK = (
 
 def read_facets(tx: Tx) -> dict[str, list[str]]:
     """For each facet, its values, the most recently used first."""
-    rows = tx.rows(_IN_USE, project=tx.project.id)
-    values = {name: [row[n] for row in rows] for n, name in enumerate(DIMENSION_COLUMNS)}
+    days = tx.rows(_IN_USE_EACH_DAY, project=tx.project.id)
+    values = {
+        name: [value for day in days for value in sorted(day[n])]
+        for n, name in enumerate(DIMENSION_COLUMNS)
+    }
     values["golden_set"] = tx.values(_SETS, project=tx.project.id)
     values["feedback"] = [*Rating, NONE] if tx.value(_ANY_FEEDBACK, project=tx.project.id) else []
     return {

@@ -1,6 +1,6 @@
 """Counts, rates and estimates, for each period and group."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -10,7 +10,7 @@ from demur.metrics.estimates.strata import keeps_samples_random, plain_strata, r
 from demur.queries.counts import Cell, tally_by
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH
-from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, WORST_CASES, Bounds, Rate, Reading
+from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, WORST_CASES, Bounds, Rate, Reading, Tally
 from demur.rules.support import Side, sides_bearing_on, unjudged
 from demur.rules.vocabulary import Outcome, Verdict
 from demur.storage.store import Tx
@@ -97,7 +97,10 @@ class LabelsWorth:
 
 
 class FigureTable:
-    """The fields of `Figures` for any period and group, whether it has runs or not."""
+    """The fields of `Figures` for any period and group, whether it has runs or not.
+
+    `tallies` are the counts of its cells, if the caller has them already.
+    """
 
     def __init__(
         self,
@@ -105,8 +108,9 @@ class FigureTable:
         filters: RunFilters,
         by: Sequence[str] = (),
         edges: Sequence[datetime] = (EPOCH, END_OF_TIME),
+        tallies: Mapping[Cell, Tally] | None = None,
     ) -> None:
-        self._tallies = tally_by(tx, filters, by, edges)
+        self._tallies = tally_by(tx, filters, by, edges) if tallies is None else tallies
         self.cells = list(self._tallies)
         incomplete = any(
             counted.counts[Verdict.UNGRADED_ANSWER]
@@ -121,7 +125,7 @@ class FigureTable:
         refusals = self._strata[cell].sides[Side.REFUSALS] if cell in self._strata else None
         if not (refusals and refusals.is_sampled and refusals.stratified) or refusals.needs_audit:
             return None
-        labels = len(refusals.drawn)
+        labels = refusals.labels
         return LabelsWorth(labels, round(labels * refusals.stratified.accuracy_gain))
 
     def fields(self, cell: Cell = (0,)) -> dict[str, Any]:

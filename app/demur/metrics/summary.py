@@ -8,17 +8,25 @@ import sqlalchemy as sa
 from demur.metrics.estimates.inclusion import SAMPLED_POOLS
 from demur.metrics.figures import Figures, FigureTable, LabelsWorth
 from demur.metrics.provisional import Provisional, read_provisional
-from demur.queries.conditions import run_conditions
+from demur.queries.conditions import Condition, run_conditions
 from demur.rules.filters import RunFilters
 from demur.rules.health import Health, HealthWarning, assess, find_warnings
 from demur.rules.rates import RETRIEVAL_MISS
 from demur.rules.support import Counts, Side
 from demur.rules.vocabulary import UNSURE, VerdictSource
+from demur.storage.dialect import is_word
 from demur.storage.store import Tx
 from demur.storage.tables import DrawState, draws, labels, retractions, runs, second_reviews
 
 # It gives a likely range of about ten points either way.
 LABELS_FOR_A_FIGURE = 50
+
+_IS_CLOSED = draws.c.state != DrawState.LEASED.value
+_IS_UNSURE = draws.c.id.in_(
+    sa.select(labels.c.draw_id).where(
+        is_word(labels.c.verdict, UNSURE), ~sa.exists().where(retractions.c.label_id == labels.c.id)
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -31,12 +39,16 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Metrics(Figures):
-    health: Health
-    sample: Sample
+class ReviewCounts:
+    skipped: int
+    unsure: int
     awaiting_second_review: int
-    # The answers whose verdict is the judge's.
     judge_graded: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assessment(Figures):
+    health: Health
     provisional: Provisional | None = None
     labels_worth: LabelsWorth | None = None
 
@@ -46,8 +58,26 @@ class Metrics(Figures):
         return max(min(wanted, self.unjudged(Side.REFUSALS)), 0)
 
 
+@dataclass(frozen=True)
+class Metrics(Assessment):
+    sample: Sample
+    awaiting_second_review: int
+    # The answers whose verdict is the judge's.
+    judge_graded: int
+
+
 def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
-    table = FigureTable(tx, filters)
+    review = read_review_counts(tx, filters)
+    return Metrics(
+        **vars(read_assessment(tx, filters, FigureTable(tx, filters))),
+        sample=Sample(count_draws(tx, filters), review.skipped, review.unsure),
+        awaiting_second_review=review.awaiting_second_review,
+        judge_graded=review.judge_graded,
+    )
+
+
+def read_assessment(tx: Tx, filters: RunFilters, table: FigureTable) -> Assessment:
+    """`table` has one cell: the runs that pass the filters."""
     fields = table.fields()
     figures = Figures(**fields)
     accuracy = figures.reading("refusal_accuracy")
@@ -57,18 +87,23 @@ def read_metrics(tx: Tx, filters: RunFilters) -> Metrics:
         tx.project.bands,
         "estimated" if accuracy.estimated else "measured",
     )
-    health = replace(health, warnings=warnings_of(figures))
-    passes = sa.exists().where(runs.c.id == second_reviews.c.run_id, *run_conditions(tx, filters))
-    sealed = tx.value(sa.select(sa.func.count()).where(second_reviews.c.sealed, passes))
     has_figure = accuracy.estimated and accuracy.rate.denominator >= LABELS_FOR_A_FIGURE
-    return Metrics(
+    return Assessment(
         **fields,
-        health=health,
-        sample=_read_sample(tx, filters),
-        awaiting_second_review=sealed,
-        judge_graded=count_judge_graded(tx, filters),
+        health=replace(health, warnings=warnings_of(figures)),
         provisional=read_provisional(tx, filters, figures, has_figure=has_figure),
         labels_worth=table.labels_worth(),
+    )
+
+
+def read_review_counts(tx: Tx, filters: RunFilters) -> ReviewCounts:
+    passes = sa.exists().where(runs.c.id == second_reviews.c.run_id, *run_conditions(tx, filters))
+    sealed = tx.value(sa.select(sa.func.count()).where(second_reviews.c.sealed, passes))
+    return ReviewCounts(
+        skipped=_count_draws(tx, filters, is_word(draws.c.state, DrawState.SKIPPED)),
+        unsure=_count_draws(tx, filters, _IS_CLOSED, _IS_UNSURE),
+        awaiting_second_review=sealed,
+        judge_graded=count_judge_graded(tx, filters),
     )
 
 
@@ -99,19 +134,16 @@ def warnings_of(figures: Figures) -> list[HealthWarning]:
     )
 
 
-def _read_sample(tx: Tx, filters: RunFilters) -> Sample:
-    retracted = sa.exists().where(retractions.c.label_id == labels.c.id)
-    unsure = sa.exists().where(
-        labels.c.draw_id == draws.c.id, labels.c.verdict == UNSURE, ~retracted
-    )
-    count = sa.func.count()
+def count_draws(tx: Tx, filters: RunFilters) -> int:
+    return _count_draws(tx, filters, _IS_CLOSED)
+
+
+def _count_draws(tx: Tx, filters: RunFilters, *conditions: Condition) -> int:
     query = (
-        sa.select(
-            count, count.filter(draws.c.state == DrawState.SKIPPED.value), count.filter(unsure)
-        )
+        sa.select(sa.func.count())
         .select_from(draws)
         .where(draws.c.project_id == tx.project.id, draws.c.pool.in_(map(str, SAMPLED_POOLS)))
-        .where(draws.c.state != DrawState.LEASED.value)
+        .where(*conditions)
         .where(sa.exists().where(runs.c.id == draws.c.run_id, *run_conditions(tx, filters)))
     )
-    return Sample(*tx.rows(query)[0])
+    return int(tx.value(query))

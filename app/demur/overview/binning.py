@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cache
 
 from demur.overview.evidence import Evidence, RunningTotals
 from demur.rules.rates import FORMULAS
@@ -100,19 +101,22 @@ def _periods(
         return [span]
     shift = _latest_shift(totals, span)
     earlier, latest = (range(span.start, shift), [range(shift, span.stop)]) if shift else (span, [])
+    support = cache(lambda start, stop: totals.between(start, stop).support)
     for size in _SIZES:
-        periods = _join(totals, earlier, max(size, total // most), changes) + latest
+        periods = _join(support, earlier, max(size, total // most), changes) + latest
         if len(periods) >= _FEWEST_POINTS or total < 2 * _SIZES[-1]:
             break
     return periods
 
 
-def _join(totals: RunningTotals, span: range, size: float, changes: Collection[int]) -> list[range]:
+def _join(
+    support: Callable[[int, int], float], span: range, size: float, changes: Collection[int]
+) -> list[range]:
     """From the present backwards, so that the latest point is as recent as it can be."""
     periods: list[range] = []
     stop = span.stop
     for start in reversed(span):
-        found = totals.between(start, stop).support
+        found = support(start, stop)
         at_change = start in changes or start == span.start
         if found >= size or (start in changes and found >= _SIZES[-1]):
             periods.append(range(start, stop))

@@ -5,8 +5,10 @@ random sample, their verdicts are down-weighted to the sampling rate: a stretch 
 known no better than its sample allows, however many frequent questions are graded.
 """
 
-from collections.abc import Mapping, Sequence
-from itertools import accumulate
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import accumulate, product
 from operator import sub
 from typing import Any, NamedTuple
 
@@ -27,47 +29,67 @@ class Evidence(NamedTuple):
     is_complete: bool
 
 
-class RunningTotals:
-    """The evidence in any range of bins, each found in constant time.
+# For each side: its runs; then its judged runs, and those in the rate's numerator and denominator;
+# then the same three of its random sample.
+_Totals = Iterable[Iterable[int]]
 
-    `drawn` counts the verdicts that were drawn at random. A side with none is taken as it is.
-    """
+
+def weigh(rate: str, counts: Counts, drawn: Counts) -> Evidence:
+    """`drawn` counts the verdicts that were drawn at random. A side with none is taken as it is."""
+    return _evidence(
+        [sum([source[0].get(kind, 0) for kind in kinds]) for source, kinds in columns]
+        for columns in _columns(rate, [counts], [drawn])
+    )
+
+
+class RunningTotals:
+    """The evidence in any range of bins, as `weigh` gives it, each found in constant time."""
 
     def __init__(self, rate: str, counts: Sequence[Counts], drawn: Sequence[Counts] = ()) -> None:
-        formula = FORMULAS[rate]
-        lines = (formula.numerator, formula.denominator)
-        self._sides = []
-        for side in sorted(sides_bearing_on(formula)):
-            inside = [[k for k in its if k in side.kinds] for its in lines]
-            judged = [_running(counts, kinds) for kinds in (side.verdicts, *inside)]
-            sample = judged
-            if _has_sample(drawn, side):
-                sample = [_running(drawn, kinds) for kinds in (side.verdicts, *inside)]
-            columns = (_running(counts, side.outcomes), *judged, *sample)
-            self._sides.append(list(zip(*columns, strict=True)))
+        self._sides = [
+            list(zip(*(_running(*column) for column in columns), strict=True))
+            for columns in _columns(rate, counts, drawn)
+        ]
 
     def between(self, start: int, stop: int) -> Evidence:
-        all_hits = denominator = 0.0
-        limits, is_complete = [], True
-        for totals in self._sides:
-            runs, judged, hits, inside, drawn, drawn_hits, drawn_inside = map(
-                sub, totals[stop], totals[start]
-            )
-            weight, unjudged = 1.0, runs - judged
-            if unjudged > MOST_UNSAMPLED * runs:
-                weight, is_complete = drawn / (drawn + unjudged), False
-                if unjudged > drawn:
-                    limits.append(drawn + weight * (judged - drawn))
-            all_hits += drawn_hits + weight * (hits - drawn_hits)
-            denominator += drawn_inside + weight * (inside - drawn_inside)
-        return Evidence(all_hits, denominator, min([denominator, *limits]), is_complete)
+        return _evidence([map(sub, totals[stop], totals[start]) for totals in self._sides])
 
     def of(self, span: range) -> Evidence:
         return self.between(span.start, span.stop)
 
 
-def _has_sample(drawn: Sequence[Counts], side: Side) -> bool:
-    return any(counts.get(verdict) for counts in drawn for verdict in side.verdicts)
+def _evidence(sides: _Totals) -> Evidence:
+    all_hits = denominator = 0.0
+    limit, is_complete = math.inf, True
+    for runs, judged, hits, inside, drawn, drawn_hits, drawn_inside in sides:
+        weight, unjudged = 1.0, runs - judged
+        if unjudged > MOST_UNSAMPLED * runs:
+            weight, is_complete = drawn / (drawn + unjudged), False
+            if unjudged > drawn:
+                limit = min(limit, drawn + weight * (judged - drawn))
+        all_hits += drawn_hits + weight * (hits - drawn_hits)
+        denominator += drawn_inside + weight * (inside - drawn_inside)
+    return Evidence(all_hits, denominator, min(denominator, limit), is_complete)
+
+
+def _columns(
+    rate: str, counts: Sequence[Counts], drawn: Sequence[Counts]
+) -> Iterator[list[tuple[Sequence[Counts], Sequence[str]]]]:
+    """For each side's totals, the bins to count in and the kinds to count."""
+    for side, lines in _kinds(rate):
+        is_sampled = any(each.get(verdict) for each in drawn for verdict in side.verdicts)
+        sources = (counts, drawn if is_sampled else counts)
+        yield [(counts, side.outcomes), *product(sources, lines)]
+
+
+@cache
+def _kinds(rate: str) -> list[tuple[Side, list[Sequence[str]]]]:
+    formula = FORMULAS[rate]
+    lines = (formula.numerator, formula.denominator)
+    return [
+        (side, [side.verdicts, *([k for k in its if k in side.kinds] for its in lines)])
+        for side in sorted(sides_bearing_on(formula))
+    ]
 
 
 def _running(bins: Sequence[Counts], kinds: Sequence[str]) -> list[int]:

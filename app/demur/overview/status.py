@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from demur.metrics.figures import Figures, FigureTable
-from demur.metrics.summary import Metrics, read_metrics, warnings_of
-from demur.overview.advice import read_causes
-from demur.overview.diagnosis import RefusalCause
+from demur.metrics.summary import Assessment, read_assessment, warnings_of
 from demur.overview.timeline import Period, Timeline
 from demur.queries.conditions import latest_eval
 from demur.rules.health import HealthWarning
@@ -38,7 +36,7 @@ class Indicator:
 @dataclass(frozen=True)
 class Status:
     period: Period
-    metrics: Metrics
+    metrics: Assessment
     indicators: dict[str, Indicator]
     # When sampling has stopped: the last estimate, or the latest judged runs, whichever the
     # headline is not about.
@@ -48,22 +46,27 @@ class Status:
     # Those runs, or the last day's, if far more of them are refusals.
     surge: Period | None
     warnings: dict[HealthWarning, Period]
-    causes: list[tuple[RefusalCause, int]]
 
 
 def read_status(tx: Tx, timeline: Timeline) -> Status:
     lines = {rate: timeline.by_labels(rate) for rate in (ACCURACY, *_SAMPLED_RATES)}
     is_live, filters = timeline.filters.source == Source.LIVE, timeline.filters
     periods, runner_up = lines[ACCURACY], None
-    if not is_live:
+    if is_live:
+        start, end = timeline.edges[0], timeline.edges[-1]
+        if periods:
+            leading, runner_up = _lead(ACCURACY, periods[-1], periods)
+            periods = [each for each in periods if each.start <= leading.start]
+            start, end = (
+                _present(timeline, periods).filters.start or start,
+                leading.filters.end or end,
+            )
+        filters, table = filters.replace(start=start, end=end), timeline.table(start, end)
+    else:
         filters = filters.replace(eval_id=filters.eval_id or [latest_eval(tx, filters)])
-    elif periods:
-        leading, runner_up = _lead(ACCURACY, periods[-1], periods)
-        periods = [each for each in periods if each.start <= leading.start]
-        start = _present(timeline, periods).filters.start
-        filters = filters.replace(start=start, end=periods[-1].filters.end)
+        table = FigureTable(tx, filters)
     lines["refusal_rate"] = lines[ACCURACY] = periods
-    metrics = read_metrics(tx, filters)
+    metrics = read_assessment(tx, filters, table)
     period = timeline.period(filters, metrics)
     indicators = {
         rate: found for rate, line in lines.items() if (found := _indicator(rate, period, line))
@@ -79,7 +82,6 @@ def read_status(tx: Tx, timeline: Timeline) -> Status:
         since,
         surge=next((each for each in latest if _refuses_more(period, each)), None),
         warnings=_warnings(period, latest, indicators, lines["refusal_recall"] if is_live else []),
-        causes=read_causes(tx, filters, timeline.edges),
     )
 
 

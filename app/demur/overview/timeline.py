@@ -1,6 +1,5 @@
 """A range of runs cut into periods: by the calendar, or by how many of the runs are judged."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from functools import cache, cached_property, partial
@@ -15,14 +14,14 @@ from demur.metrics.series import edges_for
 from demur.metrics.summary import counts_of
 from demur.overview import binning
 from demur.overview.changes import read_changes
-from demur.overview.evidence import RunningTotals
+from demur.overview.evidence import weigh
 from demur.queries.conditions import resolve_latest, run_conditions
-from demur.queries.counts import tally_by
+from demur.queries.counts import Cell, PeriodTallies
 from demur.rules import display
 from demur.rules.filters import RunFilters
 from demur.rules.instants import MICROSECOND, now
 from demur.rules.periods import Interval, period_edges
-from demur.rules.rates import FORMULAS, Reading
+from demur.rules.rates import FORMULAS, Reading, Tally
 from demur.rules.support import THIN, Counts, is_skewed, judged, sides_bearing_on, unjudged
 from demur.rules.vocabulary import Dimension, Source
 from demur.storage.store import Tx
@@ -68,8 +67,8 @@ class Period:
         )
 
     def is_thin(self, rate: str) -> bool:
-        drawn = [self.figures.drawn_verdicts] if self.figures.reading(rate).estimated else []
-        support = RunningTotals(rate, [self.counts], drawn).between(0, 1).support
+        drawn = self.figures.drawn_verdicts if self.figures.reading(rate).estimated else {}
+        support = weigh(rate, self.counts, drawn).support
         return min(support, self.figures.rate(rate).sample_size) < THIN
 
 
@@ -85,20 +84,21 @@ class Timeline:
         self.changes = read_changes(tx, filters)
         first, *inner, last = period_edges(self.start, self.end, self._bin_size(), zone)
         first, last = max(first, filters.start or first), min(last, filters.end or last)
-        self.filters = resolve_latest(tx, filters).replace(start=first, end=last)
+        self._asked = resolve_latest(tx, filters)
+        self.filters = self._asked.replace(start=first, end=last)
         last_draw, changed = last_draw_at(tx), {change.at for change in self.changes}
         self._is_sampling = last_draw is not None
         cuts = {cut for cut in (*inner, *changed, last_draw) if cut and first < cut < last}
         self.edges = [first, *sorted(cuts), last]
-        tallies = tally_by(tx, self.filters, edges=self.edges, repeats=False)
+        self._tallies = PeriodTallies(tx, self.filters, self.edges)
         drawn = count_drawn(tx, self.filters, self.edges)
         self._bins = [
-            binning.Bin(tallies[n,].counts, drawn[n,], end - start)
+            binning.Bin(self._tallies.counts[n], drawn[n,], end - start)
             for n, (start, end) in enumerate(pairwise(self.edges))
         ]
         changes = {n for n, edge in enumerate(self.edges) if edge in changed}
         self._join = cache(partial(binning.join_bins, self._bins, changes=changes))
-        self._periods: dict[tuple[datetime, ...], list[Period]] = {}
+        self._periods: dict[tuple[int, ...], list[Period]] = {}
 
     def by_labels(self, rate: str, most: int = binning.MOST_POINTS) -> list[Period]:
         """Periods that each hold enough judged runs for the rate. Each eval is one period."""
@@ -106,18 +106,30 @@ class Timeline:
             return self._evals[-most:]
         if not (spans := self._join(rate, most=most)):
             return []
-        first, ends = spans[0], [self.edges[span.stop] for span in spans]
+        first, ends = spans[0], [span.stop for span in spans]
         # A few first days may have no label only by chance. If so, the sample speaks for them too.
         if 0 < first.start <= len(first) and self._has_sample(rate, first):
-            periods = self._between([self.edges[0], *ends])
+            periods = self._joined((0, *ends))
             if periods[0].figures.reading(rate).estimated:
                 return periods
-        return self._between([self.edges[first.start], *ends])
+        return self._joined((first.start, *ends))
 
     def by_calendar(self, interval: Interval) -> list[Period]:
         asked = self.filters.replace(start=self.start, end=self.end)
         _, *inner, _ = edges_for(self._tx, asked, interval, self._zone)
-        return self._between([self.edges[0], *inner, self.edges[-1]])
+        edges = [self.edges[0], *inner, self.edges[-1]]
+        table = FigureTable(self._tx, self._asked, edges=edges)
+        return [self._cell(table, n, *ends) for n, ends in enumerate(pairwise(edges))]
+
+    def table(self, start: datetime, end: datetime) -> FigureTable:
+        """The figures from one of `edges` to another."""
+        # The ends stay as they were asked, so that tables of the same runs share their reads.
+        filters = self._asked.replace(
+            start=self._asked.start if start == self.edges[0] else start,
+            end=self._asked.end if end == self.edges[-1] else end,
+        )
+        tally = self._tallies.joined(self.edges.index(start), self.edges.index(end))
+        return FigureTable(self._tx, filters, tallies={(0,): tally})
 
     def period(self, filters: RunFilters, figures: Figures) -> Period:
         start = max(filters.start or self.start, self.start).astimezone(self._zone)
@@ -146,19 +158,24 @@ class Timeline:
         sides = sides_bearing_on(FORMULAS[rate])
         return all(any(judged(self._bins[n].drawn, side) for n in span) for side in sides)
 
-    def _between(self, edges: Sequence[datetime]) -> list[Period]:
-        if (key := tuple(edges)) not in self._periods:
-            self._periods[key] = self._read(edges)
-        return self._periods[key]
+    def _joined(self, cuts: tuple[int, ...]) -> list[Period]:
+        """The periods between the edges that have these numbers."""
+        if cuts not in self._periods:
+            # A table's edges must take in every run.
+            whole = sorted({0, *cuts, len(self._bins)})
+            tallies: dict[Cell, Tally] = {
+                (n,): self._tallies.joined(*ends) for n, ends in enumerate(pairwise(whole))
+            }
+            table = FigureTable(self._tx, self._asked, (), [self.edges[n] for n in whole], tallies)
+            self._periods[cuts] = [
+                self._cell(table, n, self.edges[start], self.edges[stop])
+                for n, (start, stop) in enumerate(pairwise(cuts), whole.index(cuts[0]))
+            ]
+        return self._periods[cuts]
 
-    def _read(self, edges: Sequence[datetime]) -> list[Period]:
-        # Query the whole range, so that all chart lines share one cached read of the labels.
-        whole = sorted({self.edges[0], *edges, self.edges[-1]})
-        table, skipped = FigureTable(self._tx, self.filters, edges=whole), whole.index(edges[0])
-        return [
-            self.period(self.filters.replace(start=start, end=end), Figures(**table.fields((n,))))
-            for n, (start, end) in enumerate(pairwise(edges), skipped)
-        ]
+    def _cell(self, table: FigureTable, number: int, start: datetime, end: datetime) -> Period:
+        filters = self.filters.replace(start=start, end=end)
+        return self.period(filters, Figures(**table.fields((number,))))
 
     def _bin_size(self) -> Interval:
         length = self.end - self.start

@@ -1,7 +1,6 @@
 """Detecting version changes and rollbacks, but not two versions that share the traffic."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, takewhile
 
 # A version that was absent for this many runs, and then alone for as many, was rolled back to.
@@ -10,12 +9,12 @@ _STREAK = 10
 _LATEST_STREAK = 3
 
 
-def find_changes(usage: Sequence[Counter[str]]) -> Iterator[tuple[int, str]]:
+def find_changes(usage: Sequence[Mapping[str, int]]) -> Iterator[tuple[int, str]]:
     """Yield (position, version) where a version is new or returns in an agent's hourly counts.
 
     The first hour's versions count as new, since one of them may have replaced another.
     """
-    before = [0, *accumulate(hour.total() for hour in usage)]
+    before = [0, *accumulate(sum(hour.values()) for hour in usage)]
     streak = min(_STREAK, max(before[-1] // _STREAK, 1))
     last_seen: dict[str, int] = {}
     for position, hour in enumerate(usage):
@@ -28,7 +27,9 @@ def find_changes(usage: Sequence[Counter[str]]) -> Iterator[tuple[int, str]]:
             last_seen[version] = position
 
 
-def _stays_alone(usage: Sequence[Counter[str]], position: int, version: str, streak: int) -> bool:
+def _stays_alone(
+    usage: Sequence[Mapping[str, int]], position: int, version: str, streak: int
+) -> bool:
     """The hour of the switch itself may hold both versions."""
     start = position if len(usage[position]) == 1 else position + 1
     alone = list(takewhile(lambda hour: hour.keys() == {version}, usage[start : start + streak]))

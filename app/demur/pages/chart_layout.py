@@ -66,6 +66,8 @@ def figure(traces: list[Trace], layout: dict[str, Any]) -> dict[str, Any]:
     import plotly.graph_objects as go
 
     # An empty template keeps plotly from loading its default, which would override the theme.
-    built: dict[str, Any] = go.Figure(traces, layout | {"template": {}}).to_dict()
+    # Validating takes several times as long as building, so the tests do it instead.
+    chart = go.Figure(traces, layout | {"template": {}}, _validate=False)
+    built: dict[str, Any] = chart.to_dict()
     del built["layout"]["template"]
     return built

@@ -62,7 +62,7 @@ class Line:
             pieces[-1].append(after)
         return pieces
 
-    @property
+    @cached_property
     def points(self) -> list[tuple[Period, Reading]]:
         return [(each, reading) for each in self.periods if (reading := each.reading(self.rate))]
 

@@ -11,11 +11,19 @@ from demur.compare.eval_gap import read_eval_gap
 from demur.errors import InvalidInputError
 from demur.findings.causes import count_unverified
 from demur.golden.sets import list_sets
-from demur.metrics.breakdowns import read_groups, read_reasons
+from demur.metrics.breakdowns import read_breakdown, read_reasons
 from demur.metrics.facets import read_facets
-from demur.metrics.summary import Metrics, read_metrics, warnings_of
-from demur.overview.status import ACCURACY, read_status
-from demur.overview.timeline import Timeline
+from demur.metrics.figures import Figures, FigureTable
+from demur.metrics.summary import (
+    Assessment,
+    count_draws,
+    read_assessment,
+    read_review_counts,
+    warnings_of,
+)
+from demur.overview.advice import read_causes
+from demur.overview.status import ACCURACY, Status, read_status
+from demur.overview.timeline import Period, Timeline
 from demur.pages.charts import Charts, Line, comparison_link, period_links
 from demur.pages.rendering import page
 from demur.pages.view import CurrentView, View
@@ -42,6 +50,7 @@ router = APIRouter()
 # More points than this make the precision-recall chart hard to read.
 _MOST_ON_PLANE = 5
 _TOP_FIXES = 3
+_MOST_GROUPS = 30
 
 
 class RatePair(StrEnum):
@@ -65,7 +74,8 @@ def overview(view: CurrentView) -> HTMLResponse:
         values["doubtful_times"] = count_doubtful_times(tx, view.filters)
         if extent := time_extent(tx, view.filters):
             timeline = Timeline(tx, without_doubtful_times(tx, view.filters), extent, view.zone)
-            values["status"] = read_status(tx, timeline)
+            values["status"] = status = read_status(tx, timeline)
+            values |= _what_to_fix(tx, view.filters, timeline, status)
             values |= _charts(tx, view, timeline) | _tables(tx, view, values["facets"])
     return page(view, "overview/page.html", **values)
 
@@ -101,7 +111,28 @@ def _charts(tx: Tx, view: View, timeline: Timeline) -> dict[str, Any]:
         "plane_chart": charts.plane(precision.rate, path),
         "period_of": partial(timeline.period, view.filters),
         "within": partial(period_links, view.links),
-        "whole": timeline.period(view.filters, read_metrics(tx, view.filters)),
+        "whole": _whole(tx, view.filters, timeline),
+    }
+
+
+def _whole(tx: Tx, filters: RunFilters, timeline: Timeline) -> Period:
+    """Every run, even those whose doubtful times keep them off the timeline."""
+    if count_doubtful_times(tx, filters):
+        table = FigureTable(tx, filters)
+    else:
+        table = timeline.table(timeline.edges[0], timeline.edges[-1])
+    return timeline.period(filters, Figures(**table.fields()))
+
+
+def _what_to_fix(tx: Tx, filters: RunFilters, timeline: Timeline, status: Status) -> dict[str, Any]:
+    """The top topics or, if there are none, the causes behind the headline's refusals."""
+    to_fix = list_pressing(tx, filters, _TOP_FIXES) if filters.source == Source.LIVE else None
+    if to_fix and to_fix.total:
+        return {"to_fix": to_fix}
+    causes = read_causes(tx, status.period.filters, timeline.edges)
+    return {
+        "to_fix": to_fix if to_fix and to_fix.waiting and not causes else None,
+        "causes": causes,
     }
 
 
@@ -110,9 +141,11 @@ def _tables(tx: Tx, view: View, facets: dict[str, list[str]]) -> dict[str, Any]:
     preferred = (Dimension.PROMPT_VERSION, Dimension.MODEL, Dimension.AGENT, Dimension.EVAL_ID)
     varied = (each for each in preferred if len(facets[each]) > 1)
     by = view.choice("by", Dimension, next(varied, Dimension.AGENT))
+    review = read_review_counts(tx, filters)
     return {
         "latest_eval": _latest_eval(tx, filters),
-        "to_fix": list_pressing(tx, filters, _TOP_FIXES) if filters.source == Source.LIVE else None,
+        "review": review,
+        "drawn": count_draws(tx, filters) if review.skipped or review.unsure else None,
         "unreadable": find_unreadable(tx),
         "unverified": count_unverified(tx, filters),
         "eval_gap": read_eval_gap(tx, filters) if facets["eval_id"] else None,
@@ -120,16 +153,18 @@ def _tables(tx: Tx, view: View, facets: dict[str, list[str]]) -> dict[str, Any]:
         "reasons": read_reasons(tx, filters),
         "bands": tx.project.bands,
         "by": by,
-        "groups": read_groups(tx, filters, by),
+        "breakdown": read_breakdown(tx, filters, by, _MOST_GROUPS),
         "warnings_of": warnings_of,
     }
 
 
-def _latest_eval(tx: Tx, filters: RunFilters) -> tuple[str, Metrics] | None:
+def _latest_eval(tx: Tx, filters: RunFilters) -> tuple[str, Assessment] | None:
     """The eval shown beside live traffic. It has its own environment, so that filter is dropped."""
     if filters.source != Source.LIVE:
         return None
     kept = {"start", "end", *AGENT_DIMENSIONS} - {"environment"}
     scope = RunFilters(**{name: getattr(filters, name) for name in kept})
-    eval_id = latest_eval(tx, scope)
-    return (eval_id, read_metrics(tx, scope.replace(eval_id=[eval_id]))) if eval_id else None
+    if not (eval_id := latest_eval(tx, scope)):
+        return None
+    scope = scope.replace(eval_id=[eval_id])
+    return eval_id, read_assessment(tx, scope, FigureTable(tx, scope))

@@ -45,17 +45,30 @@ def tally_by(
 ) -> defaultdict[Cell, Tally]:
     """Count by period and by columns. `repeats=False` saves work where no interval is shown."""
     count = _CountQuery(tx, filters, by, edges)
-    table = rollup_for(count.filters, by)
-    for hours, spans in plan_reads(count.bounds, () if table is None else ROLLUP_HOURS).items():
-        if hours != RAW and table is subtotals:
-            count.add_subtotals(hours, spans, with_marks=repeats)
-        else:
-            count.add_by_verdict(hours, spans, with_marks=repeats and table is not rollups)
-    if repeats and table is rollups and count.tallies:
-        count.add_marks()
+    count.add_all(with_marks=repeats)
     for cell, marks in count.marks.items():
         count.tallies[cell].repeats = count_repeats(bytes(marks))
     return count.tallies
+
+
+class PeriodTallies:
+    """The periods between `edges`, read once. Any that follow one another can then be joined."""
+
+    def __init__(self, tx: Tx, filters: RunFilters, edges: Sequence[datetime]) -> None:
+        count = _CountQuery(tx, filters, (), edges)
+        count.add_all(with_marks=True)
+        self._tallies = [count.tallies[n,] for n in range(len(edges) - 1)]
+        self._marks = [count.marks[n,] for n in range(len(edges) - 1)]
+        self.counts = [each.counts for each in self._tallies]
+
+    def joined(self, start: int, stop: int) -> Tally:
+        total = Tally(repeats=count_repeats(b"".join(self._marks[start:stop])))
+        for each in self._tallies[start:stop]:
+            for kind, count in each.counts.items():
+                total.counts[kind] += count
+            total.maybe_retrieval_misses += each.maybe_retrieval_misses
+            total.disputed += each.disputed
+        return total
 
 
 def count_by(
@@ -86,6 +99,16 @@ class _CountQuery:
         self._periods = _periods(self.bounds)
         self.tallies: defaultdict[Cell, Tally] = defaultdict(Tally)
         self.marks: defaultdict[Cell, bytearray] = defaultdict(bytearray)
+
+    def add_all(self, *, with_marks: bool) -> None:
+        table = rollup_for(self.filters, self._by)
+        for hours, spans in plan_reads(self.bounds, () if table is None else ROLLUP_HOURS).items():
+            if hours != RAW and table is subtotals:
+                self.add_subtotals(hours, spans, with_marks=with_marks)
+            else:
+                self.add_by_verdict(hours, spans, with_marks=with_marks and table is not rollups)
+        if with_marks and table is rollups and self.tallies:
+            self.add_marks()
 
     def add_subtotals(self, hours: int, spans: Sequence[TimeRange], *, with_marks: bool) -> None:
         columns = [*_SUMS, _MARKS] if with_marks else _SUMS

@@ -13,15 +13,20 @@ TimeRange = tuple[int, int]
 
 def range_number(column: str, bounds: Sequence[int]) -> sa.ColumnElement[int]:
     """N for a value from `bounds[N]` up to the next. The outer two bounds are not checked."""
+    return step_function(column, bounds[1:-1], range(len(bounds) - 1))
+
+
+def step_function(column: str, cuts: Sequence[int], values: Sequence[int]) -> sa.ColumnElement[int]:
+    """`values[N]` where N of the cuts are at or under the column's value."""
 
     def choose(first: int, last: int) -> str:
         if last - first <= 1:
-            return str(first)
+            return f"{values[first]:d}"
         middle = (first + last) // 2
         before, after = choose(first, middle), choose(middle, last)
-        return f"CASE WHEN {column} < {bounds[middle]:d} THEN {before} ELSE {after} END"
+        return f"CASE WHEN {column} < {cuts[middle - 1]:d} THEN {before} ELSE {after} END"
 
-    return sa.literal_column(choose(0, len(bounds) - 1), sa.Integer)
+    return sa.literal_column(choose(0, len(values)), sa.Integer)
 
 
 def within(column: str, spans: Sequence[TimeRange]) -> sa.ColumnElement[bool]:

@@ -95,3 +95,16 @@ def _joined(element: joined, compiler: SQLCompiler, **options: Any) -> str:
     if compiler.dialect.name == "postgresql":
         return f"string_agg({values}, '')"
     return f"CAST(group_concat({values}, '') AS BLOB)"
+
+
+class distinct_values(FunctionElement[list[Any]]):  # noqa: N801
+    """The aggregate that lists a column's distinct values, in no particular order."""
+
+    inherit_cache = True
+    type = sa.JSON()
+
+
+@compiles(distinct_values)
+def _distinct_values(element: distinct_values, compiler: SQLCompiler, **options: Any) -> str:
+    name = "json_agg" if compiler.dialect.name == "postgresql" else "json_group_array"
+    return f"{name}(DISTINCT {compiler.process(element.clauses, **options)})"

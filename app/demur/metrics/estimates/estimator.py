@@ -8,11 +8,17 @@ without sampling are a fourth. A rate's interval combines the four as a root sum
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from operator import mul
 
-from demur.metrics.estimates.post_stratification import DrawnRun, PostStratified, post_stratify
+from demur.metrics.estimates.post_stratification import (
+    DrawnRuns,
+    PostStratified,
+    count_labels,
+    post_stratify,
+)
 from demur.rules.rates import FORMULAS, RETRIEVAL_MISS, WORST_CASES, Z_95, Formula, Rate, wilson
 from demur.rules.support import Side, sides_bearing_on
 from demur.rules.vocabulary import Verdict
@@ -53,7 +59,7 @@ class Stratum:
     # For runs with π > 0: how many the sample represents, and the sum of their 1/π.
     reached: float = 0
     design_variance: float = 0
-    drawn: list[DrawnRun] = field(default_factory=list)
+    drawn: list[DrawnRuns] = field(default_factory=list)
     judged: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     # The reached runs by their suggestion, and the variance of those shares over p(1 - p).
     suggested: defaultdict[str | None, float] = field(default_factory=lambda: defaultdict(float))
@@ -67,15 +73,20 @@ class Stratum:
         else:
             self.unsampled += count
 
-    def add_drawn(self, verdict: str, probability: float, suggestion: str | None = None) -> None:
-        self._judge(verdict, 1)
-        self._reach(1, probability, suggestion)
-        self.drawn.append(DrawnRun(verdict, 1 / probability, suggestion))
+    def add_drawn(
+        self, verdict: str, weights: Sequence[float], suggestion: str | None = None
+    ) -> None:
+        """Add a drawn run for each weight, which is 1/π."""
+        count, total = len(weights), sum(weights)
+        self._judge(verdict, count)
+        self._reach(count, count / total, suggestion)
+        squared = sum(map(mul, weights, weights))
+        self.drawn.append(DrawnRuns(verdict, suggestion, count, total, squared))
 
     def add_known(
         self,
         verdict: str,
-        count: int,
+        count: float,
         probability: float = 0,
         probability_since: float = 0,
         suggestion: str | None = None,
@@ -92,6 +103,10 @@ class Stratum:
             self._reach(count * (1 - weight), probability, suggestion)
 
     @property
+    def labels(self) -> int:
+        return count_labels(self.drawn)
+
+    @property
     def is_sampled(self) -> bool:
         return bool(self.drawn and self.unjudged > self.unsampled)
 
@@ -106,8 +121,8 @@ class Stratum:
     @property
     def sample_size(self) -> float:
         """Kish's effective sample size, or the design's if that is smaller (some π are tiny)."""
-        weights = [run.weight for run in self.drawn]
-        by_sample = sum(weights) ** 2 / sum(weight**2 for weight in weights)
+        weight = sum(each.weight for each in self.drawn)
+        by_sample = weight**2 / sum(each.squared_weight for each in self.drawn)
         return min(by_sample, self.reached**2 / self.design_variance)
 
     @cached_property
@@ -120,13 +135,13 @@ class Stratum:
 
     def projected(self) -> Counts:
         drawn = self.stratified.reweighted if self.stratified else self.drawn
-        scale = self.reached / sum(run.weight for run in drawn)
+        scale = self.reached / sum(each.weight for each in drawn)
         counts: defaultdict[str, float] = defaultdict(float)
-        for verdict, weight, _ in drawn:
-            counts[verdict] += weight * scale
+        for each in drawn:
+            counts[each.verdict] += each.weight * scale
         return counts
 
-    def _judge(self, verdict: str, count: int) -> None:
+    def _judge(self, verdict: str, count: float) -> None:
         self.size += count
         self.judged[verdict] += count
 
@@ -146,13 +161,16 @@ class Strata:
     @property
     def ungraded_covered(self) -> int:
         """How many of the answers that are still ungraded are covered by a sample."""
-        if len(self.ungraded.drawn) < _FEWEST_TO_GRADE:
+        if self.ungraded.labels < _FEWEST_TO_GRADE:
             return 0
         return round(self.ungraded.unjudged - self.ungraded.unsampled)
 
     @property
     def drawn_verdicts(self) -> dict[Verdict, int]:
-        kinds = Counter(run.verdict for stratum in self.sides.values() for run in stratum.drawn)
+        kinds = Counter[str]()
+        for stratum in self.sides.values():
+            for each in stratum.drawn:
+                kinds[each.verdict] += each.labels
         kinds[Verdict.TRUE_REFUSAL] += kinds[RETRIEVAL_MISS]
         return {verdict: kinds[verdict] for verdict in Verdict}
 

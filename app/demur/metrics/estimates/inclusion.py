@@ -4,18 +4,23 @@ import json
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from demur.metrics.estimates.draws import Drawn, DrawSeries, inclusion_probability
 from demur.queries.conditions import Condition, run_conditions
-from demur.queries.ranges import within
+from demur.queries.ranges import step_function
 from demur.rules.filters import NONE, RunFilters
-from demur.rules.instants import END_OF_TIME, EPOCH, parse_instant, to_microseconds
+from demur.rules.instants import (
+    END_OF_TIME,
+    EPOCH,
+    from_microseconds,
+    parse_instant,
+    to_microseconds,
+)
 from demur.rules.support import Side
 from demur.rules.vocabulary import UNSURE
 from demur.storage.store import Tx, cached_per_transaction
@@ -23,23 +28,22 @@ from demur.storage.tables import Pool, draws, labels, retractions, runs
 
 SAMPLED_POOLS = {Pool.UNJUDGED: Side.REFUSALS, Pool.UNJUDGED_ANSWERS: Side.ANSWERS}
 _POOLS = (*SAMPLED_POOLS, Pool.UNGRADED_ANSWERS)
-_FRAMES_IN_SQL = 100
+_SCOPES_IN_SQL = 100
 LABEL_IN_FORCE = sa.and_(
     labels.c.verdict != UNSURE, ~sa.exists().where(retractions.c.label_id == labels.c.id)
 )
 # A draw that gave no verdict is left out, as if it had not been made.
 _DRAWS = (
-    sa.select(*draws.c["run_id", "pool", "drawn_at", "last_run_id"])
-    .add_columns(sa.cast(draws.c.filters, sa.String), draws.c.pool_size + draws.c.passed_over)
+    sa.select(sa.type_coerce(draws.c.drawn_at, sa.BigInteger), draws.c.id, draws.c.run_id)
+    .add_columns(draws.c.pool, sa.cast(draws.c.filters, sa.String))
+    .add_columns(draws.c.last_run_id, draws.c.pool_size + draws.c.passed_over)
     .where(draws.c.project_id == sa.bindparam("project"), draws.c.pool.in_(map(str, _POOLS)))
     .where(sa.exists().where(runs.c.id == draws.c.run_id, runs.c.verdict != ""))
     .where(sa.exists().where(labels.c.draw_id == draws.c.id, LABEL_IN_FORCE))
-    .order_by(draws.c.drawn_at, draws.c.id)
 )
 
 
-@dataclass(frozen=True)
-class _Frame:
+class _Frame(NamedTuple):
     """A sampling frame: one pool, a filter, and a time range."""
 
     pool: Pool
@@ -49,51 +53,63 @@ class _Frame:
 
 
 class InclusionProbabilities:
-    def __init__(
-        self, tx: Tx, made: dict[_Frame, list[Drawn]], drawn_runs: dict[int, Pool]
-    ) -> None:
+    def __init__(self, tx: Tx, made: dict[_Frame, list[Drawn]], drawn_runs: dict[int, str]) -> None:
+        # The pool that each was drawn from, by run key.
         self.drawn_runs = drawn_runs
         self.draws = {p: sum(len(made[f]) for f in made if f.pool == p) for p in _POOLS}
+        sampled = (its[-1][0] for frame, its in made.items() if frame.pool in SAMPLED_POOLS)
+        self.last_drawn_at = max(sampled, default=None)
         self._frames = {frame: DrawSeries(its) for frame, its in made.items()}
         self._times = sorted({cut for frame in made for cut in (frame.start, frame.end)})
         self._scopes = sorted({frame.scope for frame in made})
-        self._last_runs = sorted({each.last_run_key for its in made.values() for each in its})
+        self._last_runs = sorted(
+            {key for its in self._frames.values() for key in its.last_run_keys}
+        )
         self._inside = {scope: _in_scope(tx, scope) for scope in self._scopes}
         flags = [sa.case((inside, "1"), else_="0") for inside in self._inside.values()]
         # What `probability` needs of a run. The last has a 1 or 0 for each frame's filter.
         self.columns = (
             runs.c.id,
             sa.type_coerce(runs.c.started_at, sa.BigInteger),
-            runs.c.text_dropped_at,
+            sa.type_coerce(runs.c.text_dropped_at, sa.BigInteger),
             sum(flags[1:], flags[0]),
         )
         self._reaching = cache(self._series)
         self._probabilities: dict[tuple[object, ...], float] = {}
 
-    def probability(self, pool: Pool, run: Sequence[Any], since: datetime | None = None) -> float:
+    def probability(self, pool: Pool, run: Sequence[Any], since: int | None = None) -> float:
         """For a row that begins with `columns`."""
         key, started_at, dropped_at, inside = run[:4]
         time = bisect_right(self._times, started_at)
         alike = (pool, time, inside, bisect_left(self._last_runs, key), since, dropped_at)
-        if alike not in self._probabilities:
+        if (found := self._probabilities.get(alike)) is None:
             series = self._reaching(pool, time, inside)
-            self._probabilities[alike] = inclusion_probability(series, key, since, dropped_at)
-        return self._probabilities[alike]
-
-    def surely_reached(self, pool: Pool) -> Condition:
-        """True for most runs with an inclusion probability above zero, and for no others."""
-        latest = [frame for frame in reversed(self._frames) if frame.pool == pool][:_FRAMES_IN_SQL]
-        in_frames = [
-            sa.and_(
-                runs.c.id <= self._frames[frame].last_run_keys[-1],
-                within("run.started_at", [(frame.start, frame.end)]),
-                self._inside[frame.scope],
+            found = self._probabilities[alike] = inclusion_probability(
+                series, key, since, dropped_at
             )
-            for frame in latest
+        return found
+
+    def in_a_frame(self, pool: Pool, filters: RunFilters) -> Condition:
+        """Of runs that pass the filters and have their text, true only for those a draw reached."""
+        scopes = sorted({frame.scope for frame in self._frames if frame.pool == pool})
+        given = filters.without_standing().given().items()
+        in_frames = [
+            (runs.c.id <= self._last_run_reached(pool, scope))
+            # Where the filters imply the scope, an index can answer without reading the run.
+            & (sa.true() if json.loads(scope).items() <= given else self._inside[scope])
+            for scope in scopes[:_SCOPES_IN_SQL]
         ]
-        reached = runs.c.text_dropped_at.is_(None) & sa.or_(sa.false(), *in_frames)
         # A filter on a column that is null gives null, which must not pass for either answer.
-        return sa.func.coalesce(reached, sa.false(), type_=sa.Boolean)
+        return sa.func.coalesce(sa.or_(sa.false(), *in_frames), sa.false(), type_=sa.Boolean)
+
+    def _last_run_reached(self, pool: Pool, scope: str) -> sa.ColumnElement[int]:
+        """The highest key that a draw could have chosen among the runs of this run's time."""
+        keys = [0] * (len(self._times) + 1)
+        for key, frame in sorted((its.last_run_keys[-1], f) for f, its in self._frames.items()):
+            if (frame.pool, frame.scope) == (pool, scope):
+                start, stop = (bisect_right(self._times, at) for at in (frame.start, frame.end))
+                keys[start:stop] = [key] * (stop - start)
+        return step_function("run.started_at", self._times, keys)
 
     def _series(self, pool: Pool, time: int, inside: str) -> Sequence[DrawSeries]:
         return [
@@ -111,19 +127,18 @@ def read_inclusion(tx: Tx) -> InclusionProbabilities | None:
     """None if the queue has drawn no verdict."""
     made, seen = defaultdict(list), {}
     frame_of = cache(_frame)
-    for run_key, pool, at, last_run_key, filters, size in tx.rows(_DRAWS, project=tx.project.id):
+    rows = tx.rows(_DRAWS, project=tx.project.id)
+    for at, _, run_key, pool, filters, last_run_key, size in sorted(map(tuple, rows)):
         if run_key not in seen:
-            seen[run_key] = Pool(pool)
-            made[frame_of(pool, filters)].append(Drawn(at, last_run_key, size))
+            seen[run_key] = pool
+            made[frame_of(pool, filters)].append((at, last_run_key, size))
     return InclusionProbabilities(tx, made, seen) if made else None
 
 
 def last_draw_at(tx: Tx) -> datetime | None:
     """When the queue last drew an unjudged run. No estimate covers later runs."""
-    latest = _DRAWS.with_only_columns(draws.c.drawn_at).order_by(None)
-    latest = latest.where(draws.c.pool.in_(map(str, SAMPLED_POOLS)))
-    query = latest.order_by(draws.c.drawn_at.desc()).limit(1)
-    return next(iter(tx.values(query, project=tx.project.id)), None)
+    inclusion = read_inclusion(tx)
+    return from_microseconds(at) if inclusion and (at := inclusion.last_drawn_at) else None
 
 
 def _frame(pool: str, recorded: str) -> _Frame:

@@ -1,22 +1,24 @@
 """Reading the inclusion probabilities of the runs that still wait in a pool."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import add
+from typing import Any
 
 import sqlalchemy as sa
 
-from demur.metrics.estimates.inclusion import InclusionProbabilities
+from demur.metrics.estimates.cells import DIMENSION_VALUES, RunsByTime
+from demur.metrics.estimates.inclusion import SAMPLED_POOLS, InclusionProbabilities
 from demur.metrics.estimates.suggestions import latest_judge, stratum_column
 from demur.queries.conditions import Condition, run_conditions
-from demur.queries.ranges import TimeRange, within
+from demur.queries.ranges import TimeRange, merged, within
 from demur.queries.sampling import every_nth, in_sample, prime_from
+from demur.queries.time_buckets import HOUR
 from demur.rules.filters import RunFilters
-from demur.rules.vocabulary import DIMENSION_COLUMNS, REFUSALS, Outcome, Verdict, VerdictSource
+from demur.rules.vocabulary import REFUSALS, Outcome, Verdict, VerdictSource
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx, cached_per_transaction
-from demur.storage.tables import Pool, runs
-
-DIMENSION_VALUES = [sa.type_coerce(runs.c[name], sa.String) for name in DIMENSION_COLUMNS]
+from demur.storage.tables import Pool, runs, subtotals
 
 # Up to this many waiting runs are all read. With more, a sample a quarter of this size is read.
 _MOST_READ = 2000
@@ -32,11 +34,8 @@ _OUTCOMES_AND_VERDICT = {
 }
 
 
-class WeightedRun(NamedTuple):
-    started_at: int
-    groups: Sequence[str]
-    probability: float
-    suggestion: str | None
+# By whether a draw could have reached the run, and its suggestion: one over its probability.
+Weights = RunsByTime[tuple[bool, str | None], float]
 
 
 def step_for(tx: Tx, pool: Pool, waiting: int, inclusion: InclusionProbabilities) -> int:
@@ -55,14 +54,14 @@ def read_waiting(
     step: int,
     is_large: bool,
     inclusion: InclusionProbabilities,
-) -> list[WeightedRun]:
+) -> Weights:
     """Read about one run in `step`: systematically, or by hash if the pool is too large to scan."""
     waiting = _waiting(tx, filters, pool)
     if step == 1 or is_large:
-        return _read(tx, pool, inclusion, [*waiting, *in_sample(1 / step)])
-    return _read(
-        tx, pool, inclusion, [in_list(tx.session, runs.c.id, every_nth(tx, step, waiting))]
-    )
+        chosen = [*waiting, *in_sample(1 / step)]
+    else:
+        chosen = [in_list(tx.session, runs.c.id, every_nth(tx, step, waiting))]
+    return _weights(_read(tx, pool, inclusion, chosen))
 
 
 @cached_per_transaction
@@ -72,11 +71,32 @@ def read_unreached(
     pool: Pool,
     spans: tuple[TimeRange, ...],
     inclusion: InclusionProbabilities,
-) -> list[WeightedRun]:
-    """Every waiting run in these time ranges whose inclusion probability is zero."""
-    doubtful = [within("run.started_at", spans), ~inclusion.surely_reached(pool)]
-    found = _read(tx, pool, inclusion, [*_waiting(tx, filters, pool), *doubtful])
-    return [run for run in found if not run.probability]
+) -> Weights:
+    """Every waiting run whose inclusion probability is zero; with `spans`, only in those times."""
+    doubtful = ~inclusion.in_a_frame(pool, filters)
+    if days := _days_with_dropped_text(tx, pool):
+        doubtful |= within("run.started_at", days) & runs.c.text_dropped_at.is_not(None)
+    conditions = [doubtful, *_waiting(tx, filters, pool)]
+    if spans:
+        conditions.append(within("run.started_at", spans))
+    found = _read(tx, pool, inclusion, conditions)
+    return _weights((row, probability) for row, probability in found if not probability)
+
+
+@cached_per_transaction
+def _days_with_dropped_text(tx: Tx, pool: Pool) -> list[TimeRange]:
+    """The days on which some waiting runs are not in the queue's pool, as happens without text."""
+    waiting: sa.ColumnElement[int] = subtotals.c[Verdict.UNGRADED_ANSWER]
+    if side := SAMPLED_POOLS.get(pool):
+        size, judged = (
+            reduce(add, [subtotals.c[name] for name in names])
+            for names in (side.outcomes, side.verdicts)
+        )
+        waiting = size - judged
+    day = sa.type_coerce(subtotals.c.started_at, sa.BigInteger)
+    query = sa.select(day).where(subtotals.c.project_id == tx.project.id, subtotals.c.hours == 24)
+    query = query.where(waiting != subtotals.c[f"pool_{pool}"]).distinct().order_by(day)
+    return merged((start, start + 24 * HOUR) for start in tx.values(query))
 
 
 def _waiting(tx: Tx, filters: RunFilters, pool: Pool) -> list[Condition]:
@@ -87,9 +107,12 @@ def _waiting(tx: Tx, filters: RunFilters, pool: Pool) -> list[Condition]:
 
 def _read(
     tx: Tx, pool: Pool, inclusion: InclusionProbabilities, conditions: Sequence[Condition]
-) -> list[WeightedRun]:
-    query = sa.select(*inclusion.columns, *DIMENSION_VALUES, stratum_column(tx)).where(*conditions)
+) -> Iterator[tuple[Any, float]]:
+    query = sa.select(*inclusion.columns, stratum_column(tx), *DIMENSION_VALUES)
     if pool == Pool.UNGRADED_ANSWERS:
         query = query.where(runs.c.verdict_source == VerdictSource.GOLDEN.value)
-    rows = tx.rows(query)
-    return [WeightedRun(row[1], row[4:], inclusion.probability(pool, row), row[-1]) for row in rows]
+    return ((row, inclusion.probability(pool, row)) for row in tx.rows(query.where(*conditions)))
+
+
+def _weights(found: Iterable[tuple[Any, float]]) -> Weights:
+    return RunsByTime((row[1], (p > 0, row[4]), p and 1 / p, row) for row, p in found)
