@@ -11,7 +11,7 @@ else:
 
 # With a checksum, damage or a wrong prefix is an error, and never other text.
 _OPTIONS: dict[int, int] = {
-    zstd.CompressionParameter.compression_level: 3,
+    zstd.CompressionParameter.compression_level: 6,
     zstd.CompressionParameter.checksum_flag: True,
 }
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from itertools import islice
 
 _PLACEHOLDER = "[time]"
 
@@ -33,13 +34,14 @@ _TIMESTAMP = re.compile(
 )
 # Every timestamp holds one of these, which are far quicker to find.
 _SIGN = re.compile(r"[0-9](?::[0-9][0-9]|(?<=2)0[0-9][0-9]|[0-9]{9})")
-_REACH = 80
+# How far a timestamp can extend from its sign, and a bound on the time that one prompt takes.
+_REACH, _MOST_SIGNS = 80, 5000
 
 
 def without_timestamps(prompt: str) -> str:
     """The prompt with a placeholder for each date and each time of day that a clock wrote."""
     kept, done, searched = [], 0, 0
-    for sign in _SIGN.finditer(prompt):
+    for sign in islice(_SIGN.finditer(prompt), _MOST_SIGNS):
         if sign.start() < searched:
             continue
         start, end = max(done, sign.start() - _REACH), sign.end() + 2 * _REACH
