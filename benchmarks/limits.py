@@ -36,6 +36,7 @@ _RUNS, _ITEMS, _TRACES = "/api/v1/runs", "/api/v1/golden-sets/g/items", "/v1/tra
 _VERIFY, _LINT, _SETTINGS = "/api/v1/verify", "/api/v1/prompts/lint", "/api/v1/settings"
 _PROTOBUF = {"content-type": "application/x-protobuf"}
 _SENTENCE = "Refunds of up to $1,250 are possible within 30 days, never later. "
+_STEP = {"name": "bash", "input": "pytest", "output": "1 failed", "exit_code": 1}
 _NUMBERS = count(1)
 
 
@@ -285,8 +286,6 @@ def _text(characters: int) -> str:
     """Never the same twice, so that no cache answers."""
     return f"{next(_NUMBERS)}. " + _SENTENCE * (characters // len(_SENTENCE) - 1)
 
-
-_STEP = {"name": "bash", "input": "pytest", "output": "1 failed", "exit_code": 1}
 
 # For each: a size on the large side of usual, and the call of a given size.
 BELOW: dict[str, tuple[int, Callable[[int], Call]]] = {

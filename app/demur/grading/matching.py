@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from heapq import nlargest
 
 from demur.grading.verdicts import Expectation, Grader, Judgement
 from demur.rules.redaction import Redactor
@@ -41,7 +40,7 @@ class Candidate:
     @cached_property
     def long_words(self) -> set[str]:
         """A text that holds its context has these. The first and last may be parts of its words."""
-        return set(nlargest(3, self.folded_context.split()[1:-1], key=len))
+        return set(sorted(self.folded_context.split()[1:-1], key=len)[-3:])
 
     def has_words(self, question: str) -> bool:
         return question_key(question) in self.question_keys
