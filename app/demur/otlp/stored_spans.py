@@ -66,7 +66,7 @@ def encode(batch: Mapping[str, Span]) -> bytes:
 
 def decode(contents: Contents, most: int | None = None) -> dict[str, Span]:
     """Of a span that was sent twice, the later copy."""
-    parts = (zstd.decompress_lines(p) if isinstance(p, bytes) else [p] for p in contents)
+    parts = (zstd.decompress_lines(p) if isinstance(p, bytes) else [p.encode()] for p in contents)
     decoded = (Span(**json.loads(line)) for line in islice(chain.from_iterable(parts), most))
     return {span.span_id: span for span in decoded}
 
