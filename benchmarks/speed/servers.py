@@ -59,9 +59,10 @@ class Server:
         ):
             pass
 
-    def mebibytes(self) -> float:
+    def mebibytes(self, measure: str = "VmRSS") -> float:
+        """Resident now or, with `VmHWM`, at the most."""
         lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()
-        return next(int(line.split()[1]) for line in lines if line.startswith("VmRSS")) / 1024
+        return next(int(line.split()[1]) for line in lines if line.startswith(measure)) / 1024
 
 
 def demur(
