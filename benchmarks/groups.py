@@ -1,31 +1,22 @@
-"""How much of the refusals Groups covers, and how pure the groups are, on BANKING77.
+"""How much of the refusals Groups covers, and how pure the groups are.
 
-Usage: python benchmarks/groups.py DATA, where DATA holds banking77/train.csv and test.csv.
+Usage: python -m benchmarks.groups DATA [banking77 | squad2]
 """
 
-import csv
 import random
 import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 
 from fastapi.testclient import TestClient
 
+from benchmarks.intents import DATA_SETS, Intents
 from demur.server import create_app
 from demur.settings import Settings
 
-INTENTS, WORDINGS, SEED = 25, 3, 11
-Questions = dict[str, list[str]]
-
-
-def _read(path: Path) -> Questions:
-    by_intent = defaultdict(list)
-    with path.open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            by_intent[row["category"]].append(row["text"])
-    return by_intent
+SEED = 11
 
 
 def _report(http: TestClient, title: str, intent_of: dict[str, str]) -> None:
@@ -48,27 +39,34 @@ def _report(http: TestClient, title: str, intent_of: dict[str, str]) -> None:
     )
 
 
-def measure(train: Questions, test: Questions, model: str) -> None:
+def measure(questions: Intents, model: str) -> None:
     rng = random.Random(SEED)
-    intents = rng.sample(sorted(test), INTENTS)
+    train, test = questions.known, questions.asked
+    # Where an intent has few questions, all are needed as refusals, and none is left for an item.
+    has_items = min(map(len, test.values())) > 1
+    if not has_items:
+        test = {intent: [*train[intent], *its] for intent, its in test.items()}
+    intents = rng.sample(sorted(test), questions.in_a_sample)
     asked = [(intent, text) for intent in intents for text in test[intent]]
     rng.shuffle(asked)
     intent_of = {f"r{n}": intent for n, (intent, _) in enumerate(asked)}
     runs = [{"id": f"r{n}", "input": q, "outcome": "refused"} for n, (_, q) in enumerate(asked)]
     items = []
     for intent in intents:
-        question, *wordings = rng.sample(train[intent], WORDINGS)
+        question, *wordings = rng.sample(train[intent], questions.wordings)
         items.append({"id": intent, "question": question, "wordings": wordings, "answerable": True})
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(database=f"sqlite:///{folder}/demur.db", embedding_model=model)
         with TestClient(create_app(settings), base_url="http://localhost") as http:
             http.post("/api/v1/runs", json=runs).raise_for_status()
             _report(http, f"{model}, no golden set", intent_of)
-            http.post("/api/v1/golden-sets/main/items", json=items).raise_for_status()
-            _report(http, f"{model}, an item an intent", intent_of)
+            if has_items:
+                http.post("/api/v1/golden-sets/main/items", json=items).raise_for_status()
+                _report(http, f"{model}, an item an intent", intent_of)
 
 
 if __name__ == "__main__":
-    data = Path(sys.argv[1]) / "banking77"
-    for each_model in (Settings().embedding_model, "none"):
-        measure(_read(data / "train.csv"), _read(data / "test.csv"), each_model)
+    for data_set in sys.argv[2:] or DATA_SETS:
+        print(data_set)
+        for each_model in (Settings().embedding_model, "none"):
+            measure(DATA_SETS[data_set](Path(sys.argv[1])), each_model)
