@@ -24,7 +24,8 @@ class Marker:
     def _pattern(self) -> regex.Pattern[str]:
         """Slow to compile, and a run with no context never needs it."""
         asked = _alternatives(list(content_terms(self._question or "")))
-        expected = _alternatives(self._references)
+        # Full case folding takes four times as long to compile, and a reference is a sentence.
+        expected = f"(?-f:{_alternatives(self._references)})"
         return regex.compile(
             rf"(?<!{_LETTER})(?:(?P<reference>{expected})|(?:{asked})s?)(?!{_LETTER})",
             regex.IGNORECASE | regex.V1,

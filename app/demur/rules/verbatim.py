@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Iterable
+from functools import cached_property
 
 import regex
 
@@ -30,14 +31,20 @@ class SearchableText:
 
     def __init__(self, text: str) -> None:
         self._folded = fold(text)
+        self._letters = self._folded.replace("'", "")
+
+    @cached_property
+    def _spelled(self) -> str:
         # No token contains a space, and a plain word is already a token.
-        self._spelled = " " + "".join(
+        return " " + "".join(
             [f"{c} " if c.isascii() and c.isalpha() else _spell(c) for c in self._folded.split()]
         )
 
     def contains(self, reference: str) -> bool:
         if needle := words(_LEADING_ARTICLE.sub("", reference)) or words(reference):
-            return _appears_in(self._spelled, needle)
+            # Splitting a long text into tokens is slow, and needless if a word is nowhere in it.
+            has_words = all(word in self._letters for word in needle if word.isalpha())
+            return has_words and _appears_in(self._spelled, needle)
         # A reference of symbols alone, such as "€", has no words to compare.
         return bool(reference.strip()) and fold(reference) in self._folded
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -42,7 +42,7 @@ class Body:
     def redactor(self) -> Redactor:
         return stored_redactor(self.redaction)
 
-    @property
+    @cached_property
     def transcript(self) -> Transcript:
         return read_transcript(self.posted, self.borrowed_input)
 
