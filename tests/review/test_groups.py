@@ -1,3 +1,6 @@
+import numpy as np
+
+from demur.review.groups import _group
 from tests.support.api import item, ok, refusal
 from tests.support.html import visible_text
 
@@ -72,3 +75,15 @@ def test_a_member_with_other_numbers_is_marked_and_starts_unticked(api):
     shown = api.page("/review/groups")
     assert '<mark class="differs">2021</mark>' in shown
     assert (shown.count('name="run:'), shown.count('autocomplete="off" checked')) == (3, 2)
+
+
+def test_two_questions_on_one_subject_are_parted_but_repeats_part_nothing():
+    def at(*degrees):
+        angles = np.radians(degrees)
+        return np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32)
+
+    def parts(vectors):
+        return sorted(sorted(rows) for _, rows in _group(vectors, {}, 0.65))
+
+    assert parts(at(0, 10, 40, 50)) == [[0, 1], [2, 3]]
+    assert parts(at(0, 0, 40, 40)) == [[0, 1, 2, 3]]

@@ -26,6 +26,8 @@ _CUT_BY_MODEL, _CUT_BY_WORDS = 0.65, 0.6
 _LEAD = 0.05
 # Questions that agree on their nearest item may each be this much further from it.
 _ALLOWANCE = 0.1
+# A smaller cluster is parted where its questions are this much less alike than close partners are.
+_SURE_SIZE, _GAP = 20, 0.1
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def _group(
             own = nearest.get(row)
             item = own.item_key if own and own.similarity >= cut and own.lead >= _LEAD else shared
             (under_item[item] if item else rest).append(row)
-        groups.append((None, rest))
+        groups += [(None, part) for part in _parts(vectors, rest, cut)]
     groups = [(item, rows) for item, rows in [*under_item.items(), *groups] if len(rows) > 1]
     groups.sort(key=lambda group: -len(group[1]))
     return [(item, _typical_first(vectors, rows)) for item, rows in groups]
@@ -122,6 +124,17 @@ def _clusters(vectors: Vectors, cut: float) -> list[list[int]]:
     for row, label in enumerate(cluster(none_yet, vectors, cut)[1].tolist()):
         found[label].append(row)
     return list(found.values())
+
+
+def _parts(vectors: Vectors, rows: list[int], cut: float) -> list[list[int]]:
+    """Several questions on one subject can reach the cut, though their own wordings are closer."""
+    if not 2 < len(rows) < _SURE_SIZE:
+        return [rows]
+    cosines = vectors[rows] @ vectors[rows].T
+    # Neither a question itself nor its repeat is a partner.
+    nearest = cosines.max(axis=1, where=cosines < 0.99, initial=0)
+    closer = max(cut, float(nearest.mean()) - _GAP)
+    return [[rows[n] for n in part] for part in _clusters(vectors[rows], closer)]
 
 
 def _shared_item(rows: Sequence[int], nearest: Mapping[int, Nearest], least: float) -> int | None:
