@@ -83,7 +83,7 @@ def test_two_questions_on_one_subject_are_parted_but_repeats_part_nothing():
         return np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32)
 
     def parts(vectors):
-        return sorted(sorted(rows) for _, rows in _group(vectors, {}, 0.65))
+        return sorted(sorted(rows) for _, rows in _group(vectors, {}, by_model=True))
 
     assert parts(at(0, 10, 40, 50)) == [[0, 1], [2, 3]]
     assert parts(at(0, 0, 40, 40)) == [[0, 1, 2, 3]]

@@ -64,9 +64,9 @@ def find_groups(tx: Tx, encoder: Encoder, reviewer: str, filters: RunFilters) ->
     keys, vectors = _vectors(tx, encoder, list(names))
     if not keys:
         return []
-    cut = _CUT_BY_MODEL if encoder.is_model else _CUT_BY_WORDS
-    nearest = best_items(tx, encoder, keys)
-    found = _group(vectors, {n: nearest[key] for n, key in enumerate(keys) if key in nearest}, cut)
+    best = best_items(tx, encoder, keys)
+    nearest = {n: best[key] for n, key in enumerate(keys) if key in best}
+    found = _group(vectors, nearest, by_model=encoder.is_model)
     questions = read_questions(tx, [keys[n] for _, rows in found for n in rows])
     items = _item_names(tx, [item for item, _ in found if item])
     return [
@@ -96,9 +96,10 @@ def _vectors(tx: Tx, encoder: Encoder, keys: list[int]) -> tuple[list[int], Vect
 
 
 def _group(
-    vectors: Vectors, nearest: Mapping[int, Nearest], cut: float
+    vectors: Vectors, nearest: Mapping[int, Nearest], *, by_model: bool
 ) -> list[tuple[int | None, list[int]]]:
     """Each group's item, if any, and its rows of `vectors`."""
+    cut = _CUT_BY_MODEL if by_model else _CUT_BY_WORDS
     under_item: defaultdict[int | None, list[int]] = defaultdict(list)
     groups: list[tuple[int | None, list[int]]] = []
     for rows in _clusters(vectors, cut):
@@ -108,7 +109,7 @@ def _group(
             own = nearest.get(row)
             item = own.item_key if own and own.similarity >= cut and own.lead >= _LEAD else shared
             (under_item[item] if item else rest).append(row)
-        groups += [(None, part) for part in _parts(vectors, rest, cut)]
+        groups += [(None, part) for part in (_parts(vectors, rest, cut) if by_model else [rest])]
     groups = [(item, rows) for item, rows in [*under_item.items(), *groups] if len(rows) > 1]
     groups.sort(key=lambda group: -len(group[1]))
     return [(item, _typical_first(vectors, rows)) for item, rows in groups]
