@@ -157,6 +157,7 @@ def _new_topics(tx: Tx, rule: AlertRule, window: RunFilters) -> list[Observation
                 Share(recent[key], recent_runs),
                 Share(earlier[key], earlier_runs),
                 rule.min_runs,
+                topics_compared=len(recent),
             ),
             window.replace(start=None, end=None, doubtful_time=None),
             str(key),

@@ -116,7 +116,9 @@ def regression_signal(topic: int, status: str, fix_sentence: str) -> Signal:
     return Signal(f"Row {topic} of To fix is now {status}. {fix_sentence}".strip(), resolves=True)
 
 
-def new_topic_signal(topic: int, recent: Share, earlier: Share, min_askers: int) -> Signal:
+def new_topic_signal(
+    topic: int, recent: Share, earlier: Share, min_askers: int, topics_compared: int
+) -> Signal:
     """Each share is of the people refused on the topic, in all the runs of its period."""
     sentence = (
         f"{counted(recent.askers, 'person was', 'people were')} refused on row {topic} of To fix, "
@@ -126,8 +128,9 @@ def new_topic_signal(topic: int, recent: Share, earlier: Share, min_askers: int)
     if not (recent.askers >= min_askers > earlier.askers and earlier.runs):
         return Signal(sentence, resolves=recent.askers < min_askers / 2)
     after, before = ((each.askers / each.runs, each.runs) for each in (recent, earlier))
-    has_grown = after[0] > before[0] and _g_statistic(after, before) >= _SPIKE_FROM_Z**2
-    return Signal(sentence, fires=has_grown)
+    # Bonferroni's correction: each topic is another chance of a false alarm.
+    bar = _SPIKE_FROM_Z**2 + 2 * math.log(topics_compared)
+    return Signal(sentence, fires=after[0] > before[0] and _g_statistic(after, before) >= bar)
 
 
 def _too_few(found: str, needed: int) -> Signal:
