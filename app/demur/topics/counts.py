@@ -14,15 +14,19 @@ from demur.queries.topics import DAY, HAS_TOPIC, REFUSED, day_of, is_counted
 from demur.rules.filters import RunFilters
 from demur.rules.instants import END_OF_TIME, EPOCH, from_microseconds, to_microseconds
 from demur.rules.vocabulary import Rating, Source
-from demur.storage.store import Tx, cached_per_transaction
+from demur.storage.store import Tx
 from demur.storage.tables import Topic, findings, runs, topic_days, topics
 
 _LIVE = RunFilters(source=Source.LIVE)
 _THUMBS_DOWN = _LIVE.replace(feedback=[Rating.DOWN.value])
-_DAILY_COLUMNS = {_LIVE: "runs", _THUMBS_DOWN: "thumbs_down"}
-_DAYS = sa.select(*topic_days.c["day", "runs", "thumbs_down"]).filter_by(
-    project_id=sa.bindparam("project"), topic_id=sa.bindparam("topic")
-)
+_DAILY_COLUMNS = {_LIVE: topic_days.c.runs, _THUMBS_DOWN: topic_days.c.thumbs_down}
+_DAYS = {
+    filters: sa.select(topic_days.c.day, column)
+    .filter_by(project_id=sa.bindparam("project"), topic_id=sa.bindparam("topic"))
+    .where(column > 0, topic_days.c.day >= sa.bindparam("first"))
+    .where(topic_days.c.day < sa.bindparam("last"))
+    for filters, column in _DAILY_COLUMNS.items()
+}
 
 
 class Impact(NamedTuple):
@@ -76,13 +80,12 @@ def count_cases(
     """The topic's runs between each edge and the next."""
     (start, end), undated = bounds(filters), filters.replace(start=None, end=None)
     limits = [min(max(to_microseconds(edge), start), end) for edge in edges]
-    column = None if topic.cause_digest else _DAILY_COLUMNS.get(undated)
-    reads = plan_reads(limits, () if column is None else (24,))
+    reads = plan_reads(limits, (24,) if undated in _DAYS and not topic.cause_digest else ())
     counts = [0] * (len(edges) - 1)
     for first, last in reads.get(24, ()):
-        for row in _read_days(tx, topic.id):
-            if first <= (midnight := row.day * DAY) < last:
-                counts[bisect_right(limits, midnight) - 1] += row._mapping[column]
+        days = {"first": first // DAY, "last": last // DAY}
+        for day, count in tx.rows(_DAYS[undated], project=tx.project.id, topic=topic.id, **days):
+            counts[bisect_right(limits, day * DAY) - 1] += count
     for span in reads.get(RAW, ()):
         period = range_number("started_at", limits).label("period")
         query = sa.select(period, sa.func.count()).select_from(runs).group_by("period")
@@ -96,11 +99,6 @@ def read_last_seen(tx: Tx, topic: Topic, filters: RunFilters) -> datetime | None
     times = sa.select(runs.c.started_at).where(*run_conditions(tx, filters), *belongs_to(topic))
     latest: datetime | None = tx.value(times.order_by(runs.c.started_at.desc()).limit(1))
     return latest
-
-
-@cached_per_transaction
-def _read_days(tx: Tx, topic_id: int) -> list[Any]:
-    return tx.rows(_DAYS, project=tx.project.id, topic=topic_id)
 
 
 def _of_days(tx: Tx, filters: RunFilters, wanted: sa.Select[Any]) -> list[sa.Select[Any]]:

@@ -32,7 +32,7 @@ _CAUSE_GIVEN = sa.exists().where(
 _JUDGED = sa.select(
     *runs.c["id", "verdict", "reason_code", "maybe_retrieval_miss"], _CAUSE_GIVEN.label("given")
 )
-_MOST_VERDICTS = 200
+_MOST_VERDICTS = 100
 _VAGUE = (None, ReasonCode.INSUFFICIENT_CONTEXT)
 
 

@@ -10,14 +10,14 @@ from itertools import islice
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from demur.queries.conditions import default_source, run_conditions, time_extent
+from demur.queries.conditions import Condition, default_source, run_conditions, time_extent
 from demur.rules.filters import RunFilters
 from demur.rules.findings import FindingKind
-from demur.rules.instants import EPOCH, now
+from demur.rules.instants import END_OF_TIME, EPOCH, now
 from demur.rules.vocabulary import Rating, Source
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
-from demur.storage.tables import Topic, topics
+from demur.storage.tables import Topic, runs, topics
 from demur.topics.advice import Action, Advice
 from demur.topics.counts import Impact, belongs_to, count_cases, read_impacts
 from demur.topics.evidence import advise_on_finding, advise_on_refusals, latest_finding
@@ -192,12 +192,10 @@ class Ranking:
 
     def _advise(self, topic: Topic) -> Advice:
         """Verdicts from before a fix would ask again for an article that has been published."""
-        starts = (self._counted.start, topic.fixed_at)
-        filters = self._counted.replace(start=max(filter(None, starts), default=None))
-        conditions = [*run_conditions(self._tx, filters), *belongs_to(topic)]
-        refusals = self._whole[topic.id].runs
+        conditions, refusals = [*self._conditions, *belongs_to(topic)], self._whole[topic.id].runs
         if topic.fixed_at:
-            [refusals] = count_cases(self._tx, topic, filters)
+            conditions.append(runs.c.started_at >= topic.fixed_at)
+            [refusals] = count_cases(self._tx, topic, self._counted, (topic.fixed_at, END_OF_TIME))
         return advise_on_refusals(self._tx, conditions, refusals)
 
     def _thumbs_down(self, topic: Topic) -> int:
@@ -243,6 +241,10 @@ class Ranking:
         if topic.status == "ignored":
             return _Group.IGNORED
         return _Group.OCCURRING if self._has_failed(topic) else _Group.FIXED
+
+    @cached_property
+    def _conditions(self) -> list[Condition]:
+        return run_conditions(self._tx, self._counted)
 
     @cached_property
     def _keys(self) -> set[int]:
