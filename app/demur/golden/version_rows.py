@@ -18,9 +18,12 @@ from demur.storage.store import Tx
 from demur.storage.tables import golden_items, golden_sets, golden_versions
 
 _MANY_ITEMS = 500
+_START = sa.bindparam("date", type_=golden_versions.c.effective_from.type)
 _UPDATE_PERIOD = sa.update(golden_versions).where(
     in_list_parameter(golden_versions.c.item_id, "items"),
-    golden_versions.c.effective_from.is_not_distinct_from(sa.bindparam("date")),
+    # Given IS NOT DISTINCT FROM, Postgres expects one row, and compares every item with each.
+    (golden_versions.c.effective_from == _START)
+    | (golden_versions.c.effective_from.is_(None) & _START.is_(None)),
     golden_versions.c.active,
 )
 
