@@ -143,7 +143,7 @@ def _tables(tx: Tx, view: View, facets: dict[str, list[str]]) -> dict[str, Any]:
     by = view.choice("by", Dimension, next(varied, Dimension.AGENT))
     review = read_review_counts(tx, filters)
     return {
-        "latest_eval": _latest_eval(tx, filters),
+        "latest_eval": _latest_eval(tx, filters) if facets["eval_id"] else None,
         "review": review,
         "drawn": count_draws(tx, filters) if review.skipped or review.unsure else None,
         "unreadable": find_unreadable(tx),

@@ -338,7 +338,6 @@ def default_source(tx: Tx, filters: RunFilters) -> Source:
     """Live traffic, unless an eval is asked for or evals are all that there is."""
     if filters.source:
         return filters.source
-    only_evals = latest_eval(tx, filters) and not time_extent(
-        tx, filters.replace(source=Source.LIVE)
-    )
+    has_live = time_extent(tx, filters.replace(source=Source.LIVE))
+    only_evals = not has_live and latest_eval(tx, filters)
     return Source.EVAL if filters.eval_id or only_evals else Source.LIVE

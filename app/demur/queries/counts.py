@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -166,6 +167,10 @@ class _CountQuery:
         else:
             passes = [*facet_conditions(self._tx, table, self.filters), table.c.hours == hours]
         period, number = self._periods
+        if period and hours == 24 and not (self._by or keys):
+            # Days are few, and the primary key has them in order, which saves a sort.
+            period = [sa.type_coerce(table.c.started_at, sa.BigInteger)]
+            number = partial(bisect_right, self.bounds[1:-1])
         groups = [*period, *grouping_columns(table, self._by)]
         query = sa.select(*groups, *keys, *sums).where(*passes, *conditions)
         query = query.where(within("started_at", spans)).group_by(

@@ -4,7 +4,6 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import cache
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
@@ -44,11 +43,13 @@ class RunsByTime(Generic[Key, Value]):
 
     def __init__(self, found: Iterable[tuple[int, Key, Value, Sequence[Any]]]) -> None:
         self._runs = sorted(found, key=itemgetter(0))
-        self._grouped = cache(self._group)
+        self._groups: dict[tuple[str, ...], list[tuple[Cell, Key, list[int], list[Value]]]] = {}
 
     def split(self, cells: Cells) -> Iterator[tuple[Cell, Key, list[Value]]]:
         """The values of the runs that share a cell and a key."""
-        for group, key, times, values in self._grouped(cells.by):
+        if cells.by not in self._groups:
+            self._groups[cells.by] = self._group(cells.by)
+        for group, key, times, values in self._groups[cells.by]:
             start = bisect_left(times, cells.bounds[0])
             while start < len(times) and times[start] < cells.bounds[-1]:
                 period = bisect_right(cells.bounds, times[start]) - 1

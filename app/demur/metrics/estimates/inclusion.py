@@ -34,12 +34,13 @@ LABEL_IN_FORCE = sa.and_(
 )
 # A draw that gave no verdict is left out, as if it had not been made.
 _DRAWS = (
-    sa.select(sa.type_coerce(draws.c.drawn_at, sa.BigInteger), draws.c.id, draws.c.run_id)
+    sa.select(sa.type_coerce(draws.c.drawn_at, sa.BigInteger), draws.c.run_id)
     .add_columns(draws.c.pool, sa.cast(draws.c.filters, sa.String))
     .add_columns(draws.c.last_run_id, draws.c.pool_size + draws.c.passed_over)
     .where(draws.c.project_id == sa.bindparam("project"), draws.c.pool.in_(map(str, _POOLS)))
     .where(sa.exists().where(runs.c.id == draws.c.run_id, runs.c.verdict != ""))
     .where(sa.exists().where(labels.c.draw_id == draws.c.id, LABEL_IN_FORCE))
+    .order_by(draws.c.drawn_at, draws.c.id)
 )
 
 
@@ -74,7 +75,7 @@ class InclusionProbabilities:
             sa.type_coerce(runs.c.text_dropped_at, sa.BigInteger),
             sum(flags[1:], flags[0]),
         )
-        self._reaching = cache(self._series)
+        self._reaching: dict[tuple[Pool, int, str], list[DrawSeries]] = {}
         self._probabilities: dict[tuple[object, ...], float] = {}
 
     def probability(self, pool: Pool, run: Sequence[Any], since: int | None = None) -> float:
@@ -83,7 +84,7 @@ class InclusionProbabilities:
         time = bisect_right(self._times, started_at)
         alike = (pool, time, inside, bisect_left(self._last_runs, key), since, dropped_at)
         if (found := self._probabilities.get(alike)) is None:
-            series = self._reaching(pool, time, inside)
+            series = self._series(pool, time, inside)
             found = self._probabilities[alike] = inclusion_probability(
                 series, key, since, dropped_at
             )
@@ -112,14 +113,16 @@ class InclusionProbabilities:
         return step_function("run.started_at", self._times, keys)
 
     def _series(self, pool: Pool, time: int, inside: str) -> Sequence[DrawSeries]:
-        return [
-            series
-            for frame, series in self._frames.items()
-            if frame.pool == pool
-            and time > 0
-            and frame.start <= self._times[time - 1] < frame.end
-            and inside[self._scopes.index(frame.scope)] == "1"
-        ]
+        if (key := (pool, time, inside)) not in self._reaching:
+            self._reaching[key] = [
+                series
+                for frame, series in self._frames.items()
+                if frame.pool == pool
+                and time > 0
+                and frame.start <= self._times[time - 1] < frame.end
+                and inside[self._scopes.index(frame.scope)] == "1"
+            ]
+        return self._reaching[key]
 
 
 @cached_per_transaction
@@ -128,7 +131,7 @@ def read_inclusion(tx: Tx) -> InclusionProbabilities | None:
     made, seen = defaultdict(list), {}
     frame_of = cache(_frame)
     rows = tx.rows(_DRAWS, project=tx.project.id)
-    for at, _, run_key, pool, filters, last_run_key, size in sorted(map(tuple, rows)):
+    for at, run_key, pool, filters, last_run_key, size in rows:
         if run_key not in seen:
             seen[run_key] = pool
             made[frame_of(pool, filters)].append((at, last_run_key, size))
