@@ -96,6 +96,7 @@ def test_labelled_runs_and_wordings_are_counted_as_they_will_be_graded(api, mont
     api.add_runs(*(refusal(name, "Bullion?", started_at="2026-03-10") for name in "abc"))
     ok(api.http.put("/api/v1/runs/a/golden-item", json={"id": "g"}))
     api.label("b", "true_refusal")
+    assert [api.verdict(name) for name in "abc"] == [None, "true_refusal", None]
     wording = re.search(r'name="wording" value="(\d+)"', api.http.get(PAGE).text)[1]
     said = confirm(api, "forget", {"wording": wording})
     assert "1 verdict will change. Labels or tests keep the verdicts of 1 other run" in said

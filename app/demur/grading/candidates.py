@@ -120,7 +120,9 @@ def _follow_precedents(
     ]
     wanted: set[ItemQuestion] = {asked for _, _, asked in unlabelled}
     if proposal:
-        precedents = preview_precedents(tx, wanted, will_link=proposal.will_link)
+        kept = {(version.item_id, key) for version, keys in proposal.versions for key in keys}
+        lost = {asked for asked in wanted - kept if asked[0] in proposal.replaced_items}
+        precedents = preview_precedents(tx, wanted, lost, will_link=proposal.will_link)
     else:
         precedents = read_precedents(tx, wanted)
     followed = {}

@@ -51,11 +51,17 @@ def read_precedents(tx: Tx, wanted: set[ItemQuestion]) -> dict[ItemQuestion, lis
 
 
 def preview_precedents(
-    tx: Tx, wanted: set[ItemQuestion], *, will_link: bool
+    tx: Tx, wanted: set[ItemQuestion], lost: set[ItemQuestion], *, will_link: bool
 ) -> dict[ItemQuestion, list[Precedent]]:
-    """As they would be after an edit. With `will_link`, for new items made from labelled runs."""
+    """As they would be after an edit, which takes the `lost` wordings from their items.
+
+    With `will_link`, they are for new items made from labelled runs.
+    """
     if not will_link:
-        return _load(tx, _labelled(tx, _linked(tx, wanted)))
+        labelled = _labelled(tx, _linked(tx, wanted))
+        for key in lost & labelled.keys():
+            labelled[key] = [r for r in labelled[key] if r["golden_match"] != Match.BY_QUESTION]
+        return _load(tx, labelled)
     found = _load(tx, _labelled(tx, {(None, asked) for _, asked in wanted}))
     return {(item, asked): found.get((None, asked), []) for item, asked in wanted}
 
