@@ -2,6 +2,7 @@ import pytest
 
 from demur import grading
 from demur.grading import regrade_jobs
+from demur.grading.regrade import regrade_batch
 from demur.storage import jobs
 from tests.support.api import item, ok, refusal
 
@@ -19,11 +20,11 @@ def batches(monkeypatch):
     """The transaction of each batch that is graded."""
     seen = []
 
-    def regrade(tx, keys):
+    def recording(tx, keys):
         seen.append(tx.session)
-        grading.regrade(tx, keys)
+        return regrade_batch(tx, keys)
 
-    monkeypatch.setattr(regrade_jobs, "regrade", regrade)
+    monkeypatch.setattr(regrade_jobs, "regrade_batch", recording)
     return seen
 
 
