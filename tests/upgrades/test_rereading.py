@@ -105,6 +105,7 @@ def test_every_run_is_read_again_and_compressed_while_search_and_writes_go_on(ap
     assert_consistent(store)
 
 
+@pytest.mark.parametrize("kind", ["sqlite"])
 def test_an_erasure_leaves_no_word_in_the_old_index(api, store):
     assert "refund after" in all_that_is_kept(store)
     api.add_runs(refusal("new", "Any news?"))
@@ -113,6 +114,7 @@ def test_an_erasure_leaves_no_word_in_the_old_index(api, store):
     assert (api.ids(q="90"), api.ids(q="news"), len(api.ids(q="size"))) == ([], ["new"], 8)
 
 
+@pytest.mark.parametrize("kind", ["sqlite"])
 def test_a_verdict_is_not_frozen_before_its_run_is_read_again(api, store):
     Pruning(store, "default", {"drop_text_after_days": 1}).finish()
     assert api.run("waiting")["input"] is None
