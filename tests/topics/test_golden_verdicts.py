@@ -29,6 +29,7 @@ def test_what_may_be_a_retrieval_miss_does_not_ask_for_a_looser_prompt(api):
     row = row_after_labelling(api, 3, "retrieval_miss")
     assert row["action"] == "mend_retrieval"
     assert "In 3 of 3 judged refusals with a known cause" in row["advice"]
+    assert "What came back most: “Fees are low" in row["advice"]
 
 
 def test_an_answer_that_was_shown_still_asks_for_a_looser_prompt(api):
