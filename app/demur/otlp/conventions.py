@@ -113,8 +113,11 @@ _TOKENS = {
 
 def first(span: Span, *names: str) -> Any:
     """The first of these attributes that is set, on the span or else on its resource."""
-    found = (place.get(name) for place in (span.attributes, span.resource) for name in names)
-    return next((value for value in found if value is not None and value != ""), None)
+    for place in (span.attributes, span.resource):
+        for name in names:
+            if (value := place.get(name)) is not None and value != "":
+                return value
+    return None
 
 
 def kind_of(span: Span) -> SpanKind:

@@ -20,6 +20,7 @@ from demur.rules.providers import read_reply
 _VARIABLE = "gen_ai.prompt.variable."
 # An agent's output in Pydantic AI, and an object that the Vercel AI SDK generated.
 _STRUCTURED = ("final_result", "ai.response.object")
+_FIRST_ROLES = ("llm.input_messages.0.message.role", "gen_ai.prompt.0.role")
 
 
 class SpanText:
@@ -52,6 +53,15 @@ class SpanText:
             return whole
         asked = [sum(m.role == "user" and bool(m.text) for m in each) for each in (listed, whole)]
         return whole if asked[1] > asked[0] or not listed else listed
+
+    @cached_property
+    def has_text(self) -> bool:
+        """Each call to a model resends the history, so a list of messages is not read for this."""
+        attributes = self.span.attributes
+        is_listed = str(attributes.get("gen_ai.input.messages")).startswith("[{") or any(
+            name in attributes for name in _FIRST_ROLES
+        )
+        return bool((is_listed and not self.is_cut_short) or self.said or self.prompt)
 
     @property
     def is_cut_short(self) -> bool:

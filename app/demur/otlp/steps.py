@@ -18,20 +18,25 @@ def steps_of(
     tools: Sequence[Span], models: Sequence[SpanText], reply: ToolCall | None
 ) -> list[Step]:
     """Each tool span, and each call that has no span of its own and is not the `reply`."""
-    results = {
-        call_id: result
-        for model in models
-        for message in model.prompt
-        for call_id, result in message.results
-        if call_id
-    }
+    untraced = [(m, call) for m, call in _untraced_calls(tools, models) if call is not reply]
+    results = _results(models, {call.id for _, call in untraced if call.id})
     timed = [(tool.start, _from_span(tool)) for tool in tools]
     timed += [
         (model.span.end, _step(call.name, call.arguments, results.get(call.id or "")))
-        for model, call in _untraced_calls(tools, models)
-        if call is not reply
+        for model, call in untraced
     ]
     return [step for _, step in sorted(timed, key=lambda entry: entry[0])]
+
+
+def _results(models: Sequence[SpanText], call_ids: set[str]) -> dict[str, Any]:
+    """What these calls gave, as last shown to a model. The last prompt usually has them all."""
+    results: dict[str, Any] = {}
+    for model in reversed(models):
+        if call_ids <= results.keys():
+            break
+        shown = (each for message in model.prompt for each in message.results)
+        results = {call_id: result for call_id, result in shown if call_id} | results
+    return results
 
 
 def _untraced_calls(

@@ -43,21 +43,14 @@ class Trace:
     def _model_calls(self) -> list[SpanText]:
         """A framework may wrap one call in several model spans, or mark a helper as a model."""
         models = self.of_kind(SpanKind.MODEL)
-        with_text = [model for model in models if model.prompt or model.said]
-        wrappers = {model.span.parent_id for model in with_text}
+        wrappers = {model.span.parent_id for model in models if model.has_text}
         calls = [
             model
             for model in models
             if model.span.span_id not in wrappers
-            and (
-                model.prompt
-                or model.said
-                or model.finish_reason
-                or model.span.failed
-                or model.is_cut_short
-            )
+            and (model.has_text or model.finish_reason or model.span.failed or model.is_cut_short)
         ]
-        outer = {model.span.span_id for model in calls if model.prompt or model.said}
+        outer = {model.span.span_id for model in calls if model.has_text}
         innermost = [model for model in calls if model.span.parent_id not in outer]
         return innermost or [model for model in models if not model.is_helper]
 

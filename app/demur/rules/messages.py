@@ -238,7 +238,10 @@ def _first(fields: Mapping[str, Any], *names: str) -> Any:
 
 
 def _string(fields: Mapping[str, Any], *names: str) -> str:
-    return next((v for name in names if isinstance(v := fields.get(name), str) and v.strip()), "")
+    for name in names:
+        if isinstance(value := fields.get(name), str) and value.strip():
+            return value
+    return ""
 
 
 def _object(fields: Mapping[str, Any], name: str) -> dict[str, Any]:
