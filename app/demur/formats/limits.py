@@ -51,6 +51,8 @@ class SizeLimits:
 
     def check_json(self, body: bytes) -> None:
         """Counts lines, and the commas and opening brackets that are not in a string."""
+        if len(body) <= self.values:
+            return
         self.check(values=body.count(b"\n"))
         if sum(map(body.count, _MARKS.encode())) <= self.values:
             return

@@ -10,6 +10,7 @@ from datetime import datetime
 from itertools import chain, islice
 
 import sqlalchemy as sa
+from pydantic_core import to_json
 from sqlalchemy.orm import Session
 
 from demur.formats import zstd
@@ -17,7 +18,6 @@ from demur.otlp.conventions import name_of
 from demur.otlp.wire import Span
 from demur.rules.instants import now, to_microseconds
 from demur.storage.bulk import insert_values
-from demur.storage.compression import compact_json
 from demur.storage.dialect import in_list_parameter
 from demur.storage.store import Tx
 from demur.storage.tables import projects, span_batches, spans
@@ -61,7 +61,7 @@ _UNCOMPRESSED = sa.select(*spans.c["trace_id", "posted"]).where(*_AS_TEXT)
 
 
 def encode(batch: Mapping[str, Span]) -> bytes:
-    return zstd.compress(b"\n".join(compact_json(vars(span)).encode() for span in batch.values()))
+    return zstd.compress(b"\n".join(to_json(vars(span)) for span in batch.values()))
 
 
 def decode(contents: Contents, most: int | None = None) -> dict[str, Span]:

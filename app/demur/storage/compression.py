@@ -11,12 +11,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic_core import to_json
+
 from demur.formats import zstd
 
 # Below these many characters, little would be saved, and each run would take longer to store.
 LONG_BODY, _LONG_PROMPT = 2000, 1000
-
-compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class EncodedBody:
     has_context: bool | None = None
 
 
+def compact_json(value: object) -> str:
+    return to_json(value).decode()
+
+
 def encode_body(posted: Mapping[str, Any], prompt: str | None) -> EncodedBody:
     """`prompt` is the run's system prompt, without its timestamps."""
     text = compact_json(posted)
@@ -41,7 +45,7 @@ def encode_body(posted: Mapping[str, Any], prompt: str | None) -> EncodedBody:
         return EncodedBody(text)
     prefix = shared = None
     if prompt and len(prompt) >= _LONG_PROMPT:
-        prefix = compact_json(prompt).encode()
+        prefix = to_json(prompt)
         digest = hashlib.blake2b(prefix, digest_size=16).hexdigest()
         shared = EncodedPrompt(digest, zstd.compress(prefix))
     compressed = zstd.compress(text.encode(), prefix)
