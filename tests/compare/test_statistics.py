@@ -70,3 +70,10 @@ def test_a_diff_loses_nothing_of_either_text(before, after):
     assert "".join(p.text for p in pieces if p.kind != "removed") == after
     old = "".join(p.text for p in pieces if p.kind != "added")
     assert "".join(old.split()) == "".join(before.split())
+
+
+def test_a_flip_is_shown_by_a_refusal_rather_than_by_an_ungraded_answer():
+    correct = ItemRun(1, "answered", "correct_answer", graded_by_golden=True)
+    ungraded = ItemRun(2, "answered", "ungraded_answer")
+    assert ItemPair([correct, correct], [ungraded, WRONG]).examples() == (correct, WRONG)
+    assert ItemPair([correct], [ungraded]).examples() == (correct, ungraded)

@@ -115,13 +115,18 @@ class ItemPair:
         return sum(b[winner] * a[loser] - a[winner] * b[loser] for winner, loser in _BEATS)
 
     def examples(self) -> tuple[ItemRun, ItemRun]:
-        """The latest attempt of each side that shows the flip, or else just the latest."""
+        """The latest attempt of each side that shows the flip, or else just the latest.
+
+        An ungraded answer is the last choice, since a reader may see nothing wrong with it.
+        """
+        if not self.gain:
+            return self.a[0], self.b[0]
         showing = (
             (a, b)
             for a, b in product(self.a, self.b)
-            if not self.gain or (b.beats(a) if self.gain > 0 else a.beats(b))
+            if (b.beats(a) if self.gain > 0 else a.beats(b))
         )
-        return next(showing)
+        return min(showing, key=lambda pair: count(pair, [Merit.UNGRADED]))
 
 
 @dataclass(frozen=True)
