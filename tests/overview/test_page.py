@@ -96,6 +96,22 @@ def test_a_dead_retriever_leads_the_headline(api):
     assert "▲ Up from 0%, working" in visible_text(page)
 
 
+def test_the_model_is_not_given_all_the_blame_for_what_may_be_retrieval(api):
+    api.add_items(item("q", "q", answers=["Yes"]))
+    api.add_runs(refusal(None, "q", context=["Shipping is free."]))
+    tile = "100% the model, 0% retrieval Of the model’s, 1 refusal may be down to retrieval"
+    assert tile in visible_text(api.page("/"))
+
+
+def test_a_fall_in_refusals_shows_before_anyone_labels_them(api):
+    refusals(api, 1, right=80)
+    api.add_runs(*(answer(None, "New?", started_at="2026-03-01T12:00Z") for _ in range(80)))
+    api.add_runs(answer(None, "New?", started_at="2026-03-05T12:00Z"))
+    assert "Since then" not in api.page("/")
+    api.add_runs(*(answer(None, "New?", started_at="2026-03-05T12:00Z") for _ in range(49)))
+    assert "Since then 0%: 0 of 50" in api.page("/")
+
+
 def test_each_eval_is_a_point_of_its_own(api):
     refusals(api, 1, right=3, wrong=1, eval_id="first")
     refusals(api, 2, right=4, eval_id="second")
@@ -137,6 +153,12 @@ def test_only_a_severe_prompt_that_is_still_sent_is_blamed(api, then, now, title
 def test_more_labels_are_not_asked_for_when_all_is_judged(api):
     refusals(api, 1, wrong=3)
     assert "it would take about 17 more refusals, of different questions" in headline(api.page("/"))
+
+
+def test_it_says_when_too_few_refusals_are_left_to_settle_the_band(api):
+    refusals(api, 1, wrong=3)
+    api.add_runs(refusal(None, "New?", started_at="2026-03-01T12:00Z"))
+    assert "about 17 more labels, with only 1 refusal left to judge" in headline(api.page("/"))
 
 
 def test_recall_is_not_shown_while_no_answer_is_judged(api):

@@ -108,7 +108,7 @@ def diagnose(days: Sequence[Refusals], prompt: PromptRisk) -> list[tuple[Refusal
 def _unexplained(known: Sequence[RefusalCause]) -> RefusalCause:
     explained = {code for c in known if _FALSE[0] in c.verdicts for code in c.reason_codes}
     return RefusalCause(
-        "it could have answered, and nothing shows why it did not",
+        "the question has an answer, and nothing shows why it was not given",
         "Read a few, and give each a cause as you label it.",
         _FALSE,
         tuple(code for code in (None, *ReasonCode) if code not in explained),

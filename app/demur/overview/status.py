@@ -47,6 +47,12 @@ class Status:
     surge: Period | None
     warnings: dict[HealthWarning, Period]
 
+    @property
+    def refusal_rate_has_moved(self) -> bool:
+        """Whether it differs since the period. It needs no labels, so it shows a change first."""
+        later = self.since.figures.reading("refusal_rate") if self.since else None
+        return has_moved(self.metrics.reading("refusal_rate"), later)
+
 
 def read_status(tx: Tx, timeline: Timeline) -> Status:
     lines = {rate: timeline.by_labels(rate) for rate in (ACCURACY, *_SAMPLED_RATES)}

@@ -120,6 +120,9 @@ def certainty_sentence(health: Health, accuracy: Reading, unjudged: int) -> str:
     needed = int(float(f"{health.labels_to_settle:.2g}"))
     if health.labels_to_settle <= unjudged:
         return f"Not confident yet: about {counted(needed, 'more label')} would settle it."
+    if unjudged:
+        labels, left = counted(needed, "more label"), counted(unjudged, "refusal")
+        return f"Not confident yet: it would take about {labels}, with only {left} left to judge."
     refusals = counted(needed, "more refusal")
     return f"Not confident yet: it would take about {refusals}, of different questions."
 
