@@ -50,3 +50,16 @@ def test_an_item_with_its_own_context_stays_unanswerable(api, topics):
     api.add_runs(refusal("before", ASKED, started_at=BEFORE))
     assert api.verdict("before") == "true_refusal"
     assert not ticked(mark_fixed(api, topics)[1])
+
+
+def test_a_warning_of_missed_refusals_says_when_outdated_items_cause_it(api, topics):
+    api.add_items(item("g", ASKED, answerable=False))
+    api.add_runs(refusal("before", ASKED, started_at=BEFORE))
+    api.add_runs(*(answer(f"a{n}", ASKED, started_at="2025-03-03T00:00:00Z") for n in range(4)))
+    assert "should have been refusals" in visible_text(api.page("/"))
+    assert "unanswerable" not in visible_text(api.page("/")) + visible_text(api.page("/digest"))
+    path, page = mark_fixed(api, topics)
+    assert "so 4 answers count as missed refusals" in visible_text(api.page("/"))
+    assert "still call a fixed topic unanswerable" in visible_text(api.page("/digest"))
+    guard(api, path, page)
+    assert "unanswerable" not in visible_text(api.page("/"))

@@ -14,10 +14,12 @@ from demur.queries.conditions import default_source, time_extent, without_doubtf
 from demur.rules import display
 from demur.rules.display import counted, percent
 from demur.rules.filters import RunFilters
+from demur.rules.health import HealthWarning
 from demur.rules.instants import now
 from demur.rules.vocabulary import AGENT_DIMENSIONS, REFUSALS, Source
 from demur.storage.store import Tx
 from demur.storage.tables import topics
+from demur.topics.guards import list_outdated_fixes
 from demur.topics.ranking import Ranking, TopicRow
 from demur.topics.worker import count_waiting
 
@@ -91,6 +93,8 @@ def _health(tx: Tx, filters: RunFilters, zone: tzinfo) -> Iterator[Entry]:
     overview = _link(tx, "/", filters)
     for warning, period in status.warnings.items():
         sentence = display.warning_sentence(warning, period.counts, _when(period))
+        if warning == HealthWarning.MISSED_REFUSALS and list_outdated_fixes(tx, period.filters):
+            sentence += ". This may be wrong: golden items still call a fixed topic unanswerable"
         yield Entry(display.WARNING_NAMES[warning], f"{sentence}.", overview)
     if status.surge:
         rate, usual = status.surge.figures.refusal_rate, status.metrics.refusal_rate

@@ -36,12 +36,14 @@ from demur.queries.conditions import (
     without_doubtful_times,
 )
 from demur.rules.filters import RunFilters
+from demur.rules.health import HealthWarning
 from demur.rules.instants import now
 from demur.rules.periods import Interval, fitting_interval
 from demur.rules.vocabulary import AGENT_DIMENSIONS, Dimension, Source
 from demur.runs.unreadable import find_unreadable
 from demur.storage.store import Tx
 from demur.topics.fixes import list_fixes
+from demur.topics.guards import list_outdated_fixes
 from demur.topics.ranking import list_pressing
 from demur.verification.funnel import has_gate_runs, read_gate_figures
 
@@ -71,10 +73,13 @@ def overview(view: CurrentView) -> HTMLResponse:
             return page(view, "overview/welcome.html", has_golden=bool(list_sets(tx)))
         view = view.narrowed(source=default_source(tx, view.filters))
         values: dict[str, Any] = {"facets": read_facets(tx), "status": None}
+        values["outdated_fixes"] = []
         values["doubtful_times"] = count_doubtful_times(tx, view.filters)
         if extent := time_extent(tx, view.filters):
             timeline = Timeline(tx, without_doubtful_times(tx, view.filters), extent, view.zone)
             values["status"] = status = read_status(tx, timeline)
+            if missed := status.warnings.get(HealthWarning.MISSED_REFUSALS):
+                values["outdated_fixes"] = list_outdated_fixes(tx, missed.filters)
             values |= _what_to_fix(tx, view.filters, timeline, status)
             values |= _charts(tx, view, timeline) | _tables(tx, view, values["facets"])
     return page(view, "overview/page.html", **values)

@@ -14,11 +14,15 @@ from demur.queries.conditions import run_conditions
 from demur.review.golden_links import make_item
 from demur.rules.filters import RunFilters
 from demur.rules.golden_item import Item
+from demur.rules.instants import EPOCH, now
 from demur.rules.text import fold_question
+from demur.rules.vocabulary import Verdict, VerdictSource
 from demur.storage.bodies import load_bodies
+from demur.storage.dialect import in_list
 from demur.storage.store import Tx
 from demur.storage.tables import Topic, golden_versions, runs
 from demur.topics.counts import belongs_to
+from demur.topics.fixes import Fix, list_fixes
 from demur.topics.subjects import stands_alone
 
 _RUNS_READ, _MOST_QUESTIONS = 40, 12
@@ -30,6 +34,14 @@ class Question:
     run_id: str
     text: str
     is_golden: bool
+
+
+@dataclass(frozen=True)
+class OutdatedFix:
+    """A fix whose answers count as missed refusals, since its golden items were not updated."""
+
+    fix: Fix
+    answers: int
 
 
 def read_questions(
@@ -72,6 +84,22 @@ def read_outdated_items(tx: Tx, topic: Topic) -> dict[int, StoredItem]:
     )
     rows = tx.rows(query.order_by(golden_versions.c.item_id))
     return {row.item_id: stored_item(row) for row in rows if row.context is None}
+
+
+def list_outdated_fixes(tx: Tx, filters: RunFilters) -> list[OutdatedFix]:
+    """Of the latest fixes, those with such answers among the runs that pass the filters."""
+    missed = sa.select(sa.func.count()).where(
+        *run_conditions(tx, filters),
+        runs.c.verdict == Verdict.MISSED_REFUSAL.value,
+        runs.c.verdict_source == VerdictSource.GOLDEN.value,
+    )
+    found = []
+    for fix in list_fixes(tx, EPOCH, filters.end or now()):
+        items = list(read_outdated_items(tx, tx.session.get_one(Topic, fix.topic_id)))
+        graded = in_list(tx.session, runs.c.golden_item_id, items)
+        if items and (answers := tx.value(missed.where(graded, runs.c.started_at >= fix.at))):
+            found.append(OutdatedFix(fix, answers))
+    return found
 
 
 def guard_fix(
