@@ -42,6 +42,18 @@ def test_a_group_is_linked_at_one_stroke_and_each_run_is_judged_on_its_own_conte
     assert api.verdicts() == {}
 
 
+def test_a_group_asks_for_evidence_before_its_item_guesses_at_false_refusals(api):
+    add_returns(api)
+    api.add_items(item("g", RETURNS, answers=["30 days"]))
+    page = visible_text(api.page("/review/groups"))
+    assert page.count("May be a retrieval miss") == 1
+    assert "Linked now, 1 refusal would count as wrong" in page
+    api.add_items(item("g", RETURNS, evidence=["30 days"]))
+    page = visible_text(api.page("/review/groups"))
+    assert "Link them all" in page
+    assert "retrieval miss Open" not in page
+
+
 def test_a_new_item_takes_no_words_from_an_unticked_run_and_undo_removes_it(api):
     add_returns(api)
     offered = {

@@ -33,6 +33,11 @@ class MemberRow:
         too_early = self.suggested and not self.suggested.implied
         return not (self.has_other_numbers or too_early)
 
+    @property
+    def maybe_retrieval_miss(self) -> bool:
+        implied = self.suggested.implied if self.suggested else None
+        return implied is not None and implied.maybe_retrieval_miss
+
 
 @dataclass(frozen=True)
 class GroupCard:
