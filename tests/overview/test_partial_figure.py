@@ -44,7 +44,8 @@ def test_a_golden_set_for_the_frequent_questions_keeps_the_estimate_and_explains
         r"\(likely \d+ to \d+; estimated from 332 judged\)",
         text,
     )
-    assert "judged 320 refusals, and found 0 right. Of the other 480, 12 of 12 drawn" in text
+    assert "12 of 12 drawn at random were right" in text
+    assert "judged 320 other refusals, and found 0 right" in text
     assert "120 later refusals have no verdict yet" in text
     daily = api.page("/", interval="day")
     assert "Too few judged questions to lean on" in visible_text(daily)

@@ -101,9 +101,9 @@ def estimate_sentence(accuracy: Rate, drawn: Mapping[Verdict, int], unjudged: in
         refusals = counted(labels + unjudged, "refusal")
         return f"Estimated for all {refusals}: {sample}, each weighted by the runs it stands for."
     return (
-        f"Estimated in two parts. Golden items or hand-picked labels judged "
-        f"{counted(others, 'refusal')}, and found {accuracy.numerator - right:,} right. "
-        f"Of the other {labels + unjudged:,}, {sample}."
+        f"Estimated in two parts: {sample}, a sample of all that had no verdict when drawn. "
+        f"Golden items or hand-picked labels judged {counted(others, 'other refusal')}, "
+        f"and found {accuracy.numerator - right:,} right."
     )
 
 
