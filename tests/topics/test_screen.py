@@ -62,3 +62,19 @@ def test_an_old_page_cannot_wipe_a_colleagues_title(api, topics):
 
     assert [rename("Gold"), rename("Gold"), rename("Bars")] == [200, 200, 409]
     assert topics()[0]["title"] == "Gold"
+
+
+def test_the_period_ends_on_the_day_of_the_last_run(api, topics):
+    times = ("2025-03-01T12:00:00Z", "2025-03-10T23:30:00Z")
+    api.add_runs(*(refusal(at, ASKED, started_at=at) for at in times))
+    for path in (f"/fixes/{topics()[0]['id']}", "/fixes", "/"):
+        assert "1 Mar to 10 Mar 2025" in visible_text(api.page(path))
+
+
+def test_five_labels_on_a_topic_lead_back_to_its_advice(api, topics):
+    api.add_runs(*(refusal(f"r{n}", ASKED) for n in range(7)))
+    topic = topics()[0]["id"]
+    for _ in range(5):
+        assert f"/fixes/{topic}" not in addresses(api.page("/review", topic=topic))
+        api.label(api.lease(topic=topic), "false_refusal")
+    assert f"/fixes/{topic}" in addresses(api.page("/review", topic=topic))

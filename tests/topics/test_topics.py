@@ -123,6 +123,20 @@ def test_a_fix_is_followed_until_it_comes_back(api, topics):
     assert {api.get(f"/topics/{name}").status_code for name in (10**6, 2**70, "x")} == {404}
 
 
+def test_refusals_that_wait_for_their_topic_do_not_look_like_a_fall(api, topics):
+    def add(days):
+        for day in days:
+            others = (answer(f"a{day}-{n}", started_at=ago(day)) for n in range(6))
+            api.add_runs(*asking(f"r{day}-", GOLD, 4, started_at=ago(day)), *others)
+
+    add(range(9, 16))
+    path = f"/topics/{topics()[0]['id']}"
+    add(range(8))
+    assert not ok(api.get(path))["stopped"]
+    assert ok(api.patch(path, {"fixed_at": ago(8)}))["fix"]["result"] == "too_early"
+    assert topics()[0]["after"] == 400
+
+
 def test_old_refusals_are_counted_but_do_not_rank(api, topics):
     api.add_runs(*asking("g", GOLD, 5, started_at=ago(60)), *asking("p", PASSCODE[0], 2))
     assert [(row["refusals"], row["recent_refusals"]) for row in topics()] == [(2, 2), (5, 0)]

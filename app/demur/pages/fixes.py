@@ -80,7 +80,7 @@ def topic_screen(view: CurrentView, topic_id: str, cursor: str | None = None) ->
             )
         values |= {
             "row": row,
-            "period": ranking,
+            "period": ranking.listed([]),
             "stamps": _stamps(topic),
             "own_title": topic.title,
             "last_seen": read_last_seen(tx, topic, view.filters),

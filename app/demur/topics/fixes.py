@@ -16,6 +16,7 @@ from demur.storage.tables import Topic, topics
 from demur.topics.counts import count_cases
 from demur.topics.outcomes import Count, FixResult, judge_fix
 from demur.topics.questions import read_titles
+from demur.topics.worker import first_waiting
 
 _DAY = timedelta(days=1)
 _MOST_MARKS = 8
@@ -57,6 +58,9 @@ def follow_fix(tx: Tx, topic: Topic, filters: RunFilters) -> FixResult | None:
     traffic = traffic_of(filters)
     extent = time_extent(tx, traffic)
     end = max(extent[1] if extent else fixed_at, fixed_at) + MICROSECOND
+    if not topic.cause_digest and (waiting := first_waiting(tx, fixed_at)):
+        # Runs whose refusals have no topic yet would look like a fall.
+        end = min(end, max(waiting, fixed_at + MICROSECOND))
     # Whole days can be read from the rollups.
     midnight = fixed_at.replace(hour=0, minute=0, second=0, microsecond=0)
     last = (end - midnight).days

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from demur.queries.conditions import Condition, default_source, run_conditions, time_extent
 from demur.rules.filters import RunFilters
 from demur.rules.findings import FindingKind
-from demur.rules.instants import END_OF_TIME, EPOCH, now
+from demur.rules.instants import END_OF_TIME, EPOCH, MICROSECOND, now
 from demur.rules.vocabulary import Rating, Source
 from demur.storage.dialect import in_list
 from demur.storage.store import Tx
@@ -24,7 +24,7 @@ from demur.topics.evidence import advise_on_finding, advise_on_refusals, latest_
 from demur.topics.fixes import count_runs, follow_fix, traffic_of
 from demur.topics.outcomes import FixResult, Result
 from demur.topics.questions import read_titles
-from demur.topics.worker import count_waiting
+from demur.topics.worker import count_waiting, first_waiting
 
 _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 _LATELY = timedelta(days=30)
@@ -85,6 +85,11 @@ class TopicList(BaseModel):
     until: datetime
     trend_hours: int
     waiting: int = Field(description="Refusals and findings that are in no topic yet.")
+
+    @property
+    def last_moment(self) -> datetime:
+        """`until` is not in the period, and may be the first moment of the next day."""
+        return self.until - MICROSECOND
 
 
 def list_topics(tx: Tx, filters: RunFilters, limit: int, *, only_recent: bool = False) -> TopicList:
@@ -216,10 +221,10 @@ class Ranking:
         if (impact := self._recent.get(key)) is None:
             return key in self._whole
         quiet_since = EPOCH + (impact.last_day + 1) * _DAY
-        if self.until - quiet_since < _QUIET:
+        if self._placed_until - quiet_since < _QUIET:
             return False
-        after = bisect_left(self.edges, quiet_since)
-        return impact.runs * sum(self._runs[after:]) > _EXPECTED * sum(self._runs[:after])
+        after, end = (bisect_left(self.edges, each) for each in (quiet_since, self._placed_until))
+        return impact.runs * sum(self._runs[after:end]) > _EXPECTED * sum(self._runs[:after])
 
     def _order(self) -> Iterator[int]:
         """Lazy, because it takes queries to tell the group of a row that was fixed."""
@@ -261,6 +266,11 @@ class Ranking:
             topics.c.status != "open",
         )
         return {topic.id: topic for topic in self._tx.values(query)}
+
+    @cached_property
+    def _placed_until(self) -> datetime:
+        """Later refusals may have no topic yet, so a topic's silence after this tells nothing."""
+        return min(first_waiting(self._tx, self.since) or self.until, self.until)
 
     @cached_property
     def _runs(self) -> list[int]:

@@ -3,11 +3,13 @@
 import hashlib
 import random
 from collections import defaultdict
+from datetime import datetime
 
 import sqlalchemy as sa
 
 from demur.embeddings.encoders import load_encoder
 from demur.queries.topics import IS_UNPLACED
+from demur.rules.instants import EPOCH, MICROSECOND, to_microseconds
 from demur.settings import Settings
 from demur.storage.dialect import in_list
 from demur.storage.store import ProjectStore, Store, Tx
@@ -52,6 +54,17 @@ def count_waiting(tx: Tx) -> int:
     refusals = sa.select(sa.func.count()).where(runs.c.project_id == tx.project.id, IS_UNPLACED)
     noticed = sa.select(sa.func.count()).where(*_unplaced_findings(tx.project.id))
     return int(tx.value(refusals) + tx.value(noticed))
+
+
+def first_waiting(tx: Tx, since: datetime) -> datetime | None:
+    """When the earliest refusal with no topic yet started. From then on, topics' counts are low."""
+    # The sum keeps SQLite from walking the index of times instead of the few that wait.
+    started = sa.type_coerce(runs.c.started_at, sa.BigInteger) + 0
+    query = sa.select(sa.func.min(started)).where(
+        runs.c.project_id == tx.project.id, IS_UNPLACED, started >= to_microseconds(since)
+    )
+    first: int | None = tx.value(query)
+    return None if first is None else EPOCH + first * MICROSECOND
 
 
 def cause_digest(kind: str, cause: str) -> str:
