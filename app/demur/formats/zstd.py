@@ -21,6 +21,11 @@ def compress(data: bytes, prefix: bytes | None = None) -> bytes:
     return zstd.compress(data, options=_OPTIONS, zstd_dict=_as_prefix(prefix))
 
 
+def compress_quickly(data: bytes) -> bytes:
+    """For what is kept only briefly."""
+    return zstd.compress(data, options=_OPTIONS | {zstd.CompressionParameter.compression_level: 1})
+
+
 def decompress(data: bytes, prefix: bytes | None = None) -> bytes:
     return zstd.decompress(data, zstd_dict=_as_prefix(prefix))
 

@@ -4,13 +4,12 @@ Model spans resend the history, so spans are far smaller compressed together tha
 request adds a batch to its trace, and a trace's batches are merged whenever its run is assembled.
 """
 
-import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import chain, islice
 
 import sqlalchemy as sa
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 from sqlalchemy.orm import Session
 
 from demur.formats import zstd
@@ -60,14 +59,15 @@ _AS_TEXT = (_of_traces(spans), spans.c.posted != "")
 _UNCOMPRESSED = sa.select(*spans.c["trace_id", "posted"]).where(*_AS_TEXT)
 
 
-def encode(batch: Mapping[str, Span]) -> bytes:
-    return zstd.compress(b"\n".join(to_json(vars(span)) for span in batch.values()))
+def encode(batch: Mapping[str, Span], *, waiting: bool = False) -> bytes:
+    lines = b"\n".join(to_json(vars(span)) for span in batch.values())
+    return zstd.compress_quickly(lines) if waiting else zstd.compress(lines)
 
 
 def decode(contents: Contents, most: int | None = None) -> dict[str, Span]:
     """Of a span that was sent twice, the later copy."""
     parts = (zstd.decompress_lines(p) if isinstance(p, bytes) else [p.encode()] for p in contents)
-    decoded = (Span(**json.loads(line)) for line in islice(chain.from_iterable(parts), most))
+    decoded = (Span(**from_json(line)) for line in islice(chain.from_iterable(parts), most))
     return {span.span_id: span for span in decoded}
 
 
@@ -116,6 +116,13 @@ def save_rows(tx: Tx, arrived: Iterable[Span], run_keys: Mapping[str, int]) -> N
         for span in arrived
     ]
     insert_values(tx, spans.name, _COLUMNS, rows, _REPLACING)
+
+
+def link_to_runs(tx: Tx, run_keys: Mapping[str, int]) -> None:
+    """For spans that came before their trace made a run. `run_keys` are by trace id."""
+    of_trace = (spans.c.project_id == tx.project.id, spans.c.trace_id == sa.bindparam("trace"))
+    links = [{"trace": name, "run_id": key} for name, key in run_keys.items()]
+    tx.execute_many(sa.update(spans).where(*of_trace), links)
 
 
 def add_batches(

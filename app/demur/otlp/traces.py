@@ -183,7 +183,9 @@ def _save(
     stored_spans.save_rows(tx, [s for name in traces for s in arriving[name].values()], run_keys)
     oldest = {name: next(iter(its.span_ids or arriving[name])) for name, its in traces.items()}
     waiting = {
-        name: stored_spans.encode(arriving[name]) for name in traces if name not in assembled
+        name: stored_spans.encode(arriving[name], waiting=True)
+        for name in traces
+        if name not in assembled
     }
     whole = {name: assembled[name].batch for name in traces if name in assembled}
     stored_spans.clear_contents(tx, [name for name in whole if traces[name].span_ids])
@@ -199,10 +201,6 @@ def _save_runs(tx: Tx, made: list[PreparedRun], traces: Mapping[str, _Stored]) -
         # These cannot be rejected: their ids are new, and a trace cannot set `retry_of`.
         [stored] = store_runs(tx, Batch(new))
         run_keys |= stored.run_keys
-    tx.execute_many(
-        sa.update(spans).where(
-            spans.c.project_id == tx.project.id, spans.c.trace_id == sa.bindparam("trace")
-        ),
-        [{"trace": run.id, "run_id": run_keys[run.id]} for run in new if traces[run.id].span_ids],
-    )
+        earlier = {run.id: run_keys[run.id] for run in new if traces[run.id].span_ids}
+        stored_spans.link_to_runs(tx, earlier)
     return run_keys
