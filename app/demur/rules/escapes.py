@@ -14,7 +14,8 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 class Unescaped:
     def __init__(self, written: str) -> None:
         self.written = written
-        self.plain = _ESCAPE.sub(_character, written)
+        may_have_escapes = "\\" in written or "%" in written
+        self.plain = _ESCAPE.sub(_character, written) if may_have_escapes else written
 
     def replace(
         self, matches: Iterable[regex.Match[str]], replacement: Callable[[regex.Match[str]], str]

@@ -8,7 +8,7 @@ import regex
 
 from demur.errors import InvalidInputError
 from demur.rules.escapes import Unescaped
-from demur.rules.sensitive import RECOGNISERS, TELLING_KEYS, is_card, is_plain_name
+from demur.rules.sensitive import RECOGNISERS, TELLING_KEYS, is_card, is_plain_name, worth_trying
 from demur.rules.sensitive import Sensitive as Sensitive
 from demur.rules.vocabulary import DIMENSION_COLUMNS
 
@@ -45,10 +45,8 @@ class Redactor:
         if not self._own and (not self._kinds or is_plain_name(text)):
             return text
         read = Unescaped(text)
-        lowered = read.plain.lower()
-        for each in self._recognisers:
-            if each.may_match(lowered):
-                read = read.replace(each.pattern.finditer(read.plain), each.replacement)
+        for each in worth_trying(self._recognisers, read.plain):
+            read = read.replace(each.pattern.finditer(read.plain), each.replacement)
         for pattern in self._own:
             try:
                 found = pattern.finditer(read.plain, timeout=_PATTERN_TIMEOUT_SECONDS)

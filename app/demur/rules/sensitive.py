@@ -1,7 +1,7 @@
 """The patterns that find personal data and secrets in text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -9,6 +9,8 @@ import regex
 
 # Every card or phone number has seven digits close together, and a year or a price has not.
 _LONG_NUMBER = regex.compile(r"\d(?:\W{0,4}+\d){6}")
+# Every key has a long run without a space after one of these characters, or is in PEM.
+_LONG_TOKEN = regex.compile(r"[-_.AJ](?:\S{16}|----BEGIN)")
 
 Replacement = Callable[[regex.Match[str]], str]
 
@@ -28,14 +30,9 @@ class Recogniser:
     pattern: regex.Pattern[str]
     # If there are any, every match holds one of these in lower case.
     keywords: tuple[str, ...]
+    # If there is one, every match holds this too.
+    sign: regex.Pattern[str] | None
     replacement: Replacement
-
-    def may_match(self, lowered: str) -> bool:
-        """Costs far less than a search."""
-        if self.keywords and not any(map(lowered.__contains__, self.keywords)):
-            return False
-        is_number = self.kind in (Sensitive.CARD, Sensitive.PHONE)
-        return not is_number or bool(_LONG_NUMBER.search(lowered))
 
 
 _PASSWORD_NAMES = (
@@ -143,14 +140,20 @@ def is_card(number: str) -> bool:
 
 
 def _recogniser(
-    kind: Sensitive, pattern: str, *keywords: str, replacement: Replacement | None = None
+    kind: Sensitive,
+    pattern: str,
+    *keywords: str,
+    sign: regex.Pattern[str] | None = None,
+    replacement: Replacement | None = None,
 ) -> Recogniser:
     compiled = regex.compile(pattern, regex.VERBOSE)
-    return Recogniser(kind, compiled, keywords, replacement or (lambda _: f"[{kind}]"))
+    return Recogniser(kind, compiled, keywords, sign, replacement or (lambda _: f"[{kind}]"))
 
 
 RECOGNISERS = (
-    _recogniser(Sensitive.SECRET, _KEY_FORMATS, *_KEY_PREFIXES, *_OTHER_KEY_STARTS),
+    _recogniser(
+        Sensitive.SECRET, _KEY_FORMATS, *_KEY_PREFIXES, *_OTHER_KEY_STARTS, sign=_LONG_TOKEN
+    ),
     _recogniser(Sensitive.SECRET, _CREDENTIALS, "bearer", "authorization"),
     _recogniser(Sensitive.SECRET, _URL_PASSWORD, "://"),
     _recogniser(
@@ -160,9 +163,9 @@ RECOGNISERS = (
         replacement=_unless_prose,
     ),
     _recogniser(Sensitive.EMAIL, _EMAIL, "@"),
-    _recogniser(Sensitive.CARD, _CARD, replacement=_without_cards),
-    _recogniser(Sensitive.PHONE, _PHONE),
-    _recogniser(Sensitive.PHONE, _NAMED_PHONE, *_PHONE_WORDS),
+    _recogniser(Sensitive.CARD, _CARD, sign=_LONG_NUMBER, replacement=_without_cards),
+    _recogniser(Sensitive.PHONE, _PHONE, sign=_LONG_NUMBER),
+    _recogniser(Sensitive.PHONE, _NAMED_PHONE, *_PHONE_WORDS, sign=_LONG_NUMBER),
 )
 
 _ANY_KEYWORD = re.compile(
@@ -170,6 +173,18 @@ _ANY_KEYWORD = re.compile(
 )
 # In a longer text, one search for all the keywords is slower than a search for each.
 _LONGEST_NAME = 100
+
+
+def worth_trying(recognisers: Sequence[Recogniser], text: str) -> list[Recogniser]:
+    """Those that may match. This costs far less than a search with each."""
+    signs = {each.sign for each in recognisers}
+    absent = {sign for sign in signs if sign and not sign.search(text)}
+    holds = text.lower().__contains__
+    return [
+        each
+        for each in recognisers
+        if each.sign not in absent and (not each.keywords or any(map(holds, each.keywords)))
+    ]
 
 
 def is_plain_name(text: str) -> bool:
