@@ -12,8 +12,7 @@ MAX_NAME_BYTES = 256
 
 
 def _number_as_text(value: object) -> object:
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return str(value) if is_number else value
+    return str(value) if type(value) in (int, float) else value
 
 
 def _short(value: str) -> str:

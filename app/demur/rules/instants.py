@@ -54,7 +54,7 @@ def _parse(value: object) -> datetime:
         text = value.strip().upper()
         # Eight digits are a packed date, such as 20260301: as seconds they would be before 1974.
         if not _NUMBER.fullmatch(text) or (len(text) == 8 and text.isdigit()):
-            return datetime.fromisoformat(_LOST_PLUS.sub(r"\1+\2", text))
+            return datetime.fromisoformat(_LOST_PLUS.sub(r"\1+\2", text) if " " in text else text)
         value = float(text)
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise ValueError(value)

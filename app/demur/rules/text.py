@@ -11,7 +11,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanma
 
 _QUOTES = re.compile("[´‘’‚‛“”„‟«»‹›′″ʼ「」『』]")
 _INVISIBLE = regex.compile(r"\p{Cf}")
-_NEEDLESS_SPACE = regex.compile(rf" (?=[^\w]|[{UNSPACED}])|(?<=[^\w]|[{UNSPACED}]) ")
+_NEEDLESS_SPACE = regex.compile(rf" (?:(?=[\W{UNSPACED}])|(?<=[\W{UNSPACED}] ))")
 # The same for ASCII text, with `re`, which is several times faster than `regex`.
 _NEEDLESS_SPACE_IN_ASCII = re.compile(r" (?:(?=\W)|(?<=\W ))", re.ASCII)
 _FINAL_PUNCTUATION = " .,;:!?。、؟।"

@@ -64,7 +64,7 @@ def read_calls(posted: Mapping[str, Any]) -> list[Call]:
 def parsed(value: object) -> object:
     """Frameworks often record arguments and results as JSON inside a string."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        if count_values(value) > MOST_VALUES:
+        if len(value) > MOST_VALUES and count_values(value) > MOST_VALUES:
             return value
         try:
             return _sanitised(json.loads(value), _DEEPEST)
