@@ -19,8 +19,8 @@ def ticked(page):
     return dict.fromkeys(re.findall(r'name="((?:run|item)-\d+)"', page), "on")
 
 
-def guard(api, path, page):
-    page = api.http.post(f"{path}/golden", data={"set": "main", **ticked(page)}).text
+def guard(api, path, page, **fields):
+    page = api.http.post(f"{path}/golden", data={"set": "main", **ticked(page), **fields}).text
     assert "now guards" in page
     assert not ticked(page)
 
@@ -63,3 +63,17 @@ def test_a_warning_of_missed_refusals_says_when_outdated_items_cause_it(api, top
     assert "still call a fixed topic unanswerable" in visible_text(api.page("/digest"))
     guard(api, path, page)
     assert "unanswerable" not in visible_text(api.page("/"))
+
+
+def test_with_evidence_a_refusal_after_the_fix_is_judged_on_what_it_was_shown(api, topics):
+    api.add_items(item("g", ASKED, answerable=False))
+    api.add_runs(refusal("old", ASKED, started_at=BEFORE), refusal("new", ALSO, started_at=BEFORE))
+    path, page = mark_fixed(api, topics)
+    guard(api, path, page, evidence="bullion")
+    for question in (ASKED, ALSO):
+        api.add_runs(
+            refusal(f"shown {question}", question, context="We take bullion."),
+            refusal(f"missed {question}", question, context="We open at nine."),
+        )
+        assert api.verdict(f"shown {question}") == "false_refusal"
+        assert api.run(f"missed {question}")["reason_code"] == "retrieval_miss"

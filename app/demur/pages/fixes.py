@@ -127,7 +127,7 @@ def add_to_golden_set(view: ReviewerView, topic_id: str, form: Form) -> Response
     )
     with view.project.write() as tx:
         topic = find_topic(tx, topic_id)
-        guard_fix(tx, topic, run_keys, item_keys, name, view.caller.name)
+        guard_fix(tx, topic, run_keys, item_keys, name, form.lines("evidence"), view.caller.name)
     grading.catch_up(view.project)
     return redirect(view.request, view.links.filtered(f"/fixes/{topic.id}", added=1))
 

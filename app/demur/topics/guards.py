@@ -6,7 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from demur.errors import InvalidInputError
+from demur.errors import InvalidInputError, validated
 from demur.golden.edits import save_items
 from demur.golden.items import StoredItem, stored_item, versions
 from demur.grading.candidates import items_asking
@@ -108,11 +108,13 @@ def guard_fix(
     run_keys: Collection[int],
     item_keys: Collection[int],
     set_name: str,
+    evidence: list[str],
     author: str,
 ) -> None:
     """Make questions answerable from the fix on: an article does not make earlier refusals false.
 
     The runs' questions become items of `set_name`. The outdated items stay in their own sets.
+    With `evidence`, a later refusal that was not shown the article is a retrieval miss.
     """
     if topic.fixed_at is None:
         raise InvalidInputError.because("must be marked fixed first", "topic")
@@ -121,11 +123,13 @@ def guard_fix(
     if not (new or outdated):
         raise InvalidInputError.because("tick at least one that is not answerable yet", "questions")
     for item in outdated:
-        save_items(tx, item.golden_set, [_answerable_from(topic.fixed_at, item)], author)
+        save_items(tx, item.golden_set, [_answerable_from(topic.fixed_at, item, evidence)], author)
     for question in new:
-        added = _answerable_from(topic.fixed_at, Item(question=question.text, answerable=True))
+        asked = Item(question=question.text, answerable=True)
+        added = _answerable_from(topic.fixed_at, asked, evidence)
         make_item(tx, [question.run_id], set_name, added, author)
 
 
-def _answerable_from(moment: datetime, item: Item) -> Item:
-    return item.model_copy(update={"answerable": True, "effective_from": moment})
+def _answerable_from(moment: datetime, item: Item, evidence: list[str]) -> Item:
+    changes = {"answerable": True, "effective_from": moment, "evidence": evidence or item.evidence}
+    return validated(Item, item.model_dump(include=set(Item.model_fields)) | changes)
