@@ -5,6 +5,7 @@ import sqlalchemy as sa
 
 from demur.rules.instants import now
 from demur.storage.tables import topics as topic_table
+from demur.topics import placing
 from tests.support.api import answer, ok, problems, refusal
 
 PASSCODE = [
@@ -140,3 +141,18 @@ def test_refusals_that_wait_for_their_topic_do_not_look_like_a_fall(api, topics)
 def test_old_refusals_are_counted_but_do_not_rank(api, topics):
     api.add_runs(*asking("g", GOLD, 5, started_at=ago(60)), *asking("p", PASSCODE[0], 2))
     assert [(row["refusals"], row["recent_refusals"]) for row in topics()] == [(2, 2), (5, 0)]
+
+
+def test_a_run_can_be_erased_while_its_batch_is_being_clustered(api, store, topics, monkeypatch):
+    api.add_runs(refusal("kept", "Can I pay in gold?"), refusal("gone", "Where is my parcel?"))
+    cluster_questions = placing.cluster_questions
+
+    def erase_meanwhile(*arguments, **options):
+        monkeypatch.setattr(placing, "cluster_questions", cluster_questions)
+        ok(api.delete("/runs/gone"))
+        return cluster_questions(*arguments, **options)
+
+    monkeypatch.setattr(placing, "cluster_questions", erase_meanwhile)
+    assert [row["title"] for row in topics()] == ["Can I pay in gold?"]
+    with store.read() as session:
+        assert session.scalars(sa.select(topic_table.c.size)).all() == [1]

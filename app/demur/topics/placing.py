@@ -1,7 +1,7 @@
-"""Placing a batch of refusals: read, embed with no lock held, then cluster and write."""
+"""Placing a batch of refusals: read, embed and cluster with no lock held, then write."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -30,6 +30,16 @@ _TITLE_REVIEWED_AT = (8, 32)
 _IS_LASTING = (topics.c.size >= LASTING_SIZE) | topics.c.edited_at.is_not(None)
 
 
+class _Group(NamedTuple):
+    """Topics and new runs that are one topic from now on. With no `topic`, it is a new one."""
+
+    topic: sa.Row[Any] | None
+    absorbed: list[int]
+    run_keys: list[int]
+    size: int
+    mean: Vectors
+
+
 def place_refusals(project: ProjectStore, encoder: Encoder) -> None:
     with project.read() as tx:
         stale = _of_refusals(tx).where(topics.c.encoder.is_distinct_from(encoder.name))
@@ -44,14 +54,15 @@ def place_refusals(project: ProjectStore, encoder: Encoder) -> None:
         subjects = read_subjects(tx, [run.id for run in batch])
     if not batch:
         return
-    vectors = _embed(project, encoder, subjects)
+    vectors = {key: its for key, its in _embed(project, encoder, subjects).items() if its.any()}
+    with project.read() as tx:
+        candidates = _candidates(tx, encoder)
+    groups = _group(candidates, [run.id for run in batch], vectors, encoder)
     with project.write() as tx:
-        keys = _unchanged(tx, batch)
-        placed = [key for key in keys if key in vectors and vectors[key].any()]
-        chosen = dict.fromkeys(keys, _NO_SUBJECT)
-        if placed:
-            chosen |= _place(tx, encoder, np.array(placed), np.array([vectors[k] for k in placed]))
-        move_to_topics(tx, chosen)
+        keys, current = _unchanged(tx, batch), _candidates(tx, encoder)
+        if len(keys) < len(batch) or current != candidates:
+            groups = _group(current, keys, vectors, encoder)
+        move_to_topics(tx, dict.fromkeys(keys, _NO_SUBJECT) | _save(tx, groups, vectors, encoder))
 
 
 def _embed(
@@ -71,10 +82,19 @@ def _embed(
     return vectors
 
 
-def _place(tx: Tx, encoder: Encoder, keys: np.ndarray, vectors: Vectors) -> dict[int, int]:
-    """Create, merge and update topics. Returns the topic that each run is to join."""
+def _candidates(tx: Tx, encoder: Encoder) -> list[sa.Row[Any]]:
     query = _of_refusals(tx).where(topics.c.encoder == encoder.name, topics.c.size > 0)
-    rows = tx.rows(query.order_by(_IS_LASTING.desc(), topics.c.id.desc()).limit(_MOST_CANDIDATES))
+    return tx.rows(query.order_by(_IS_LASTING.desc(), topics.c.id.desc()).limit(_MOST_CANDIDATES))
+
+
+def _group(
+    rows: Sequence[sa.Row[Any]], waiting: list[int], by_key: Mapping[int, Vectors], encoder: Encoder
+) -> list[_Group]:
+    """The topics that change. A waiting run with no vector is in none."""
+    keys = np.array([key for key in waiting if key in by_key])
+    if not len(keys):
+        return []
+    vectors = np.array([by_key[key] for key in keys])
     packed = np.frombuffer(b"".join(row.centroid for row in rows), np.float16)
     known = Clusters(
         packed.reshape(len(rows), vectors.shape[1]).astype(np.float32),
@@ -82,25 +102,36 @@ def _place(tx: Tx, encoder: Encoder, keys: np.ndarray, vectors: Vectors) -> dict
         np.array([row.edited_at is not None for row in rows], bool),
     )
     of_known, of_new = cluster_questions(known, vectors, by_meaning=encoder.is_model)
-    absorbing = of_known[of_known != np.arange(len(rows))]
-    chosen: dict[int, int] = {}
-    for label in np.union1d(of_new, absorbing):
+    groups = []
+    for label in np.union1d(of_new, of_known[of_known != np.arange(len(rows))]).tolist():
         parts, new = np.flatnonzero(of_known == label), of_new == label
         size = int(known.sizes[parts].sum() + new.sum())
         mean = (known.sizes[parts] @ known.means[parts] + vectors[new].sum(axis=0)) / size
+        topic = rows[label] if len(parts) else None
+        absorbed = [rows[part].id for part in parts.tolist() if part != label]
+        groups.append(_Group(topic, absorbed, keys[new].tolist(), size, mean))
+    return groups
+
+
+def _save(
+    tx: Tx, groups: Sequence[_Group], vectors: Mapping[int, Vectors], encoder: Encoder
+) -> dict[int, int]:
+    """Create, merge and update topics. Returns the topic that each run is to join."""
+    joined: list[sa.Row[Any] | Topic] = []
+    for topic, absorbed, keys, size, mean in groups:
         values: dict[str, Any] = {"centroid": _packed(mean), "size": size, "encoder": encoder.name}
-        if len(parts):
-            topic = rows[label]
-            absorb(tx, topic.id, [rows[part].id for part in parts if part != label])
-            if any(topic.size < mark <= size for mark in _TITLE_REVIEWED_AT):
-                values["encoder"] = None
-            _update(tx, topic.id, values)
-        else:
-            typical = int(keys[new][(vectors[new] @ mean).argmax()])
-            tx.session.add(topic := Topic(project_id=tx.project.id, title_run_id=typical, **values))
-            tx.session.flush()
-        chosen |= dict.fromkeys(keys[new].tolist(), topic.id)
-    return chosen
+        if topic is None:
+            typical = keys[np.argmax([vectors[key] @ mean for key in keys])]
+            joined.append(Topic(project_id=tx.project.id, title_run_id=typical, **values))
+            continue
+        absorb(tx, topic.id, absorbed)
+        if any(topic.size < mark <= size for mark in _TITLE_REVIEWED_AT):
+            values["encoder"] = None
+        _update(tx, topic.id, values)
+        joined.append(topic)
+    tx.session.add_all(each for each in joined if isinstance(each, Topic))
+    tx.session.flush()
+    return {key: to.id for to, its in zip(joined, groups, strict=True) for key in its.run_keys}
 
 
 def _rebuild(project: ProjectStore, topic: sa.Row[Any], encoder: Encoder) -> None:
