@@ -24,7 +24,9 @@ _MOST_WEIGHT, _LEAST_WEIGHT = 15, 150
 _DEVIATIONS, _CUT_BOUNDS = 3.0, (0.35, 0.6)
 # People have seen a topic of this size, so two of them must pass the cut by a margin to be joined.
 LASTING_SIZE, _MARGIN = 5, 0.2
-_SLACK = 0.06
+# A question is likelier to belong to a large cluster: as in a mixture model, the logarithm of its
+# size is added to the cosine, with this weight.
+_PRIOR_WEIGHT = 0.03
 _APART = -2.0
 
 
@@ -46,10 +48,10 @@ class _Linkage:
     cut: float
     by_centroid: bool
 
-    @property
-    def least(self) -> float:
-        """How close a cluster must be for a vector to move there."""
-        return self.cut - _SLACK if self.by_centroid else self.cut
+    def prior(self, sizes: Numbers) -> Vectors:
+        """What a vector's cosine with a cluster of each size gains."""
+        weight = _PRIOR_WEIGHT if self.by_centroid else 0
+        return np.asarray(weight * np.log(np.maximum(sizes, 1)), np.float32)
 
     def scaled(self, means: Vectors) -> Vectors:
         """Rows whose dot products tell how close the clusters are."""
@@ -115,7 +117,8 @@ def cluster(
     The second lets a broad subject gather, although its questions differ among themselves.
     """
     count, linkage = len(known.means), _Linkage(cut, by_centroid)
-    near = np.flatnonzero((linkage.scaled(known.means) @ new.T).max(axis=1) >= linkage.least)
+    closest = (linkage.scaled(known.means) @ new.T).max(axis=1) + linkage.prior(known.sizes)
+    near = np.flatnonzero(closest >= cut)
     both = Clusters(
         np.concatenate([known.means[near], new]),
         np.concatenate([known.sizes[near], np.ones(len(new), np.int64)]),
@@ -172,8 +175,8 @@ def _nearest(clusters: Clusters, labels: Numbers, known: int, linkage: _Linkage)
     squares[own] += 1 - 2 * dots[own]
     dots[own] -= 1
     members[own] -= 1
-    cosines = dots / np.sqrt(np.maximum(squares, 1e-3))
+    cosines = dots / np.sqrt(np.maximum(squares, 1e-3)) + linkage.prior(members)
     closeness = cosines if linkage.by_centroid else dots / np.maximum(members, 1)
-    cosines[closeness < linkage.least] = _APART
+    cosines[closeness < linkage.cut] = _APART
     moved: Numbers = np.where(cosines.max(axis=1) > 0, cosines.argmax(axis=1), places[known:])
     return np.unique(labels)[moved]
