@@ -34,6 +34,7 @@ _LABEL = frozenset("id number code date time year phone zip version status at".s
 _JUST_A_NUMBER = re.compile(r"[-$€£¥₹ ]{0,3}\d[\d,.]{0,24}(?: ?[A-Z]{3})?")
 _DATE_OR_UNIT = re.compile(r"[-/:]\d|[A-Za-z]| ?%| (?:\w+ )?(?:second|minute|hour|day|week|month)")
 _LINKING_WORDS = frozenset("is are was of at now currently only stands comes to about".split())
+_TO_BE = frozenset(("is", "are", "been"))
 _FAILED = "failed failure error declined denied rejected"
 # For a claim, the states that rule it out.
 _RULED_OUT = {
@@ -62,13 +63,16 @@ def check(run: CheckInput) -> Iterator[Finding]:
     answer = (run.transcript.output or "")[:_LONGEST_ANSWER]
     if not answer or not (results := read_results(run.posted, run.calls)):
         return
-    values = read_values(run.calls, results)
     clauses = [clause.strip()[:_LONGEST_CLAUSE] for clause in _CLAUSE_END.split(answer)]
     claims = [clause for clause in clauses if clause and not _NOT_ASSERTED.search(clause)]
+    stated = [(clause, amount) for clause in clauses for amount in read_amounts(clause)]
+    statuses = [clause for clause in claims if _CLAIM.search(clause)]
+    facts = [clause for clause in claims if not _TO_BE.isdisjoint(words_of(clause))]
+    values = read_values(run.calls, results) if stated or statuses or facts else []
     for what, found in (
-        ("amount", _amounts(run, results, values, clauses)),
-        ("status", _states(values, claims, answer)),
-        ("fact", _boolean_fields(values, claims)),
+        ("amount", _amounts(run, results, values, stated)),
+        ("status", _states(values, statuses, answer)),
+        ("fact", _boolean_fields(values, facts)),
     ):
         for clause, value in islice(found, 1):
             cause = f"{what} contradicts {value.result.tool[:60] or 'a tool'}"
@@ -82,9 +86,11 @@ def _finding(cause: str, clause: str, result: str, step: int | None) -> Finding:
 
 
 def _amounts(
-    run: CheckInput, results: list[StepResult], values: list[Value], clauses: list[str]
+    run: CheckInput,
+    results: list[StepResult],
+    values: list[Value],
+    stated: list[tuple[str, Amount]],
 ) -> Iterator[tuple[str, Value]]:
-    stated = [(clause, amount) for clause in clauses for amount in read_amounts(clause)]
     if not stated:
         return
     figures = [(value, number) for value in values if (number := _figure(value)) is not None]
@@ -168,7 +174,7 @@ def _subjects(clause: str, amount: Amount) -> list[str]:
 
 def _states(values: list[Value], claims: list[str], answer: str) -> Iterator[tuple[str, Value]]:
     """Only the last result counts: an earlier one may be out of date."""
-    if not any(map(_CLAIM.search, claims)):
+    if not claims:
         return
     last = (value for value in values if value.result is values[-1].result)
     latest = [(value, state) for value in last if (state := _state(value))]
@@ -195,6 +201,8 @@ def _state(value: Value) -> str | None:
 
 def _boolean_fields(values: list[Value], claims: list[str]) -> Iterator[tuple[str, Value]]:
     """A field such as `in_stock` is false, and the answer says "is in stock"."""
+    if not claims:
+        return
     off, on = {}, set()
     for value in values:
         if (flag := str(value.value).lower()) not in ("true", "false"):
@@ -206,7 +214,7 @@ def _boolean_fields(values: list[Value], claims: list[str]) -> Iterator[tuple[st
             on.add(phrase)
     for clause in claims if off else ():
         words = [word for word in words_of(clause) if word not in ("currently", "still", "now")]
-        for at in (at + 1 for at, word in enumerate(words) if word in ("is", "are", "been")):
+        for at in (at + 1 for at, word in enumerate(words) if word in _TO_BE):
             for phrase in (tuple(words[at : at + length]) for length in (1, 2, 3)):
                 if phrase and phrase in off and phrase not in on:
                     yield clause, off[phrase]
