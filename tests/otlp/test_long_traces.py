@@ -1,5 +1,6 @@
 """A long trace is assembled when its parents have arrived, or when it has gone quiet."""
 
+import json
 import random
 from datetime import timedelta
 from unittest.mock import patch
@@ -7,6 +8,7 @@ from unittest.mock import patch
 import pytest
 import sqlalchemy as sa
 
+from demur.formats import payloads
 from demur.otlp import traces
 from demur.rules.instants import now
 from demur.settings import Settings
@@ -56,6 +58,26 @@ def test_the_run_is_the_same_in_any_order_as_soon_as_the_last_span_is_in(api, st
     assert values(store, runs.c.revision) == [3]
     assert work(store, 20) == 0
     assert_consistent(store)
+
+
+def test_only_the_first_and_last_prompts_are_read_for_the_results_of_untraced_calls():
+    def turn(n):
+        call = {"type": "tool_call", "id": f"c{n}", "name": "search"}
+        results = [
+            {"role": "tool", "tool_call_id": f"c{k}", "content": f"r{k}"} for k in range(2, n)
+        ]
+        said = {
+            "gen_ai.input.messages": [{"role": "user", "content": "Where?"}, *results],
+            "gen_ai.output.messages": [
+                {"role": "assistant", "parts": [call] if n < 9 else "Leeds."}
+            ],
+        }
+        return span(n, "chat", {name: json.dumps(messages) for name, messages in said.items()})
+
+    with patch.object(payloads, "parse_json", wraps=payloads.parse_json) as parse:
+        run = traces.assemble(map(turn, range(2, 10)))
+    assert [step["output"] for step in run["steps"]] == [f"r{k}" for k in range(2, 9)]
+    assert sum("Where?" in call.args[0] for call in parse.call_args_list) == 2
 
 
 def test_a_trace_whose_root_never_comes_is_assembled_once_it_is_quiet(api, store):
