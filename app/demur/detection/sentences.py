@@ -17,7 +17,10 @@ _QUOTED = re.compile(
     r"|'(?<!\w')(?=\w)(?:[^'\n]|'(?=\w)){12,300}'|‘(?:[^‘’\n]|’(?=\w)){12,300}’"
 )
 _BLOCK_QUOTE = re.compile(r"^ {0,3}>.*", re.MULTILINE)
-_BREAK = re.compile(r"([.!?](?<!\b[A-Z]\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?= +[^a-z ])|[。！？।؟\n])")
+# One set of characters comes first, since `re` finds that far sooner than a choice of two.
+_BREAK = re.compile(
+    r"([.!?。！？।؟\n](?:(?<![.!?])|(?<!\b[A-Z]\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?= +[^a-z ])))"
+)
 _CONTRACTIONS = (
     *(("can't", "cannot"), ("won't", "will not"), ("n't", " not"), ("i'm", "i am")),
     *(("i've", "i have"), ("i'll", "i will"), ("i'd", "i would"), ("'re ", " are ")),

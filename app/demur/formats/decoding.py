@@ -11,7 +11,7 @@ from demur.errors import InvalidInputError
 
 REPLACEMENT = "\ufffd"
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 # What spreadsheets and editors save. With every encoding allowed, short files get exotic guesses.
 _ENCODINGS = (
     *("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -31,9 +31,12 @@ _BINARY = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF-", b"PAR1", b"SQLite forma
 
 def storable(text: str) -> str:
     """Postgres cannot store NUL, and no database can store half a surrogate pair."""
-    if text.isascii() and "\0" not in text:
-        return text
-    return _UNSTORABLE.sub(REPLACEMENT, text)
+    if not text.isascii():
+        try:
+            text.encode()  # Far quicker than searching.
+        except UnicodeEncodeError:
+            text = _SURROGATE.sub(REPLACEMENT, text)
+    return text.replace("\0", REPLACEMENT)
 
 
 def decode(data: bytes) -> str:
