@@ -56,6 +56,7 @@ def test_later_golden_verdicts_do_not_make_the_estimate_look_better(sampled):
     page = sampled.page("/")
     assert headline(page).startswith("Too aggressive: about 50% of refusals were right on 1 Mar")
     assert "Since then there is no random sample: 40 of 40 judged refusals" in headline(page)
+    assert "Since then there is no random sample: 40 of 40" in visible_text(sampled.page("/digest"))
     assert "Did it refuse what it should? 71% Estimated from 5 judged" in visible_text(page)
     assert "When it speaks, is it right? 80% Estimated from 5 judged" in visible_text(page)
 
@@ -64,7 +65,9 @@ def test_later_golden_verdicts_that_are_worse_lead_and_the_estimate_stays(sample
     add_graded_days(sampled, range(2, 12), "Fair?")
     text = headline(sampled.page("/"))
     assert text.startswith("Too aggressive: 0 of 40 judged refusals were right")
-    assert "By the last random sample, about 50% of refusals were right on 1 Mar" in text
+    second = "By the last random sample, about 50% of refusals were right on 1 Mar"
+    assert second in text
+    assert second in visible_text(sampled.page("/digest"))
 
 
 def test_an_estimate_is_not_set_beside_counts_that_give_another_share(sampled):

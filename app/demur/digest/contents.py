@@ -7,15 +7,16 @@ from urllib.parse import urlencode
 
 import sqlalchemy as sa
 
-from demur.metrics.summary import read_metrics
 from demur.overview.status import ACCURACY, Status, has_moved, read_status
 from demur.overview.timeline import Period, Timeline
 from demur.queries.conditions import default_source, time_extent, without_doubtful_times
+from demur.queries.counts import tally
 from demur.rules import display
 from demur.rules.display import counted, percent
 from demur.rules.filters import RunFilters
 from demur.rules.health import HealthWarning
 from demur.rules.instants import now
+from demur.rules.rates import Reading
 from demur.rules.vocabulary import AGENT_DIMENSIONS, REFUSALS, Source
 from demur.storage.store import Tx
 from demur.storage.tables import topics
@@ -120,6 +121,10 @@ def _accuracy(status: Status) -> str:
     sentences.append(
         display.certainty_sentence(metrics.health, accuracy, metrics.unjudged("refusals"))
     )
+    if status.runner_up:
+        other = status.runner_up.figures.reading(ACCURACY)
+        sentence = display.accuracy_sentence(other, _when(status.runner_up))
+        sentences.append(f"{display.runner_up_opening(other)} {sentence}.")
     return " ".join(filter(None, sentences))
 
 
@@ -127,7 +132,7 @@ def _last_week(tx: Tx, filters: RunFilters, end: datetime) -> Entry:
     """It needs no labels, and shows when runs have stopped arriving."""
     week = filters.replace(start=end - _WEEK, end=end)
     earlier = filters.replace(start=end - 2 * _WEEK, end=end - _WEEK)
-    before, after = (read_metrics(tx, each).reading("refusal_rate") for each in (earlier, week))
+    before, after = (Reading.of(tally(tx, each).rate("refusal_rate")) for each in (earlier, week))
     rate = after.rate
     if rate.value is None:
         text = "The agent neither answered nor refused anything."

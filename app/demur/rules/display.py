@@ -107,6 +107,13 @@ def estimate_sentence(accuracy: Rate, drawn: Mapping[Verdict, int], unjudged: in
     )
 
 
+def runner_up_opening(accuracy: Reading) -> str:
+    """The words before the second figure, which a headline gives when sampling has stopped."""
+    if accuracy.estimated:
+        return "By the last random sample,"
+    return "Since then there is no random sample:"
+
+
 def certainty_sentence(health: Health, accuracy: Reading, unjudged: int) -> str:
     """`unjudged` is how many refusals are left to label."""
     if health.status == HealthStatus.NO_DATA:
