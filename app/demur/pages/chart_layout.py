@@ -3,6 +3,9 @@
 import html
 from typing import Any
 
+from jinja2.utils import htmlsafe_json_dumps
+from markupsafe import Markup
+
 Trace = dict[str, Any]
 
 FIRST, SECOND = "var(--accent)", "var(--second)"
@@ -59,15 +62,13 @@ def scatter(**attributes: Any) -> Trace:
 
 
 def figure(traces: list[Trace], layout: dict[str, Any]) -> dict[str, Any]:
-    """Build a plotly figure, and return it as the JSON that plotly.js draws."""
-    # Imported on first use: it is slow to load, and most processes draw no chart.
-    # numpy first, to wait for a thread that is importing it: plotly would use it half-loaded.
-    import numpy  # noqa: F401
-    import plotly.graph_objects as go
+    return {"data": traces, "layout": layout}
 
-    # An empty template keeps plotly from loading its default, which would override the theme.
+
+def figure_json(chart: dict[str, Any]) -> Markup:
+    """The JSON that plotly.js draws, escaped for an attribute in single quotes."""
+    # Imported on first use: it is slow to load, and most processes draw no chart.
+    from plotly.io import to_json
+
     # Validating takes several times as long as building, so the tests do it instead.
-    chart = go.Figure(traces, layout | {"template": {}}, _validate=False)
-    built: dict[str, Any] = chart.to_dict()
-    del built["layout"]["template"]
-    return built
+    return htmlsafe_json_dumps(chart, to_json, validate=False, engine="json")
