@@ -21,9 +21,12 @@ def read_causes(
     tx: Tx, filters: RunFilters, edges: Sequence[datetime]
 ) -> list[tuple[RefusalCause, int]]:
     days: list[Refusals] = [Counter() for _ in edges]
-    for (day, code, verdict), n in count_by(tx, filters, ["reason_code", "verdict"], edges).items():
-        if verdict in REFUSAL_VERDICTS:
-            days[day][code and ReasonCode(code), Verdict(verdict)] += n
+    verdicts = [each for each in REFUSAL_VERDICTS if each in (filters.verdict or REFUSAL_VERDICTS)]
+    if not verdicts:
+        return []
+    counts = count_by(tx, filters.replace(verdict=verdicts), ["reason_code", "verdict"], edges)
+    for (day, code, verdict), count in counts.items():
+        days[day][code and ReasonCode(code), Verdict(verdict)] += count
     cites_risk = any(map(SEVERE_PROMPT.count, days))
     return diagnose(days, _prompt_risk(tx, filters) if cites_risk else PromptRisk.NOT_HIGH)
 

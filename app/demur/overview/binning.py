@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import cache
+from functools import cache, cached_property
 
 from demur.overview.evidence import Evidence, RunningTotals
 from demur.rules.rates import FORMULAS
@@ -31,6 +31,10 @@ class Bin:
     # The verdicts of those runs that the queue drew at random.
     drawn: Counts = field(default_factory=Counter)
     length: timedelta = timedelta(days=1)
+
+    @cached_property
+    def undrawn(self) -> Counts:
+        return self.counts - self.drawn
 
 
 def join_bins(
@@ -88,7 +92,7 @@ def _has_jumped(bins: Sequence[Bin], rate: str, sampled: range, later: range) ->
     """Whether the verdicts that were not drawn have jumped since the sample: like against like."""
     if not later:
         return False
-    totals = RunningTotals(rate, [each.counts - each.drawn for each in bins])
+    totals = RunningTotals(rate, [each.undrawn for each in bins])
     before, after = totals.of(sampled), totals.of(later)
     is_enough = before.support >= THIN and after.support >= _FEWEST_IN_A_SHIFT
     return is_enough and _z(before, after) > _SHIFT_Z

@@ -123,8 +123,10 @@ def _days_of_handover(by_day: Mapping[datetime, dict[str, int]]) -> Iterator[dat
 
 def _usage(tx: Tx, scope: RunFilters, edges: list[datetime]) -> _Usage:
     usage: _Usage = defaultdict(lambda: defaultdict(dict))
-    for (period, agent, *values), count in count_by(tx, scope, ["agent", *_WATCHED], edges).items():
-        for dimension, value in zip(_WATCHED, values, strict=True):
+    counts = count_by(tx, scope, ["agent", *_WATCHED], edges)
+    for place, dimension in enumerate(_WATCHED, start=2):
+        for cell, count in counts.items():
+            period, agent, value = cell[0], cell[1], cell[place]
             if value:
                 used = usage[agent or NOT_SET, dimension][edges[period]]
                 used[value] = used.get(value, 0) + count

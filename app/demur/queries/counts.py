@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -160,8 +160,8 @@ class _CountQuery:
         keys: Sequence[Any],
         sums: Sequence[Any],
         *conditions: sa.ColumnElement[bool],
-    ) -> Iterator[tuple[Cell, Sequence[Any]]]:
-        """Yield a row for each cell and combination of keys: the keys, then the sums."""
+    ) -> list[tuple[Cell, Sequence[Any]]]:
+        """A row for each cell and combination of keys: the keys, then the sums."""
         if table is runs:
             passes = run_conditions(self._tx, self.filters.replace(start=None, end=None))
         else:
@@ -176,11 +176,13 @@ class _CountQuery:
         query = query.where(within("started_at", spans)).group_by(
             *group_by_positions([*groups, *keys])
         )
-        for row in self._tx.rows(query):
+        names, rest = slice(len(period), len(groups)), slice(len(groups), None)
+        return [
+            ((number(row[0]) if period else 0, *row[names]), row[rest])
+            for row in self._tx.rows(query)
             # With nothing to group by, a sum over no rows is still a row.
-            if groups or keys or row[0] is not None:
-                cell = (number(row[0]) if period else 0, *row[len(period) : len(groups)])
-                yield cell, row[len(groups) :]
+            if groups or keys or row[0] is not None
+        ]
 
 
 def _periods(bounds: Sequence[int]) -> tuple[list[sa.ColumnElement[int]], Callable[[int], int]]:
@@ -205,6 +207,7 @@ def grouping_columns(table: sa.Table, by: Sequence[str]) -> list[Any]:
     def column(name: str) -> sa.ColumnElement[Any]:
         if name == Dimension.SOURCE:
             return sa.case((table.c.eval_id == "", Source.LIVE.value), else_=Source.EVAL.value)
-        return table.c[name]
+        # A facet stores None as "". Turning it back in SQL saves a call for each value.
+        return sa.func.nullif(table.c[name], sa.literal_column("''"), type_=sa.String)
 
     return [column(name).label(f"group_{n}") for n, name in enumerate(by)]

@@ -50,7 +50,7 @@ class Estimate:
 
 @dataclass
 class Stratum:
-    """The runs of one pool, by what is known of each."""
+    """The runs of one pool, by what is known of each. Add them all before reading an estimate."""
 
     size: float = 0
     unjudged: float = 0
@@ -118,7 +118,7 @@ class Stratum:
     def needs_audit(self) -> bool:
         return self.uncovered > MOST_UNSAMPLED * round(self.size)
 
-    @property
+    @cached_property
     def sample_size(self) -> float:
         """Kish's effective sample size, or the design's if that is smaller (some π are tiny)."""
         weight = sum(each.weight for each in self.drawn)
@@ -127,12 +127,12 @@ class Stratum:
 
     @cached_property
     def stratified(self) -> PostStratified | None:
-        """Read this only once every run has been added."""
         return post_stratify(self.drawn, self.suggested, self.suggested_variance)
 
     def gain(self, scores: Counts) -> float:
         return self.stratified.gain(scores) if self.stratified else 1
 
+    @cached_property
     def projected(self) -> Counts:
         drawn = self.stratified.reweighted if self.stratified else self.drawn
         scale = self.reached / sum(each.weight for each in drawn)
@@ -229,7 +229,7 @@ def estimate(formula: Formula, strata: Strata, measured: Rate) -> Estimate | Non
         samples.append((Side.ANSWERS, ungraded, size))
         observed -= waiting
         unjudged[Side.ANSWERS] += strata.ungraded_covered
-    whole = sum((_Part.of(s.projected(), formula) for _, s, _ in samples), known)
+    whole = sum((_Part.of(s.projected, formula) for _, s, _ in samples), known)
     if not whole.total or not measured.denominator:
         return None
     shifts = list(_interval_shifts(known, max(known.total * distinct, 1), wilson))
@@ -247,7 +247,7 @@ def estimate(formula: Formula, strata: Strata, measured: Rate) -> Estimate | Non
 
 def estimated_count(kind: str, strata: Strata) -> float:
     return sum(
-        s.known[kind] + s.projected().get(kind, 0) if s.is_sampled else s.judged[kind]
+        s.known[kind] + s.projected.get(kind, 0) if s.is_sampled else s.judged[kind]
         for s in strata.sides.values()
     )
 
@@ -286,7 +286,7 @@ def _interval_shifts(
 def _sampling_shifts(
     side: Side, stratum: Stratum, sample_size: float, formula: Formula
 ) -> Iterator[_Part]:
-    part = _Part.of(stratum.projected(), formula)
+    part = _Part.of(stratum.projected, formula)
     can_hit, can_miss, can_be_outside = _possibilities(side, formula)
     inside = min(part.total / stratum.reached, 1)
     if can_hit and can_miss:
