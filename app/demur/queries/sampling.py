@@ -34,7 +34,9 @@ def prime_from(least: int) -> int:
 
 def every_nth(tx: Tx, step: int, conditions: Sequence[Condition]) -> list[int]:
     """Only the order of the keys matters, so other projects' runs make no difference."""
-    in_order = sa.select(runs.c.id).where(*conditions).order_by(runs.c.started_at, runs.c.id)
+    # Without `+ 0`, SQLite would save a sort by walking every run in the index of times.
+    time = sa.literal_column("run.started_at + 0", sa.BigInteger)
+    in_order = sa.select(runs.c.id).where(*conditions).order_by(time, runs.c.id)
     # One string, because making a row of each key is far slower.
     key = sa.cast(in_order.subquery().c.id, sa.String)
     keys = tx.value(sa.select(sa.func.aggregate_strings(key, ","))) or ""

@@ -29,6 +29,7 @@ from demur.storage.tables import Pool, draws, labels, retractions, runs
 SAMPLED_POOLS = {Pool.UNJUDGED: Side.REFUSALS, Pool.UNJUDGED_ANSWERS: Side.ANSWERS}
 _POOLS = (*SAMPLED_POOLS, Pool.UNGRADED_ANSWERS)
 _SCOPES_IN_SQL = 100
+_ENDS_OF_TIME = {to_microseconds(EPOCH), to_microseconds(END_OF_TIME)}
 LABEL_IN_FORCE = sa.and_(
     labels.c.verdict != UNSURE, ~sa.exists().where(retractions.c.label_id == labels.c.id)
 )
@@ -61,7 +62,14 @@ class InclusionProbabilities:
         sampled = (its[-1][0] for frame, its in made.items() if frame.pool in SAMPLED_POOLS)
         self.last_drawn_at = max(sampled, default=None)
         self._frames = {frame: DrawSeries(its) for frame, its in made.items()}
-        self._times = sorted({cut for frame in made for cut in (frame.start, frame.end)})
+        # These cut time into periods, each of which is wholly inside or outside every frame.
+        self._cuts = sorted({at for its in made for at in (its.start, its.end)} - _ENDS_OF_TIME)
+        self._periods = {
+            frame: range(
+                bisect_right(self._cuts, frame.start), bisect_left(self._cuts, frame.end) + 1
+            )
+            for frame in made
+        }
         self._scopes = sorted({frame.scope for frame in made})
         self._last_runs = sorted(
             {key for its in self._frames.values() for key in its.last_run_keys}
@@ -81,10 +89,10 @@ class InclusionProbabilities:
     def probability(self, pool: Pool, run: Sequence[Any], since: int | None = None) -> float:
         """For a row that begins with `columns`."""
         key, started_at, dropped_at, inside = run[:4]
-        time = bisect_right(self._times, started_at)
-        alike = (pool, time, inside, bisect_left(self._last_runs, key), since, dropped_at)
+        period = bisect_right(self._cuts, started_at)
+        alike = (pool, period, inside, bisect_left(self._last_runs, key), since, dropped_at)
         if (found := self._probabilities.get(alike)) is None:
-            series = self._series(pool, time, inside)
+            series = self._series(pool, period, inside)
             found = self._probabilities[alike] = inclusion_probability(
                 series, key, since, dropped_at
             )
@@ -105,21 +113,20 @@ class InclusionProbabilities:
 
     def _last_run_reached(self, pool: Pool, scope: str) -> sa.ColumnElement[int]:
         """The highest key that a draw could have chosen among the runs of this run's time."""
-        keys = [0] * (len(self._times) + 1)
+        keys = [0] * (len(self._cuts) + 1)
         for key, frame in sorted((its.last_run_keys[-1], f) for f, its in self._frames.items()):
             if (frame.pool, frame.scope) == (pool, scope):
-                start, stop = (bisect_right(self._times, at) for at in (frame.start, frame.end))
-                keys[start:stop] = [key] * (stop - start)
-        return step_function("run.started_at", self._times, keys)
+                periods = self._periods[frame]
+                keys[periods.start : periods.stop] = [key] * len(periods)
+        return step_function("run.started_at", self._cuts, keys)
 
-    def _series(self, pool: Pool, time: int, inside: str) -> Sequence[DrawSeries]:
-        if (key := (pool, time, inside)) not in self._reaching:
+    def _series(self, pool: Pool, period: int, inside: str) -> Sequence[DrawSeries]:
+        if (key := (pool, period, inside)) not in self._reaching:
             self._reaching[key] = [
                 series
                 for frame, series in self._frames.items()
                 if frame.pool == pool
-                and time > 0
-                and frame.start <= self._times[time - 1] < frame.end
+                and period in self._periods[frame]
                 and inside[self._scopes.index(frame.scope)] == "1"
             ]
         return self._reaching[key]
