@@ -103,6 +103,16 @@ def test_the_model_is_not_given_all_the_blame_for_what_may_be_retrieval(api):
     assert tile in visible_text(api.page("/"))
 
 
+@pytest.mark.parametrize(
+    ("shown", "is_sure"), [("Yes, it is.", True), ("Shipping is free.", False)]
+)
+def test_a_figure_that_may_be_too_low_is_not_called_confident(api, shown, is_sure):
+    api.add_items(*(item(f"q{n}", f"q{n}", answers=["Yes"]) for n in range(25)))
+    api.add_runs(*(refusal(None, f"q{n}", context=[shown]) for n in range(25)))
+    said = headline(api.page("/"))
+    assert ("Confident" in said, "may be too low" in said) == (is_sure, not is_sure)
+
+
 def test_a_fall_in_refusals_shows_before_anyone_labels_them(api):
     refusals(api, 1, right=80)
     api.add_runs(*(answer(None, "New?", started_at="2026-03-01T12:00Z") for _ in range(80)))
