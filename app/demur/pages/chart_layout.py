@@ -3,9 +3,6 @@
 import html
 from typing import Any
 
-from jinja2.utils import htmlsafe_json_dumps
-from markupsafe import Markup
-
 Trace = dict[str, Any]
 
 FIRST, SECOND = "var(--accent)", "var(--second)"
@@ -62,13 +59,15 @@ def scatter(**attributes: Any) -> Trace:
 
 
 def figure(traces: list[Trace], layout: dict[str, Any]) -> dict[str, Any]:
-    return {"data": traces, "layout": layout}
-
-
-def figure_json(chart: dict[str, Any]) -> Markup:
-    """The JSON that plotly.js draws, escaped for an attribute in single quotes."""
+    """Build a plotly figure, and return it as the JSON that plotly.js draws."""
     # Imported on first use: it is slow to load, and most processes draw no chart.
-    from plotly.io import to_json
+    # numpy first, to wait for a thread that is importing it: plotly would use it half-loaded.
+    import numpy  # noqa: F401
+    import plotly.graph_objects as go
 
+    # An empty template keeps plotly from loading its default, which would override the theme.
     # Validating takes several times as long as building, so the tests do it instead.
-    return htmlsafe_json_dumps(chart, to_json, validate=False, engine="json")
+    chart = go.Figure(traces, layout | {"template": {}}, _validate=False)
+    built: dict[str, Any] = chart.to_dict()
+    del built["layout"]["template"]
+    return built

@@ -17,7 +17,6 @@ from demur.errors import (
     UnknownProjectError,
 )
 from demur.pages import names
-from demur.pages.chart_layout import figure_json
 from demur.pages.links import FILTER_NAMES, Links
 from demur.pages.messages import plain
 from demur.pages.view import RECENT, View
@@ -64,7 +63,6 @@ _templates = jinja2.Environment(
 )
 _templates.filters.update(
     as_text=as_text,
-    figure_json=figure_json,
     local=_local,
     plain=plain,
     pretty=_pretty,
