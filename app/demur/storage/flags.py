@@ -1,5 +1,6 @@
 """One-way switches for the whole installation."""
 
+import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from demur.storage.dialect import insert_unless_present
@@ -7,9 +8,11 @@ from demur.storage.tables import Flag, flags
 
 DEMO = "demo"
 
+_NAMED = sa.select(flags.c.name).where(flags.c.name == sa.bindparam("flag"))
+
 
 def is_set(session: Session, name: str) -> bool:
-    return session.get(Flag, name) is not None
+    return session.scalar(_NAMED, {"flag": name}) is not None
 
 
 def set_flag(session: Session, name: str) -> None:
