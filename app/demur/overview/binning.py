@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cache, cached_property
 
-from demur.overview.evidence import Evidence, RunningTotals
+from demur.overview.evidence import Evidence, RunningTotals, weigh
 from demur.rules.rates import FORMULAS
 from demur.rules.support import THIN, Counts, sides_bearing_on
 
@@ -68,12 +68,10 @@ def _parts(bins: Sequence[Bin], rate: str) -> list[tuple[range, RunningTotals]]:
     if after and weighted.of(after).is_complete:
         sampled, after = range(sampled.start, after.stop), range(0)
     parts = [(sampled, weighted)]
-    if before or after:
-        plain = RunningTotals(rate, counts)
-        if _stands_alone(bins, before, plain):
-            parts.insert(0, (before, plain))
-        if _stands_alone(bins, after, plain) or _has_jumped(bins, rate, sampled, after):
-            parts.append((after, plain))
+    if _stands_alone(bins, rate, before):
+        parts.insert(0, (before, RunningTotals(rate, counts)))
+    if _stands_alone(bins, rate, after) or _has_jumped(bins, rate, sampled, after):
+        parts.append((after, RunningTotals(rate, counts)))
     return parts
 
 
@@ -83,19 +81,25 @@ def _span(bins: Sequence[Counts], kinds: Sequence[str]) -> range:
     return range(found[0], found[-1] + 1) if found else range(0)
 
 
-def _stands_alone(bins: Sequence[Bin], span: range, totals: RunningTotals) -> bool:
-    length = sum((bins[number].length for number in span), timedelta())
-    return length > _LONGEST_PAUSE and totals.of(span).support >= THIN
+def _stands_alone(bins: Sequence[Bin], rate: str, span: range) -> bool:
+    length = sum((bins[n].length for n in span), timedelta())
+    return length > _LONGEST_PAUSE and _pooled(rate, (bins[n].counts for n in span)).support >= THIN
 
 
 def _has_jumped(bins: Sequence[Bin], rate: str, sampled: range, later: range) -> bool:
     """Whether the verdicts that were not drawn have jumped since the sample: like against like."""
-    if not later:
+    after = _pooled(rate, (bins[n].undrawn for n in later))
+    if after.support < _FEWEST_IN_A_SHIFT:
         return False
-    totals = RunningTotals(rate, [each.undrawn for each in bins])
-    before, after = totals.of(sampled), totals.of(later)
-    is_enough = before.support >= THIN and after.support >= _FEWEST_IN_A_SHIFT
-    return is_enough and _z(before, after) > _SHIFT_Z
+    before = _pooled(rate, (bins[n].undrawn for n in sampled))
+    return before.support >= THIN and _z(before, after) > _SHIFT_Z
+
+
+def _pooled(rate: str, bins: Iterable[Counts]) -> Evidence:
+    total: Counts = Counter()
+    for counts in bins:
+        total.update(counts)
+    return weigh(rate, total, {})
 
 
 def _periods(

@@ -123,10 +123,10 @@ class InclusionProbabilities:
     def _series(self, pool: Pool, period: int, inside: str) -> Sequence[DrawSeries]:
         if (key := (pool, period, inside)) not in self._reaching:
             self._reaching[key] = [
-                series
-                for frame, series in self._frames.items()
+                self._frames[frame]
+                for frame, periods in self._periods.items()
                 if frame.pool == pool
-                and period in self._periods[frame]
+                and period in periods
                 and inside[self._scopes.index(frame.scope)] == "1"
             ]
         return self._reaching[key]
