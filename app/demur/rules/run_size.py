@@ -19,40 +19,33 @@ def check_values(fields: dict[str, Any]) -> None:
         if isinstance(entries := fields.get(name), list) and len(entries) > MOST_ENTRIES:
             cause = f"has {len(entries):,} entries, and the limit is {MOST_ENTRIES:,}"
             raise InvalidInputError.because(cause, name)
-    values, wide_characters = _measure(fields)
-    if values > MOST_VALUES:
+    if count_values(fields) > MOST_VALUES:
         cause = f"the run has more than {MOST_VALUES:,} values, with those of JSON in its strings"
         raise InvalidInputError.because(cause)
-    if wide_characters > MOST_WIDE_CHARACTERS:
+    if _wide_characters(fields) > MOST_WIDE_CHARACTERS:
         raise InvalidInputError.because(
             f"the run has more than {MOST_WIDE_CHARACTERS:,} characters in strings that are not "
             "all ASCII"
         )
 
 
-def _measure(fields: dict[str, Any]) -> tuple[int, int]:
-    """How many values it holds, and how many characters in strings that are not all ASCII."""
-    values = wide_characters = 0
-    waiting: list[object] = [fields]
-    while waiting:
-        value = waiting.pop()
-        if isinstance(value, str):
-            values += count_values(value)
-            wide_characters += 0 if value.isascii() else len(value)
-        elif isinstance(value, dict):
-            values += len(value)
-            waiting += value.values()
-        elif isinstance(value, list):
-            # Numbers in a list take little memory, so a vector counts for nothing.
-            entries = [each for each in value if not isinstance(each, int | float)]
-            values += len(entries)
-            waiting += entries
-    return values, wide_characters
+def count_values(value: object) -> int:
+    """How many it holds. Numbers in a list take little memory, so a vector counts for nothing."""
+    if isinstance(value, str):
+        return sum(map(value.count, ",[{")) if value.lstrip().startswith(("{", "[")) else 0
+    if isinstance(value, dict):
+        return len(value) + sum(map(count_values, value.values()))
+    if isinstance(value, list):
+        return sum(1 + count_values(each) for each in value if not isinstance(each, int | float))
+    return 0
 
 
-def count_values(text: str) -> int:
-    """At most how many it holds, if it is JSON."""
-    return sum(map(text.count, ",[{")) if text.lstrip().startswith(("{", "[")) else 0
+def _wide_characters(value: object) -> int:
+    if isinstance(value, str):
+        return 0 if value.isascii() else len(value)
+    if isinstance(value, dict):
+        return sum(map(_wide_characters, value.values()))
+    return sum(map(_wide_characters, value)) if isinstance(value, list) else 0
 
 
 def check_text(said: Transcript) -> None:
