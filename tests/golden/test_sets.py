@@ -126,7 +126,7 @@ def test_a_sets_name_stays_text_in_the_download_header(api):
     )
 
 
-def test_an_import_is_planned_again_if_the_set_changes_before_its_turn(api, store, monkeypatch):
+def test_a_large_import_is_planned_again_if_the_set_changes_first(api, store, monkeypatch):
     api.add_items(item("g"))
     write = ProjectStore.write
 
@@ -136,6 +136,7 @@ def test_an_import_is_planned_again_if_the_set_changes_before_its_turn(api, stor
         return write(project, **options)
 
     monkeypatch.setattr(ProjectStore, "write", after_another_edit)
-    summary = import_items(store.project(), "main", [Item(**item("g"))], "ada")
+    many = [Item(**item(name, f"Is it {name}?")) for name in map(str, range(500))]
+    summary = import_items(store.project(), "main", [Item(**item("g")), *many], "ada")
     assert summary.updated == 1
     assert ok(api.get("/golden-sets/main/items/g"))["answerable"] is True

@@ -23,6 +23,9 @@ from demur.storage.jobs import Progress
 from demur.storage.store import ProjectStore, Tx
 from demur.storage.tables import golden_items, golden_sets, golden_versions, golden_wordings
 
+# Planning outside the write lock reads the whole set twice, which fewer items do not repay.
+_MANY_ITEMS = 500
+
 Planned = TypeVar("Planned")
 
 
@@ -59,8 +62,12 @@ def import_items(
         found = plan_import(tx, set_name, items)
         return found.summary, version_rows(found.before, found.changed)
 
-    with _planned_write(project, set_name, plan, create=True) as (tx, (summary, rows)):
-        write_rows(tx, ensure_set(tx, set_name).id, rows, author)
+    if len(items) < _MANY_ITEMS:
+        with project.write(create=True) as tx:
+            summary = save_items(tx, set_name, items, author)
+    else:
+        with _planned_write(project, set_name, plan, create=True) as (tx, (summary, rows)):
+            write_rows(tx, ensure_set(tx, set_name).id, rows, author)
     grading.catch_up(project, on_progress)
     return summary
 
