@@ -18,7 +18,7 @@ def test_labels_and_undo_move_the_figure_and_the_chart(server, open_tab):
     press(review, "f")
     overview.goto("/")
     expect(overview.locator("h1")).to_contain_text("Too aggressive: about 50% of refusals")
-    expect(overview.locator("h1")).to_contain_text("1 of 2 judged")
+    expect(overview.locator("h1")).to_contain_text("estimated from 2 judged")
     assert plotted(overview) == [0.5]
 
     press(review, "z")

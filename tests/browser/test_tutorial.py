@@ -94,8 +94,11 @@ def test_it_leads_from_an_empty_database_to_a_gate(tutorial_server, shell, open_
     expect(tab.locator("#summary")).to_contain_text("Marked fixed")
     shell(POST_AFTER_FIX)
     until(lambda: tab.reload() and "It worked" in tab.locator("#summary").inner_text())
+    tab.get_by_label("Evidence").fill("Reset PIN")
     tab.get_by_role("button", name="Add to the golden set").click()
-    expect(tab.get_by_role("status")).to_contain_text("support")
+    expect(tab.get_by_role("status")).to_contain_text("now guards this fix")
 
     shell(PASSING_EVAL)
-    assert "unanswered" in shell(FAILING_EVAL, status=1).lower()
+    shell(FAILING_EVAL, status=1)
+    unanswered = api.ids(eval_id="latest", unanswered=True, q="PIN")
+    assert unanswered == api.ids(eval_id="latest", reason_code="retrieval_miss") != []
