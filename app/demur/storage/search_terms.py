@@ -1,7 +1,7 @@
 """One tokenizer for the search index of both databases.
 
 SQLite's index can forget a run only when given the terms that it was indexed under, so a change
-here needs a migration that queues a rebuild of the index, as 0021 does.
+here needs a migration that queues a rebuild of the index, as 0020 does.
 """
 
 from functools import lru_cache

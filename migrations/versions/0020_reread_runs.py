@@ -5,8 +5,8 @@ import time
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0021"
-down_revision = "0020"
+revision = "0020"
+down_revision = "0019"
 
 _PROJECTS = sa.table(
     "project", sa.column("id"), sa.column("reindex_through"), sa.column("redact_patterns", sa.JSON)

@@ -1,10 +1,10 @@
-"""The redaction that each run was stored with. A job that 0021 queues fills it in."""
+"""The redaction that each run was stored with. A job that 0020 queues fills it in."""
 
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0014"
-down_revision = "0013"
+revision = "0013"
+down_revision = "0012"
 
 
 def upgrade() -> None:
