@@ -66,8 +66,12 @@ def test_a_check_with_no_server_finishes_the_regrading_first(upgraded, store):
     assert result.exit_code == 0, result.output
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-def test_a_released_database_has_its_answers_regraded(release, new_database, kind):
+@pytest.mark.parametrize(
+    "release", [each for each in RELEASES if each.name < "0008"], ids=lambda folder: folder.name
+)
+def test_a_database_from_before_grading_by_facts_has_its_answers_regraded(
+    release, new_database, kind
+):
     database = new_database(migrated=False)
     load(database, (release / f"{kind}.sql").read_text(encoding="utf-8"))
     with closing(Store.open(database)) as store:
