@@ -95,7 +95,9 @@ def place_findings(tx: Tx) -> None:
 
 def _has_refusals_to_place(project: int | sa.Column[int]) -> sa.ColumnElement[bool]:
     stale = sa.exists().where(topics.c.project_id == project, _IS_STALE)
-    return sa.exists().where(runs.c.project_id == project, IS_UNPLACED) | stale
+    # Postgres expects many runs to match, so for EXISTS it would scan them all to find none.
+    first = sa.select(sa.func.min(runs.c.id)).where(runs.c.project_id == project, IS_UNPLACED)
+    return first.scalar_subquery().is_not(None) | stale
 
 
 def _has_findings_to_place(project: int | sa.Column[int]) -> sa.ColumnElement[bool]:
